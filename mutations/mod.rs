@@ -1,0 +1,126 @@
+//! The broken variants. Each is the reference with one step replaced.
+//!
+//! To add one to the field set, add a `Mutant` to the list in its step's file under `field/`.
+
+#![cfg_attr(
+    not(all(feature = "cli", feature = "mutants-worksheet", feature = "mutants-field")),
+    allow(dead_code, reason = "a build with fewer mutants uses less of this")
+)]
+
+mod adapter;
+#[cfg(feature = "mutants-field")]
+mod field;
+mod worksheet;
+
+use std::fmt;
+
+pub use adapter::{Broken, Fault};
+
+/// The correct Python answer, of which each mutant's Python form is an edit.
+pub const PYTHON_LAB: &str = include_str!("lab.py");
+
+pub struct Mutant {
+    pub id: &'static str,
+    pub summary: &'static str,
+    pub python: Fragment,
+    pub rust: Fault,
+}
+
+/// `right` occurs once in the correct source, and `broken` takes its place.
+pub struct Fragment {
+    pub right: &'static str,
+    pub broken: &'static str,
+}
+
+impl Fragment {
+    /// The whole lines in which the fragment lies, with `text` in its place.
+    pub fn lines(&self, text: &str) -> String {
+        let (before, after) = PYTHON_LAB.split_once(self.right).expect("a fragment is in the lab");
+        let start = before.rsplit('\n').next().unwrap_or_default();
+        format!("{start}{text}{}", after.lines().next().unwrap_or_default())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "cli",
+    derive(clap::ValueEnum, serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
+pub enum Set {
+    /// The lab's eight broken fragments
+    Worksheet,
+    /// Mistakes beyond the worksheet
+    Field,
+}
+
+impl Set {
+    pub fn mutants(self) -> impl Iterator<Item = &'static Mutant> {
+        let lists: &[&[Mutant]] = match self {
+            Set::Worksheet => &[worksheet::MUTANTS],
+            #[cfg(feature = "mutants-field")]
+            Set::Field => &field::BY_STEP,
+            #[cfg(not(feature = "mutants-field"))]
+            Set::Field => &[],
+        };
+        lists.iter().copied().flatten()
+    }
+}
+
+impl Mutant {
+    pub fn lab(&'static self) -> Broken {
+        Broken::new(&self.rust)
+    }
+
+    pub fn step(&self) -> u8 {
+        self.rust.step()
+    }
+
+    pub fn set(&self) -> Set {
+        if Set::Worksheet.mutants().any(|mutant| mutant.id == self.id) {
+            Set::Worksheet
+        } else {
+            Set::Field
+        }
+    }
+
+    pub fn python_source(&self) -> String {
+        PYTHON_LAB.replacen(self.python.right, self.python.broken, 1)
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Mutant> {
+    Set::Worksheet.mutants().chain(Set::Field.mutants())
+}
+
+pub fn find(id: &str) -> Result<&'static Mutant, UnknownMutant> {
+    all().find(|mutant| mutant.id == id).ok_or_else(|| {
+        let asked: String = id.to_lowercase().chars().take(100).collect();
+        let likeness = |known: &&str| (strsim::sorensen_dice(&asked, known) * 1e6) as u32;
+        UnknownMutant {
+            id: id.to_owned(),
+            nearest: all().map(|mutant| mutant.id).max_by_key(likeness),
+        }
+    })
+}
+
+/// No mutant in this build has the id that was asked for. The message names the nearest that does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownMutant {
+    id: String,
+    nearest: Option<&'static str>,
+}
+
+impl fmt::Display for UnknownMutant {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "no mutant is named {:?}; ", self.id)?;
+        match self.nearest {
+            Some(nearest) => write!(out, "the nearest is `{nearest}`"),
+            None => {
+                write!(out, "this build has none, so turn on a feature such as `mutants-worksheet`")
+            }
+        }
+    }
+}
+
+impl std::error::Error for UnknownMutant {}

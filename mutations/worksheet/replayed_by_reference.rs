@@ -1,0 +1,19 @@
+//! Step 7, with `response.clone()` in the place of `response.deep_copy()`.
+
+use crate::contract::Record;
+use crate::mutations::{Fault, Fragment, Mutant};
+use crate::value::Value;
+
+pub const MUTANT: Mutant = Mutant {
+    id: "replayed-by-reference",
+    summary: "The caller gets the record's own response.",
+    python: Fragment {
+        right: r#"copy.deepcopy(record["response"])"#,
+        broken: r#"record["response"]"#,
+    },
+    rust: Fault::Replay(replay),
+};
+
+fn replay(record: &Record) -> Value {
+    record.response.clone()
+}

@@ -1,0 +1,18 @@
+//! Step 3, with `Sha512::` in the place of `Sha256::`.
+
+use sha2::{Digest, Sha512};
+
+use crate::contract::{Error, Lab};
+use crate::mutations::{Fault, Fragment, Mutant};
+use crate::value::Value;
+
+pub const MUTANT: Mutant = Mutant {
+    id: "sha512-fingerprint",
+    summary: "The hash is SHA-512.",
+    python: Fragment { right: "hashlib.sha256(", broken: "hashlib.sha512(" },
+    rust: Fault::Fingerprint(fingerprint),
+};
+
+fn fingerprint(lab: &dyn Lab, body: &Value) -> Result<String, Error> {
+    Ok(hex::encode(Sha512::digest(lab.canonical(body)?)))
+}

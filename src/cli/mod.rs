@@ -1,0 +1,70 @@
+//! The command line. It is public for `main.rs` alone, and is no part of the library's API.
+
+mod fingerprint;
+mod hunt;
+mod input;
+mod options;
+mod output;
+mod replay;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::report::terminal::{BAD, inert, paint};
+
+#[derive(Parser)]
+#[command(name = "samekey", version, about, max_term_width = 100)]
+#[command(after_help = "Exit status: 0 all held, 1 findings, 2 could not run.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check the reference, then find the smallest input that kills each mutant
+    Hunt(hunt::Arguments),
+    /// List the mutants, or show one's broken fragment
+    Show(show::Arguments),
+    /// Run saved witnesses again, expected beside observed
+    Replay(replay::Arguments),
+    /// Print the fingerprint of each JSON object in a file
+    Fingerprint(fingerprint::Arguments),
+}
+
+/// How a command that could run came out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Verdict {
+    AllHeld,
+    Findings,
+}
+
+impl Verdict {
+    fn held_if(all_held: bool) -> Verdict {
+        if all_held { Verdict::AllHeld } else { Verdict::Findings }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Hunt(arguments) => hunt::run(&arguments),
+        Command::Show(arguments) => show::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
+        Command::Fingerprint(arguments) => fingerprint::run(&arguments),
+    };
+    if let Err(error) = &result {
+        let lines: Vec<_> = format!("{error:#}").lines().map(inert).collect();
+        output::tell(&format!("{} {}", paint(BAD.bold(), "error:"), lines.join("\n")));
+    }
+    ExitCode::from(exit_status(&result))
+}
+
+fn exit_status(result: &anyhow::Result<Verdict>) -> u8 {
+    match result {
+        Ok(Verdict::AllHeld) => 0,
+        Ok(Verdict::Findings) => 1,
+        Err(_) => 2,
+    }
+}

@@ -1,0 +1,87 @@
+//! Where results and messages go.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+
+/// The formats that one command can write.
+pub trait Formats: ValueEnum + Copy + Send + Sync + 'static {}
+
+impl<F: ValueEnum + Copy + Send + Sync + 'static> Formats for F {}
+
+#[derive(Args)]
+pub struct Output<F: Formats> {
+    /// The format of standard output
+    #[arg(long, value_enum, default_value = "text")]
+    format: F,
+    /// Also write a report to a file, as in `json=out.json`; may be repeated
+    #[arg(long, value_name = "FORMAT=PATH", value_parser = report::<F>)]
+    report: Vec<(F, PathBuf)>,
+}
+
+fn report<F: Formats>(text: &str) -> Result<(F, PathBuf), String> {
+    let known = || {
+        let values = F::value_variants().iter().filter_map(F::to_possible_value);
+        let names: Vec<_> = values.map(|value| value.get_name().to_owned()).collect();
+        format!("expected FORMAT=PATH, where FORMAT is one of {}", names.join(", "))
+    };
+    let (format, path) =
+        text.split_once('=').filter(|(_, path)| !path.is_empty()).ok_or_else(known)?;
+    Ok((F::from_str(format, true).map_err(|_| known())?, path.into()))
+}
+
+impl<F: Formats> Output<F> {
+    /// Empties the report files before the work starts. A path that cannot be written then costs no
+    /// time, and a run that fails leaves no earlier "all good" behind.
+    pub fn prepare(&self) -> Result<()> {
+        for (index, (_, path)) in self.report.iter().enumerate() {
+            let is_taken = self.report[..index].iter().any(|(_, other)| other == path);
+            ensure!(!is_taken, "two reports would both be written to {}", path.display());
+        }
+        self.report.iter().try_for_each(|(_, path)| write_file(path, ""))
+    }
+
+    pub fn emit(&self, render: impl Fn(F) -> String) -> Result<()> {
+        for (format, path) in &self.report {
+            write_file(path, uncoloured(&render(*format)))?;
+        }
+        print(&render(self.format))
+    }
+}
+
+pub fn uncoloured(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder
+        .and_then(|()| fs::write(path, content))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Prints a report, in colour if the terminal takes it.
+pub fn print(text: &str) -> Result<()> {
+    write_out(anstream::stdout().lock(), text)
+}
+
+/// Prints data, byte for byte.
+pub fn print_exactly(text: &str) -> Result<()> {
+    write_out(std::io::stdout().lock(), text)
+}
+
+/// A reader that has seen enough, as `head` has, is no error.
+fn write_out(mut out: impl Write, text: &str) -> Result<()> {
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+/// A line on standard error. If that is closed there is nobody left to tell.
+pub fn tell(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}

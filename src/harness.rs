@@ -1,0 +1,138 @@
+//! Runs the laws on your own implementation of [`Lab`], and gives the mutants to try tests on.
+//!
+//! [`laws!`](crate::laws) is the one line that most users need.
+
+use std::fmt;
+
+use crate::contract::Lab;
+use crate::hunt::{self, Draw, Finding};
+use crate::law;
+use crate::mutations;
+use crate::script::{self, Contrast, Rust};
+use crate::subject::InProcess;
+
+pub use crate::mutations::UnknownMutant;
+
+/// Which cases to run the laws on. The default is seed 1 and 256 cases a law.
+///
+/// ```
+/// use samekey::harness::Laws;
+/// use samekey::lab::Reference;
+///
+/// Laws::default().seed(7).cases(32).check(1, || Reference)?;
+/// # Ok::<(), samekey::harness::BrokenLaws>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Laws(Draw);
+
+impl Laws {
+    /// The same seed draws the same cases.
+    pub fn seed(self, seed: u64) -> Laws {
+        Laws(Draw { seed, ..self.0 })
+    }
+
+    /// How many cases to draw for each law.
+    ///
+    /// # Panics
+    /// On 0, under which anything would pass.
+    #[track_caller]
+    pub fn cases(self, cases: u32) -> Laws {
+        assert!(cases > 0, "a law needs at least one case");
+        Laws(Draw { cases, ..self.0 })
+    }
+
+    /// Runs every law of one step, with no leniency, on a new implementation for each case.
+    ///
+    /// # Errors
+    /// With each law that was broken, and the smallest case found that breaks it.
+    ///
+    /// # Panics
+    /// If `step` is not 1 to 8.
+    #[track_caller]
+    pub fn check<L: Lab>(self, step: u8, new_lab: impl FnMut() -> L) -> Result<(), BrokenLaws> {
+        assert!((1..=8).contains(&step), "the steps are 1 to 8, not {step}");
+        let subject = &mut InProcess(new_lab);
+        let mut findings: Vec<Finding> = Vec::new();
+        for found in
+            law::step(step).laws.iter().filter_map(|law| hunt::check(law, self.0, subject).1)
+        {
+            if !findings.iter().any(|known| known.law == found.law || known.case == found.case) {
+                findings.push(found);
+            }
+        }
+        if findings.is_empty() { Ok(()) } else { Err(BrokenLaws(findings)) }
+    }
+}
+
+/// The laws that an implementation broke. It prints as a report, with a test for each.
+pub struct BrokenLaws(Vec<Finding>);
+
+impl BrokenLaws {
+    /// The laws' stable names.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().map(|finding| finding.law.name)
+    }
+}
+
+impl fmt::Display for BrokenLaws {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|finding| {
+            let Contrast { expected, observed } = Contrast::of(finding);
+            let law = finding.law;
+            writeln!(out, "\nstep {}, {}: {}", law.step, law.name, law.sentence)?;
+            writeln!(out, "  input     {}", script::brief(&finding.case))?;
+            writeln!(out, "  expected  {expected}\n  observed  {observed}\n")?;
+            out.write_str(&script::test(&Rust::of_lab("YourLab::default()"), law.name, finding))
+        })
+    }
+}
+
+/// The same as `Display`, so that `unwrap` and `?` show the report.
+impl fmt::Debug for BrokenLaws {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
+impl std::error::Error for BrokenLaws {}
+
+/// The ids of the mutants that this build's features compiled in.
+pub fn mutant_ids() -> impl Iterator<Item = &'static str> {
+    mutations::all().map(|mutant| mutant.id)
+}
+
+/// The reference with one fragment broken.
+///
+/// # Errors
+/// If no mutant in this build has that id.
+pub fn mutant(id: &str) -> Result<impl Lab + use<>, UnknownMutant> {
+    mutations::find(id).map(mutations::Mutant::lab)
+}
+
+/// Runs every law on an implementation of [`Lab`], as one `#[test]` for each step.
+///
+/// The expression is evaluated anew for each case. A second argument, a
+/// [`Laws`](crate::harness::Laws), sets the seed and the number of cases.
+///
+/// ```
+/// samekey::laws!(samekey::lab::Reference);
+/// ```
+#[macro_export]
+macro_rules! laws {
+    ($lab:expr $(,)?) => {
+        $crate::laws!($lab, $crate::harness::Laws::default());
+    };
+    ($lab:expr, $laws:expr $(,)?) => {
+        $crate::laws!(@steps $lab, $laws, step_1_valid_key 1, step_2_canonical 2,
+            step_3_fingerprint 3, step_4_scoped_key 4, step_5_classify 5, step_6_remember 6,
+            step_7_replay 7, step_8_execute 8);
+    };
+    (@steps $lab:expr, $laws:expr, $($test:ident $step:literal),*) => {$(
+        #[test]
+        fn $test() {
+            if let ::core::result::Result::Err(broken) = $laws.check($step, || $lab) {
+                ::core::panic!("{broken}");
+            }
+        }
+    )*};
+}

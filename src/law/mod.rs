@@ -1,0 +1,97 @@
+//! The laws: each promise of the contract, with the cases that try it.
+//!
+//! The model says what every op must give, and a review lists where a subject parts from it. A law
+//! is a strategy for cases, and a claim on the deviations that its sentence is about. Laws know the
+//! contract and nothing of any mutant.
+
+pub mod aspect;
+pub mod model;
+pub mod review;
+pub mod spelling;
+mod step;
+mod strategy;
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proptest::strategy::{BoxedStrategy, Strategy, ValueTree};
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+use sha2::{Digest, Sha256};
+
+use crate::case::Case;
+use review::{Deviation, Leniency};
+
+pub struct Step {
+    pub number: u8,
+    pub function: &'static str,
+    pub promise: &'static str,
+    pub why: &'static str,
+    /// The simplest comes first. Between them they claim every deviation in this step.
+    pub laws: &'static [Law],
+}
+
+pub struct Law {
+    /// Stable: reports, witnesses and scripts refer to it.
+    pub name: &'static str,
+    pub step: u8,
+    pub sentence: &'static str,
+    /// Set if breaking this law earns only a note.
+    pub leniency: Option<Leniency>,
+    strategy: fn() -> BoxedStrategy<Case>,
+    claims: fn(Deviation) -> bool,
+    /// Takes out of a case what this law is about. If the rest fails too, the fault lies elsewhere.
+    pub control: Option<fn(&Case) -> Case>,
+}
+
+pub static STEPS: [&Step; 8] = step::ALL;
+
+pub fn step(number: u8) -> &'static Step {
+    STEPS[usize::from(number) - 1]
+}
+
+pub fn all() -> impl Iterator<Item = &'static Law> {
+    STEPS.iter().flat_map(|step| step.laws)
+}
+
+impl Law {
+    pub fn claims(&self, deviation: Deviation) -> bool {
+        deviation.flaw.leniency == self.leniency
+            && deviation.op().step().is_none_or(|step| step == self.step)
+            && (self.claims)(deviation)
+    }
+
+    /// Whether a case made for another law may break this one. A step's simplest law stands on its
+    /// own simple cases, since to fail it is to fail the whole step.
+    pub fn takes_referrals(&self) -> bool {
+        *self != step(self.step).laws[0]
+    }
+
+    /// The distinct cases among `draws` drawn from this law's strategy. They depend on the seed and
+    /// the law's name alone.
+    pub fn cases(&self, seed: u64, draws: u32) -> impl Iterator<Item = Case> + use<> {
+        let entropy =
+            Sha256::new().chain_update(seed.to_le_bytes()).chain_update(self.name).finalize();
+        let rng = TestRng::from_seed(RngAlgorithm::XorShift, &entropy[..16]);
+        // The default reads PROPTEST_* variables. Only these fields bear on drawing a value.
+        let config =
+            Config { failure_persistence: None, max_local_rejects: u32::MAX, ..Config::default() };
+        let mut runner = TestRunner::new_with_rng(config, rng);
+        let strategy = (self.strategy)();
+        let mut seen = HashSet::new();
+        (0..draws)
+            .map(move |_| strategy.new_tree(&mut runner).expect("no strategy rejects").current())
+            .filter(move |case| seen.insert(hash_of(case)))
+    }
+}
+
+impl PartialEq for Law {
+    fn eq(&self, other: &Law) -> bool {
+        self.name == other.name
+    }
+}
+
+pub fn hash_of(value: &impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,5 @@
+//! The `samekey` command.
+
+fn main() -> std::process::ExitCode {
+    samekey::cli::main()
+}

@@ -1,0 +1,74 @@
+//! Colour and layout for text reports.
+
+use anstyle::{AnsiColor, Style};
+
+use super::Evidence;
+
+pub const WIDTH: usize = 100;
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const NOTE: Style = AnsiColor::Yellow.on_default();
+pub const CODE: Style = AnsiColor::Cyan.on_default();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+
+pub fn paint(style: Style, text: impl AsRef<str>) -> String {
+    format!("{style}{}{style:#}", inert(text.as_ref()))
+}
+
+/// Text that cannot move the cursor, start a line or reverse the ones around it.
+pub fn inert(text: &str) -> String {
+    let is_active = |next: char| {
+        next.is_control() || matches!(next, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars()
+        .flat_map(|next| if is_active(next) { next.escape_default().collect() } else { vec![next] })
+        .collect()
+}
+
+/// `text` after `label`, folded to the width with its later lines aligned under its first.
+pub fn field(indent: usize, label: &str, style: Style, text: &str) -> String {
+    let margin = indent + label.chars().count();
+    let text = inert(text);
+    let options =
+        textwrap::Options::new(WIDTH - margin).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let lines = textwrap::wrap(&text, options)
+        .into_iter()
+        .map(|line| paint(style, line))
+        .collect::<Vec<_>>();
+    format!("{:indent$}{}{}\n", "", paint(DIM, label), lines.join(&format!("\n{:margin$}", "")))
+}
+
+/// Lines of code, which are never folded.
+pub fn block(indent: usize, style: Style, code: &str) -> String {
+    let line = |line: &str| {
+        if line.is_empty() {
+            "\n".to_owned()
+        } else {
+            format!("{:indent$}{}\n", "", paint(style, line))
+        }
+    };
+    code.lines().map(line).collect()
+}
+
+pub fn evidence(indent: usize, evidence: &Evidence) -> String {
+    script(indent, "input     ", &evidence.input)
+        + &field(indent, "expected  ", GOOD, &evidence.expected)
+        + &field(indent, "observed  ", NOTE, &evidence.observed)
+}
+
+/// A witness in one line, folded between its calls where that is enough.
+pub fn script(indent: usize, label: &str, calls: &str) -> String {
+    let room = WIDTH - indent - label.len();
+    let mut lines: Vec<String> = Vec::new();
+    for call in calls.split_inclusive("; ") {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + call.chars().count() <= room => *line += call,
+            _ => lines.push(call.to_owned()),
+        }
+    }
+    let blank = " ".repeat(label.len());
+    let labels = [label].into_iter().chain(std::iter::repeat(blank.as_str()));
+    labels.zip(lines).map(|(label, line)| field(indent, label, CODE, line.trim_end())).collect()
+}

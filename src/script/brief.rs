@@ -1,0 +1,80 @@
+//! A case in a line.
+
+use super::literal::{literal, string};
+use crate::case::{Case, Data, Op, Part, Reply, Scope, Through};
+
+pub fn brief(case: &Case) -> String {
+    let phrase = |(index, op): (usize, &Op)| match index.checked_sub(1) {
+        Some(before) if case.ops[before] == *op => "the same again".to_owned(),
+        _ => brief_op(case, op),
+    };
+    case.ops.iter().enumerate().map(phrase).collect::<Vec<_>>().join("; ")
+}
+
+fn brief_op(case: &Case, op: &Op) -> String {
+    let show = |data: &Data| literal(data, "<cycle>");
+    let scope = |scope: &Scope| {
+        [show(&scope.tenant), string(&scope.method), show(&scope.path), show(&scope.key)].join(", ")
+    };
+    let records =
+        |store: &usize| if *store == 0 { "R".to_owned() } else { format!("R{}", store + 1) };
+    let part_of = |call: &usize, part: &Part| {
+        let part = match part {
+            Part::Body => "body",
+            Part::Response => "response",
+            Part::Result => "result",
+        };
+        format!("the {part} of call {}", call_number(case, *call))
+    };
+    match op {
+        Op::ValidKey { value } => format!("valid_key({})", show(value)),
+        Op::Canonical { body } => format!("canonical({})", show(body)),
+        Op::Fingerprint { body } => format!("fingerprint({})", show(body)),
+        Op::ScopedKey { scope: parts } => format!("scoped_key({})", scope(parts)),
+        Op::Classify { store, key, digest } => {
+            format!("classify({}.get({}), {})", records(store), string(key), string(digest))
+        }
+        Op::Remember { store, key, digest, response } => {
+            format!(
+                "remember({}, {}, {}, {})",
+                records(store),
+                string(key),
+                string(digest),
+                show(response)
+            )
+        }
+        Op::Replay { store, key } => format!("replay({}[{}])", records(store), string(key)),
+        Op::Execute { store, scope: parts, body, action, edits_body } => {
+            let action = match (action, edits_body) {
+                (Reply::Returns(response), false) => format!("lambda: {}", show(response)),
+                (Reply::Returns(response), true) => {
+                    format!("<edits the body, gives {}>", show(response))
+                }
+                (Reply::Raises(name), false) => format!("<raises {name}>"),
+                (Reply::Raises(name), true) => format!("<edits the body, raises {name}>"),
+            };
+            format!("execute({}, {}, {}, {action})", records(store), scope(parts), show(body))
+        }
+        Op::Again { call } => format!("call {} again, on the same body", call_number(case, *call)),
+        Op::Crowd { store, through, count } => {
+            let function = if *through == Through::Remember { "remember" } else { "execute" };
+            format!("{function} {count} more keys and count {}", records(store))
+        }
+        Op::Put { store, key, digest, response } => format!(
+            "{}[{}] = {{\"fingerprint\": {}, \"response\": {}}}",
+            records(store),
+            string(key),
+            string(digest),
+            show(response)
+        ),
+        Op::Edit { call, part } => format!("edit {}", part_of(call, part)),
+        Op::Look { call, part } => format!("read {}", part_of(call, part)),
+        Op::Read { store } => format!("read {}", records(store)),
+    }
+}
+
+/// Counts calls alone, from 1.
+fn call_number(case: &Case, index: usize) -> usize {
+    let is_call = |op: &&Op| !matches!(op, Op::Edit { .. } | Op::Look { .. } | Op::Read { .. });
+    case.ops[..=index].iter().filter(is_call).count()
+}

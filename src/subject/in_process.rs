@@ -1,0 +1,224 @@
+//! Runs a case on a Rust implementation of [`Lab`].
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::unwind::catch_quietly;
+use crate::case::{
+    Case, Data, EDITED_NAME, Observation, Op, Outcome, Part, Raised, RaisedKind, Reply,
+};
+use crate::contract::{ActionError, Error, ExecuteError, Lab, Record, Records, Request, State};
+use crate::value::{Integer, Value};
+
+/// Past anything that a law nests, and within what [`crate::case::from_json`] reads.
+const DEEPEST_OBSERVED: usize = 110;
+
+/// One observation for each op of `case`. A panic is observed, not passed on.
+pub fn observe(lab: &dyn Lab, case: &Case) -> Vec<Observation> {
+    let mut run = Run { lab, case, stores: BTreeMap::new(), held: Vec::new(), runs: 0 };
+    case.ops.iter().map(|op| run.observe(op)).collect()
+}
+
+struct Run<'a> {
+    lab: &'a dyn Lab,
+    case: &'a Case,
+    stores: BTreeMap<usize, Records>,
+    /// For each op so far, the very objects that it took and gave, indexed by [`Part`].
+    held: Vec<[Option<Value>; 3]>,
+    runs: u32,
+}
+
+impl Run<'_> {
+    fn observe(&mut self, op: &Op) -> Observation {
+        let (op, body) = match op {
+            Op::Again { call } => (&self.case.ops[*call], self.part(*call, Part::Body)),
+            _ => (op, op.body().map(build)),
+        };
+        let response = op.response().map(build);
+        self.runs = 0;
+        let (outcome, result) = match catch_quietly(|| self.perform(op, &body, &response)) {
+            Ok(Ok(value)) => (Outcome::Returned(snapshot(&value, &mut Vec::new())), Some(value)),
+            Ok(Err(raised)) | Err(raised) => (Outcome::Raised(raised), None),
+        };
+        self.held.push([body, response, result]);
+        Observation { outcome, runs: self.runs }
+    }
+
+    fn perform(
+        &mut self,
+        op: &Op,
+        body: &Option<Value>,
+        response: &Option<Value>,
+    ) -> Result<Value, Raised> {
+        let lab = self.lab;
+        let [body, response] = [body, response].map(|held| held.as_ref().unwrap_or(&Value::Null));
+        Ok(match op {
+            Op::ValidKey { value } => lab.valid_key(&build(value))?.into(),
+            Op::Canonical { .. } => lab.canonical(body)?.into(),
+            Op::Fingerprint { .. } => lab.fingerprint(body)?.into(),
+            Op::ScopedKey { scope } => {
+                let [tenant, path, key] = [&scope.tenant, &scope.path, &scope.key].map(build);
+                lab.scoped_key(&tenant, &scope.method, &path, &key)?.into()
+            }
+            Op::Classify { store, key, digest } => {
+                match lab.classify(self.store(*store).get(key), digest) {
+                    State::New => "new".into(),
+                    State::Replay => "replay".into(),
+                    State::Conflict => "conflict".into(),
+                }
+            }
+            Op::Remember { store, key, digest, .. } => {
+                lab.remember(self.store(*store), key, digest, response)?;
+                Value::Null
+            }
+            Op::Replay { store, key } => lab.replay(&self.store(*store)[key]),
+            Op::Execute { store, scope, action, edits_body, .. } => {
+                let [tenant, path, key] = [&scope.tenant, &scope.path, &scope.key].map(build);
+                let request = Request::new(tenant, &scope.method, path, key, body.clone());
+                let mut act = || {
+                    self.runs += 1;
+                    if *edits_body {
+                        edit(body);
+                    }
+                    match action {
+                        Reply::Returns(_) => Ok(response.clone()),
+                        Reply::Raises(name) => Err(ActionError(name.clone())),
+                    }
+                };
+                let records = self.stores.entry(*store).or_default();
+                lab.execute(records, &request, &mut act)
+                    .map_err(|error| passed_on(error, action))?
+            }
+            Op::Crowd { store, through, count } => {
+                for index in 0..*count {
+                    let op = through.member(*store, index);
+                    self.perform(&op, &op.body().map(build), &op.response().map(build))?;
+                }
+                Value::from(self.store(*store).len() as i128)
+            }
+            Op::Put { store, key, digest, .. } => {
+                let record = Record { fingerprint: digest.clone(), response: response.clone() };
+                self.store(*store).insert(key.clone(), record);
+                Value::Null
+            }
+            Op::Edit { call, part } => {
+                self.part(*call, *part).iter().for_each(edit);
+                Value::Null
+            }
+            Op::Look { call, part } => self.part(*call, *part).unwrap_or(Value::Null),
+            Op::Read { store } => Value::dict(self.store(*store).iter().map(|(key, record)| {
+                let fingerprint = ("fingerprint", record.fingerprint.as_str().into());
+                (key.as_str(), Value::dict([fingerprint, ("response", record.response.clone())]))
+            })),
+            Op::Again { .. } => unreachable!("`again` names a call with a body"),
+        })
+    }
+
+    fn store(&mut self, store: usize) -> &mut Records {
+        self.stores.entry(store).or_default()
+    }
+
+    fn part(&self, call: usize, part: Part) -> Option<Value> {
+        self.held[call][part as usize].clone()
+    }
+}
+
+impl From<Error> for Raised {
+    fn from(error: Error) -> Raised {
+        let (name, message) = ("ValueError".to_owned(), error.to_string());
+        Raised { kind: RaisedKind::Refusal, name, message, at: None }
+    }
+}
+
+fn passed_on(error: ExecuteError, action: &Reply) -> Raised {
+    match error {
+        ExecuteError::Refused(error) => error.into(),
+        ExecuteError::Action(ActionError(name)) => {
+            let is_own = matches!(action, Reply::Raises(raised) if *raised == name);
+            let kind = if is_own { RaisedKind::Action } else { RaisedKind::Other };
+            Raised { kind, name, message: String::new(), at: None }
+        }
+    }
+}
+
+fn build(data: &Data) -> Value {
+    build_inside(data, &mut Vec::new())
+}
+
+fn build_inside(data: &Data, above: &mut Vec<Value>) -> Value {
+    let container = match data {
+        Data::Null => return Value::Null,
+        Data::Bool(truth) => return Value::Bool(*truth),
+        Data::Int(digits) => return Value::Int(Integer::parse(digits).expect("checked when read")),
+        Data::Float(number) => return Value::Float(number.get()),
+        Data::Str(text) => return text.as_str().into(),
+        Data::Other(kind) => return Value::Other(kind.as_str().into()),
+        Data::Cycle(levels) => return above[above.len() - 1 - levels].clone(),
+        Data::List(_) | Data::Twice(_) => Value::list([]),
+        Data::Dict(_) => Value::dict([]),
+    };
+    above.push(container.clone());
+    match data {
+        Data::List(items) => {
+            items.iter().for_each(|item| container.push(build_inside(item, above)))
+        }
+        Data::Twice(item) => {
+            let item = build_inside(item, above);
+            container.push(item.clone());
+            container.push(item);
+        }
+        Data::Dict(members) => {
+            for (name, value) in members {
+                container.set(name.as_str(), build_inside(value, above));
+            }
+        }
+        _ => {}
+    }
+    above.pop();
+    container
+}
+
+fn snapshot(value: &Value, above: &mut Vec<Option<usize>>) -> Data {
+    if let Some(levels) = above.iter().rev().position(|id| *id == value.id()) {
+        return Data::Cycle(levels);
+    }
+    if above.len() == DEEPEST_OBSERVED {
+        return Data::Other("too deep".to_owned());
+    }
+    above.push(value.id());
+    let data = match value {
+        Value::Null => Data::Null,
+        Value::Bool(truth) => Data::Bool(*truth),
+        Value::Int(number) => Data::Int(number.as_str().to_owned()),
+        Value::Float(number) => Data::float(*number),
+        Value::Str(text) => Data::text(&**text),
+        Value::Other(kind) => Data::Other(kind.to_string()),
+        Value::List(list) => {
+            Data::List(list.items().iter().map(|item| snapshot(item, above)).collect())
+        }
+        Value::Dict(dict) => {
+            let members = dict.members().into_iter();
+            Data::Dict(
+                members.map(|(name, value)| (name.to_string(), snapshot(&value, above))).collect(),
+            )
+        }
+    };
+    above.pop();
+    data
+}
+
+fn edit(value: &Value) {
+    let (mut pending, mut edited) = (vec![value.clone()], HashSet::new());
+    while let Some(value) = pending.pop() {
+        match &value {
+            Value::List(list) if edited.insert(value.id()) => {
+                pending.extend(list.items());
+                list.push(0.into());
+            }
+            Value::Dict(dict) if edited.insert(value.id()) => {
+                pending.extend(dict.members().into_iter().map(|(_, member)| member));
+                dict.insert(EDITED_NAME, 0.into());
+            }
+            _ => {}
+        }
+    }
+}
