@@ -27,6 +27,7 @@ pub struct Mutant {
 }
 
 /// `right` occurs once in the correct source, and `broken` takes its place.
+#[derive(Clone, Copy)]
 pub struct Fragment {
     pub right: &'static str,
     pub broken: &'static str,

@@ -136,7 +136,8 @@ fn row(row: &Row) -> String {
     let (Some(evidence), Some(cases)) = (&row.evidence, row.cases_to_kill) else {
         return format!("{} {id}{step}   {}\n", paint(BAD, "✗"), paint(BAD, "SURVIVED"));
     };
-    let [expected, observed] = where_they_part([&evidence.expected, &evidence.observed], WIDTH - 68);
+    let [expected, observed] =
+        where_they_part([&evidence.expected, &evidence.observed], WIDTH - 68);
     let contrast = format!("{} / {}", paint(GOOD, expected), paint(NOTE, observed));
     format!("{} {id}{step}   {:<26}{cases:>5}  {contrast}\n", paint(GOOD, "✓"), evidence.law)
         + &terminal::script(4, "", &evidence.input)

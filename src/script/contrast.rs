@@ -19,23 +19,24 @@ impl Contrast {
         let review = finding.review();
         let (moment, seen) =
             (&review.moments[finding.flaw.index], &finding.trace[finding.flaw.index]);
-        let [expected, observed] =
-            match (&moment.expected, seen.returned()) {
-                (Expected::Records(store), Some(Data::Dict(records))) => {
-                    in_records(&finding.flaw.facet, store, records)
-                }
-                _ if finding.flaw.facet == Facet::Runs => [moment.runs, seen.runs].map(runs),
-                _ => {
-                    let is_strict = finding.flaw.leniency.is_some();
-                    let both =
-                        [(expectation(moment, is_strict), moment.runs), (outcome(seen), seen.runs)];
-                    let runs_differ =
-                        moment.runs != seen.runs && !matches!(seen.outcome, Outcome::Died(_));
-                    both.map(|(text, count)| {
+        let [expected, observed] = match (&moment.expected, seen.returned()) {
+            (Expected::Records(store), Some(Data::Dict(records))) => {
+                in_records(&finding.flaw.facet, store, records)
+            }
+            _ if finding.flaw.facet == Facet::Runs => [moment.runs, seen.runs].map(runs),
+            _ => {
+                let is_strict = finding.flaw.leniency.is_some();
+                let both =
+                    [(expectation(moment, is_strict), moment.runs), (outcome(seen), seen.runs)];
+                let runs_differ =
+                    moment.runs != seen.runs && !matches!(seen.outcome, Outcome::Died(_));
+                both.map(
+                    |(text, count)| {
                         if runs_differ { format!("{text} ({})", runs(count)) } else { text }
-                    })
-                }
-            };
+                    },
+                )
+            }
+        };
         let [expected, observed] = where_they_part([&expected, &observed], 2 * LONGEST);
         Contrast { expected, observed }
     }
@@ -104,7 +105,9 @@ fn in_records(facet: &Facet, store: &Store, records: &[(String, Data)]) -> [Stri
     let field = |key: &str, name: &str, expected: &Data| {
         let observed = record_under(records, key).and_then(|record| record.get(name));
         [Some(expected), observed].map(|value| match value {
-            Some(value) => format!("stored {name} {}", show(value)),
+            Some(value) => {
+                format!("{} {}", if name == "response" { "stored" } else { name }, show(value))
+            }
             None => format!("a record with no \"{name}\""),
         })
     };

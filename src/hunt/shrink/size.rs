@@ -44,7 +44,14 @@ pub fn size(case: &Case) -> Size {
             _ => {}
         }
     }
-    Size { ops: case.ops.len(), twists, length: symbols.len(), weight: weight(&symbols), symbols, counts }
+    Size {
+        ops: case.ops.len(),
+        twists,
+        length: symbols.len(),
+        weight: weight(&symbols),
+        symbols,
+        counts,
+    }
 }
 
 pub fn is_simpler(candidate: &Data, current: &Data) -> bool {

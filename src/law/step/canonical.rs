@@ -89,7 +89,11 @@ pub fn simple(call: Call) -> Cases {
     single(simple_body(), call)
 }
 
-fn swept(call: Call, bodies: BoxedStrategy<Data>, table: impl IntoIterator<Item = Data> + 'static) -> Cases {
+fn swept(
+    call: Call,
+    bodies: BoxedStrategy<Data>,
+    table: impl IntoIterator<Item = Data> + 'static,
+) -> Cases {
     with_sweep(bodies, table, move |body| [call(body)])
 }
 

@@ -73,10 +73,14 @@ fn conflict() -> Cases {
     let digest = "0123456789abcdef".repeat(4);
     let reversed = [digest.clone(), digest.chars().rev().collect()];
     let places = Vec::from_iter((0..64).map(|place| near_digests(&digest, place)[0].clone()));
-    let digests =
-        places.into_iter().chain(near_digests(&digest, 0)).chain([reversed]).map(|pair| (pair, Data::int(1)));
-    let responses =
-        value::edge_responses().into_iter().map(move |edge| (near_digests(&digest, 0)[0].clone(), edge));
+    let digests = places
+        .into_iter()
+        .chain(near_digests(&digest, 0))
+        .chain([reversed])
+        .map(|pair| (pair, Data::int(1)));
+    let responses = value::edge_responses()
+        .into_iter()
+        .map(move |edge| (near_digests(&digest, 0)[0].clone(), edge));
     with_sweep((pairs, value::response()), digests.chain(responses), ask)
 }
 

@@ -258,8 +258,9 @@ fn conflict() -> Cases {
     let named =
         text::edge_names().map(|name| [1, 2].map(|number| Data::member(&name, Data::int(number))));
     let named = named.map(|bodies| (plain_scope(), bodies, Data::int(1), false));
-    let edges =
-        edge_requests().into_iter().map(move |(scope, _, response)| (scope, plain(), response, false));
+    let edges = edge_requests()
+        .into_iter()
+        .map(move |(scope, _, response)| (scope, plain(), response, false));
     let inputs = (request::scope(), bodies, value::response(), any::<bool>());
     with_sweep(
         inputs,

@@ -1,0 +1,7 @@
+//! Drives the real binary, one file a topic.
+
+mod fingerprint;
+mod hunt;
+mod pasted;
+mod replay;
+mod support;

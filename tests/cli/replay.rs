@@ -1,0 +1,48 @@
+use crate::support::{Desk, snapshot};
+
+/// As released. Every later release must read it.
+const VERSION_1: &str = r#"{"version":1,"law":"replay-copies","ops":[
+    {"op":"remember","store":0,"key":"a","digest":"a","response":[{"dict":[["b",{"float":"1.0"}]]}]},
+    {"op":"replay","store":0,"key":"a"},
+    {"op":"edit","call":1,"part":"result"},
+    {"op":"replay","store":0,"key":"a"}]}"#;
+
+#[test]
+fn a_witness_holds_on_the_reference_and_breaks_its_mutant() {
+    let desk = Desk::new();
+    desk.write("w.json", VERSION_1);
+    let held = desk.samekey("replay w.json").exits(0).out;
+    snapshot!(
+        "replay",
+        held + &desk.samekey("replay w.json --mutant replayed-shallow").exits(1).out
+    );
+}
+
+#[test]
+fn every_saved_witness_kills_its_own_mutant_again() {
+    let desk = Desk::new();
+    desk.samekey("hunt --cases 48 --save-witnesses saved").exits(0);
+    let all = desk.samekey("replay saved --format json").exits(0).json();
+    assert_eq!(all["witnesses"].as_array().unwrap().len(), samekey::harness::mutant_ids().count());
+    for id in samekey::harness::mutant_ids() {
+        desk.samekey(&format!("replay saved/{id}.json --mutant {id}")).exits(1);
+    }
+}
+
+#[test]
+fn a_file_that_could_show_nothing_is_refused() {
+    let refusals = [
+        (VERSION_1.replace("\"version\":1", "\"version\":2"), "version 2"),
+        (VERSION_1.replace("replay-copies", "no-such-law"), "no law is named"),
+        (VERSION_1.replace("\"call\":1", "\"call\":9"), "does not judge"),
+        (VERSION_1.replace("{\"float\":\"1.0\"}", "{\"cycle\":5}"), "does not judge"),
+        (VERSION_1.replace("\"op\":\"edit\"", "\"op\" \"edit\""), "line 4 column 11"),
+        (r#"{"version":1,"law":"key-plain","ops":[]}"#.to_owned(), "can show nothing"),
+        ("[".repeat(100_000), "nested more than"),
+    ];
+    let desk = Desk::new();
+    for (text, cause) in refusals {
+        desk.write("w.json", text).samekey("replay w.json").cannot_run(cause);
+    }
+    desk.write("empty/notes.txt", "").samekey("replay empty").cannot_run("no .json file");
+}
