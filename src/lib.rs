@@ -62,3 +62,7 @@ pub mod lab {
     pub use crate::json::ParseError;
     pub use crate::value::{Dict, Integer, List, Place, Value, spell_float};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
