@@ -43,7 +43,17 @@ mod subject;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]
+mod grade;
+#[cfg(feature = "cli")]
 mod report;
+#[cfg(feature = "cli")]
+mod sandbox;
+#[cfg(feature = "cli")]
+mod starter;
+#[cfg(feature = "cli")]
+mod submission;
+#[cfg(feature = "cli")]
+mod worker;
 
 pub use contract::typed::{
     canonical, classify, execute, fingerprint, remember, replay, scoped_key, valid_key,

@@ -1,5 +1,7 @@
 //! The lines of a case's script.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Data;
@@ -226,6 +228,24 @@ impl Case {
             ops.push(op);
         }
         Case { ops }
+    }
+
+    /// The scripts that this one falls into, which share no store and no object.
+    pub fn parts(&self) -> Vec<Case> {
+        let (mut parts, mut of_store) = (Vec::<Case>::new(), BTreeMap::new());
+        let mut moved_to: Vec<(usize, usize)> = Vec::new();
+        for mut op in self.ops.iter().cloned() {
+            let mut part = parts.len();
+            if let Some(store) = op.store_mut() {
+                part = *of_store.entry(std::mem::take(store)).or_insert(part);
+            } else if let Some(call) = op.call_mut() {
+                (part, *call) = moved_to[*call];
+            }
+            parts.resize_with(parts.len().max(part + 1), Case::default);
+            moved_to.push((part, parts[part].ops.len()));
+            parts[part].ops.push(op);
+        }
+        parts
     }
 
     /// One script that runs `cases` in turn, each on stores of its own.

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
 use super::Verdict;
-use super::options::DrawOptions;
+use super::options::{DrawOptions, Gate};
 use super::output::{Output, write_file};
 use crate::contract::{Lab, Reference};
 use crate::hunt::kill::{breach, kill};
@@ -35,6 +35,8 @@ pub struct Arguments {
     #[command(flatten)]
     draw: DrawOptions,
     #[command(flatten)]
+    gate: Gate,
+    #[command(flatten)]
     output: Output<Format>,
 }
 
@@ -51,8 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let hunt = hunt(|| Reference, &mutants, arguments.draw.or(Draw::default()), arguments.matrix)?;
     for row in &hunt.mutants {
         if let (Some(folder), Some(evidence)) = (&arguments.save_witnesses, &row.evidence) {
-            let json = serde_json::to_string_pretty(&evidence.witness)? + "\n";
-            write_file(&folder.join(format!("{}.json", row.id)), json)?;
+            write_file(&folder.join(format!("{}.json", row.id)), evidence.witness.json())?;
         }
     }
     arguments.output.emit(|format| match format {
@@ -60,11 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         Format::Json => report::json(&hunt),
         Format::Junit => hunt.junit(),
     })?;
-    Ok(verdict(&hunt))
-}
-
-fn verdict(hunt: &Hunt) -> Verdict {
-    Verdict::held_if(hunt.survivors() == 0)
+    Ok(arguments.gate.verdict(hunt.percent()))
 }
 
 fn chosen(Arguments { set: sets, mutant: ids, .. }: &Arguments) -> Result<Vec<&'static Mutant>> {
@@ -133,11 +130,15 @@ fn row(mutant: &'static Mutant, draw: Draw, matrix: bool) -> Row {
 mod tests {
     use super::*;
     use crate::cli::exit_status;
-    use crate::cli::output::uncoloured;
     use crate::contract::steps;
     use crate::mutations::{Fault, Fragment};
+    use crate::report::terminal::uncoloured;
 
     const DRAW: Draw = Draw { seed: 1, cases: 8 };
+
+    fn verdict(hunt: &Hunt) -> Verdict {
+        Gate { fail_under: None }.verdict(hunt.percent())
+    }
 
     static EQUIVALENT: Mutant = Mutant {
         id: "copied-twice",

@@ -1,8 +1,13 @@
 //! The command line. It is public for `main.rs` alone, and is no part of the library's API.
 
 mod fingerprint;
+mod grade;
+mod grade_class;
+mod gradescope;
+mod grading;
 mod hunt;
 mod input;
+mod new;
 mod options;
 mod output;
 mod replay;
@@ -32,6 +37,14 @@ enum Command {
     Replay(replay::Arguments),
     /// Print the fingerprint of each JSON object in a file
     Fingerprint(fingerprint::Arguments),
+    /// Make a starter for the lab
+    New(new::Arguments),
+    /// Grade one answer to the lab
+    Grade(grade::Arguments),
+    /// Grade a folder or zip of submissions
+    GradeClass(grade_class::Arguments),
+    /// Make a Gradescope autograder
+    Gradescope(gradescope::Arguments),
 }
 
 /// How a command that could run came out.
@@ -53,6 +66,10 @@ pub fn main() -> ExitCode {
         Command::Show(arguments) => show::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Fingerprint(arguments) => fingerprint::run(&arguments),
+        Command::New(arguments) => new::run(&arguments),
+        Command::Grade(arguments) => grade::run(&arguments),
+        Command::GradeClass(arguments) => grade_class::run(&arguments),
+        Command::Gradescope(arguments) => gradescope::run(&arguments),
     };
     if let Err(error) = &result {
         let lines: Vec<_> = format!("{error:#}").lines().map(inert).collect();

@@ -4,10 +4,9 @@ use std::hash::{BuildHasher, RandomState};
 
 use clap::Args;
 
+use super::Verdict;
 use super::output::tell;
 use crate::hunt::Draw;
-
-pub const MOST_CASES: i64 = 100_000;
 
 #[derive(Args)]
 pub struct DrawOptions {
@@ -15,7 +14,7 @@ pub struct DrawOptions {
     #[arg(long, value_name = "N", value_parser = seed)]
     seed: Option<Seed>,
     /// How many cases to draw for each law
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MOST_CASES))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Draw::MOST_CASES)))]
     cases: Option<u32>,
 }
 
@@ -29,6 +28,24 @@ fn seed(text: &str) -> Result<Seed, &'static str> {
     match text {
         "random" => Ok(Seed::Random),
         _ => text.parse().map(Seed::Fixed).map_err(|_| "expected a whole number, or `random`"),
+    }
+}
+
+#[derive(Args)]
+pub struct Gate {
+    /// Exit with 1 only below this score [default: 100]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    pub fail_under: Option<f64>,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+}
+
+impl Gate {
+    pub fn verdict(&self, percent: f64) -> Verdict {
+        Verdict::held_if(percent >= self.fail_under.unwrap_or(100.0))
     }
 }
 

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
+use crate::report::terminal::uncoloured;
+
 /// The formats that one command can write.
 pub trait Formats: ValueEnum + Copy + Send + Sync + 'static {}
 
@@ -50,10 +52,6 @@ impl<F: Formats> Output<F> {
         }
         print(&render(self.format))
     }
-}
-
-pub fn uncoloured(text: &str) -> String {
-    anstream::adapter::strip_str(text).to_string()
 }
 
 pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {

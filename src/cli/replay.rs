@@ -2,20 +2,27 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, ValueEnum};
 
+use super::grading::Running;
 use super::output::Output;
 use super::{Verdict, input};
 use crate::case::Case;
 use crate::contract::Reference;
+use crate::grade::rubric::Limits;
+use crate::grade::{self, workshop::Workshop};
 use crate::hunt::witness::Witness;
 use crate::law::Law;
 use crate::mutations;
 use crate::report;
 use crate::report::replay::{Replay, Replayed};
 use crate::subject::{InProcess, Subject};
+use crate::submission::{Submission, Unpacked};
+use crate::worker::rust::BuildFailure;
+use crate::worker::{Launch, NoWorker, Worker};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -24,6 +31,11 @@ pub struct Arguments {
     /// Run it on this mutant [default: on the reference]
     #[arg(long, value_name = "ID")]
     mutant: Option<String>,
+    /// Run it on this answer to the lab
+    #[arg(long, value_name = "PATH", conflicts_with = "mutant")]
+    submission: Option<PathBuf>,
+    #[command(flatten)]
+    running: Running,
     #[command(flatten)]
     output: Output<Format>,
 }
@@ -36,15 +48,19 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let (name, mut subject): (_, Box<dyn Subject>) = match &arguments.mutant {
-        Some(id) => {
-            let mutant = mutations::find(id)?;
-            (id.as_str(), Box::new(InProcess(|| mutant.lab())))
-        }
-        None => ("the reference", Box::new(InProcess(|| Reference))),
-    };
-    let witnesses = files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
     arguments.output.prepare()?;
+    let witnesses = files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+    let workshop = arguments.running.workshop(Limits::default())?;
+    let answer = answer(arguments.submission.as_deref(), &workshop)?;
+    let (name, mut subject): (&str, Box<dyn Subject>) = match (&arguments.mutant, &answer) {
+        (Some(_), Some(_)) => bail!("give --mutant or --command, not both"),
+        (Some(id), None) => {
+            let mutant = mutations::find(id)?;
+            (id, Box::new(InProcess(|| mutant.lab())))
+        }
+        (None, Some(Answer { name, launch, .. })) => (name, Box::new(worker(launch)?)),
+        (None, None) => ("the reference", Box::new(InProcess(|| Reference))),
+    };
     let replayed = |(file, law, case): (String, _, Case)| {
         Replayed::of(file, law, &case, subject.observe(&case))
     };
@@ -58,6 +74,52 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         Format::Junit => replay.junit(),
     })?;
     Ok(Verdict::held_if(replay.broken() == 0))
+}
+
+struct Answer {
+    name: String,
+    launch: Launch,
+    _files: Option<Unpacked>,
+}
+
+fn answer(path: Option<&Path>, workshop: &Workshop) -> Result<Option<Answer>> {
+    let Some(path) = path else {
+        let launch = workshop.command.as_ref().map(|command| command.launch(None)).transpose()?;
+        return Ok(launch.map(|launch| Answer {
+            name: "the command".to_owned(),
+            launch,
+            _files: None,
+        }));
+    };
+    let submission = Submission::open(path)?;
+    let answers = submission.answers(workshop.command.is_some());
+    let names: Vec<_> = answers.iter().map(|answer| answer.file.as_str()).collect();
+    ensure!(!names.is_empty(), "{}: {}", path.display(), submission.why_no_answer());
+    ensure!(
+        names.len() == 1,
+        "more than one file could be the answer, so name one: {}",
+        names.join(", ")
+    );
+    let unpacked = submission.unpack()?;
+    let launch = workshop.launch(&unpacked, &answers[0])?;
+    let launch =
+        launch.map_err(|BuildFailure(errors)| anyhow!("the answer does not build\n{errors}"))?;
+    Ok(Some(Answer { name: names[0].to_owned(), launch, _files: Some(unpacked) }))
+}
+
+/// Each witness gets a new process.
+fn worker(launch: &Launch) -> Result<Worker<'_>> {
+    match Worker::start(launch, Duration::from_secs_f64(Limits::default().seconds)) {
+        Ok(mut worker) => {
+            worker.distrust_resets();
+            Ok(worker)
+        }
+        Err(NoWorker::Load(raised)) => {
+            bail!("the answer does not load: {}", grade::load_failure(&raised))
+        }
+        Err(NoWorker::Silent(cause)) => bail!("the answer does not load: {cause}"),
+        Err(NoWorker::Broken(error)) => Err(error),
+    }
 }
 
 fn files(path: &Path) -> Result<Vec<PathBuf>> {

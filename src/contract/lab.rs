@@ -1,7 +1,6 @@
 //! The trait that any answer to the lab implements.
 
-use super::error::{Error, ExecuteError};
-use super::types::{Action, Record, Records, Request, State};
+use super::{Action, Error, ExecuteError, Record, Records, Request, State};
 use crate::value::Value;
 
 /// An answer to the lab: the eight steps of the request contract.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::error::ActionError;
+use super::ActionError;
 use crate::value::Value;
 
 /// The store: one record for each scope, in memory, in one process.

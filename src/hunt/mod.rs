@@ -1,5 +1,7 @@
 //! Runs laws on a subject, and shrinks what breaks them.
 
+#[cfg(feature = "cli")]
+pub mod evidence;
 mod finding;
 #[cfg(feature = "cli")]
 pub mod kill;
@@ -29,6 +31,8 @@ impl Default for Draw {
 }
 
 impl Draw {
+    pub const MOST_CASES: u32 = 100_000;
+
     pub fn of(self, law: &Law) -> impl Iterator<Item = Case> + use<> {
         law.cases(self.seed, self.cases)
     }

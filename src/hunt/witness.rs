@@ -20,6 +20,10 @@ impl Witness {
         Witness { version: VERSION, law: law.name.to_owned(), ops: case.clone() }
     }
 
+    pub fn json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a witness is JSON") + "\n"
+    }
+
     pub fn read(json: &str) -> Result<(&'static Law, Case)> {
         #[derive(Deserialize)]
         struct Versioned {

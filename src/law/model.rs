@@ -46,6 +46,8 @@ pub enum Reason {
     Conflict,
 }
 
+/// A scope and a digest.
+pub type Names = (String, String);
 pub type Store = BTreeMap<String, Stored>;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +58,12 @@ pub struct Stored {
 
 /// What must come of each op, or `None` for a case that the contract does not judge.
 pub fn expect(case: &Case) -> Option<Vec<Moment<'_>>> {
-    let mut model = Model::default();
+    expect_under(case, Vec::new())
+}
+
+/// The same, with each request in turn given the scope and digest in `own_names`, where it has any.
+pub fn expect_under(case: &Case, own_names: Vec<Option<Names>>) -> Option<Vec<Moment<'_>>> {
+    let mut model = Model { own_names: own_names.into_iter(), ..Model::default() };
     let moments = case.ops.iter().map(|op| {
         let (op, body) = model.spell_out(case, op)?;
         let (expected, runs) = model.perform(&op, body)?;
@@ -73,6 +80,7 @@ pub fn expect(case: &Case) -> Option<Vec<Moment<'_>>> {
 
 #[derive(Default)]
 struct Model {
+    own_names: std::vec::IntoIter<Option<Names>>,
     stores: BTreeMap<usize, Store>,
     /// The objects that the caller holds, as they are now.
     objects: Vec<Data>,
@@ -130,7 +138,8 @@ impl Model {
                 Expected::Returns(self.store(*store).get(key)?.response.clone())
             }
             Op::Execute { store, scope, body: sent, action, edits_body } => {
-                let (expected, runs) = match names(scope, sent) {
+                let own = self.own_names.next().flatten();
+                let (expected, runs) = match own.map_or_else(|| names(scope, sent), Ok) {
                     Ok((scope, digest)) => execute(self.store(*store), scope, digest, action),
                     Err(reason) => (Expected::Refusal(reason), 0),
                 };
@@ -243,7 +252,7 @@ fn scoped_key(scope: &Scope) -> Result<String, Reason> {
 
 /// A request's scope and digest. Of several reasons to refuse it, a subject may meet any first, so
 /// the one that allows the most is given.
-pub fn names(scope: &Scope, body: &Data) -> Result<(String, String), Reason> {
+pub fn names(scope: &Scope, body: &Data) -> Result<Names, Reason> {
     match (scoped_key(scope), fingerprint(body)) {
         (_, Err(Reason::NotDict)) => Err(Reason::NotDict),
         (scope, digest) => Ok((scope?, digest?)),

@@ -68,7 +68,7 @@ impl<'a> Review<'a> {
             let found = compare(moment, observed);
             let writes = matches!(moment.op.step(), Some(6 | 8));
             let derails = matches!(observed.outcome, Outcome::Died(_))
-                || (writes && found.iter().any(|(_, leniency)| leniency.is_none()));
+                || (writes && found.contains(&(Facet::Outcome, None)));
             flaws.extend(found.into_iter().map(|(facet, leniency)| Flaw {
                 index,
                 facet,

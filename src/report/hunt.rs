@@ -61,6 +61,10 @@ impl Hunt {
         self.mutants.iter().filter(|row| row.status == Status::Survived).count()
     }
 
+    pub fn percent(&self) -> f64 {
+        (100 * (self.mutants.len() - self.survivors())) as f64 / self.mutants.len() as f64
+    }
+
     pub fn text(&self) -> String {
         let Checked { laws, cases } = self.reference;
         let mut out =

@@ -17,6 +17,10 @@ pub fn paint(style: Style, text: impl AsRef<str>) -> String {
     format!("{style}{}{style:#}", inert(text.as_ref()))
 }
 
+pub fn uncoloured(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
 /// Text that cannot move the cursor, start a line or reverse the ones around it.
 pub fn inert(text: &str) -> String {
     let is_active = |next: char| {
@@ -38,6 +42,11 @@ pub fn field(indent: usize, label: &str, style: Style, text: &str) -> String {
         .map(|line| paint(style, line))
         .collect::<Vec<_>>();
     format!("{:indent$}{}{}\n", "", paint(DIM, label), lines.join(&format!("\n{:margin$}", "")))
+}
+
+/// A paragraph.
+pub fn prose(indent: usize, style: Style, text: &str) -> String {
+    field(indent, "", style, text)
 }
 
 /// Lines of code, which are never folded.

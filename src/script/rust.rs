@@ -21,6 +21,11 @@ impl Rust {
         Rust { opening, receiver: "lab." }
     }
 
+    /// A test of a starter's functions, for a file in its `tests` folder.
+    pub fn of_starter() -> Rust {
+        Rust { opening: vec!["use labkit::*;".to_owned()], receiver: "lab::" }
+    }
+
     /// An owned value, from a literal or from a variable.
     fn owned(&self, expression: &str) -> String {
         if expression.starts_with("Value::") {

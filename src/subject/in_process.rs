@@ -13,9 +13,9 @@ use crate::value::{Integer, Value};
 const DEEPEST_OBSERVED: usize = 110;
 
 /// One observation for each op of `case`. A panic is observed, not passed on.
-pub fn observe(lab: &dyn Lab, case: &Case) -> Vec<Observation> {
+pub fn observations<'a>(lab: &'a dyn Lab, case: &'a Case) -> impl Iterator<Item = Observation> {
     let mut run = Run { lab, case, stores: BTreeMap::new(), held: Vec::new(), runs: 0 };
-    case.ops.iter().map(|op| run.observe(op)).collect()
+    case.ops.iter().map(move |op| run.observe(op))
 }
 
 struct Run<'a> {

@@ -1,6 +1,6 @@
 //! Subjects: whatever can turn a case into observations.
 
-mod in_process;
+pub mod in_process;
 mod unwind;
 
 use crate::case::{Case, Observation};
@@ -16,6 +16,6 @@ pub struct InProcess<F>(pub F);
 
 impl<L: Lab, F: FnMut() -> L> Subject for InProcess<F> {
     fn observe(&mut self, case: &Case) -> Vec<Observation> {
-        in_process::observe(&self.0(), case)
+        in_process::observations(&self.0(), case).collect()
     }
 }

@@ -1,0 +1,42 @@
+//! `samekey gradescope`.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::grading::Marking;
+use super::{Verdict, output};
+use crate::report::terminal::inert;
+use crate::starter::{Lang, autograder};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The zip to write
+    #[arg(value_name = "OUT.zip")]
+    out: PathBuf,
+    /// A samekey built for x86-64 Linux [default: this one]
+    #[arg(long, value_name = "PATH")]
+    binary: Option<PathBuf>,
+    /// The language that students answer in; `rust` takes Python answers too
+    #[arg(long, value_enum, default_value = "python")]
+    lang: Lang,
+    #[command(flatten)]
+    marking: Marking,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let rubric = arguments.marking.rubric()?;
+    let path = arguments.binary.clone().map_or_else(env::current_exe, Ok)?;
+    let binary = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    autograder::check_binary(&binary).with_context(|| {
+        format!("{} could not run on Gradescope; give --binary one built on Ubuntu 22.04, or for x86_64-unknown-linux-musl", path.display())
+    })?;
+    output::write_file(&arguments.out, autograder::zip(&binary, rubric, arguments.lang)?)?;
+    output::print(&format!(
+        "Upload {} as the autograder.\n",
+        inert(&arguments.out.display().to_string())
+    ))?;
+    Ok(Verdict::AllHeld)
+}

@@ -1,0 +1,91 @@
+//! The options of the commands that run and mark students' code.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use super::input;
+use super::options::DrawOptions;
+use crate::grade::points::Points;
+use crate::grade::rubric::{Limits, Rubric};
+use crate::grade::workshop::Workshop;
+use crate::hunt::Draw;
+use crate::sandbox::Policy;
+use crate::worker::command::OwnCommand;
+
+const WORKER_MEMORY_MIB: u64 = 1_024;
+
+#[derive(Args)]
+#[command(next_help_heading = "Marking")]
+pub struct Marking {
+    /// A TOML file of weights, seed, limits, leniencies and what students see
+    #[arg(long, value_name = "FILE")]
+    rubric: Option<PathBuf>,
+    /// Grade steps 1 to N only
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
+    through: Option<u8>,
+    /// Take marks off for leniencies too
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    draw: DrawOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct Running {
+    /// The Python to run answers with [default: python3]
+    #[arg(long, value_name = "PATH")]
+    python: Option<PathBuf>,
+    /// A worker for any other language; `{}` stands for the answer's file
+    #[arg(long, value_name = "CMD")]
+    command: Option<String>,
+    /// Let confined code read this too; may be repeated
+    #[arg(long, value_name = "PATH")]
+    allow_read: Vec<PathBuf>,
+    /// Run code with all your own rights; deadlines still hold
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+impl Marking {
+    pub fn rubric(&self) -> Result<Rubric> {
+        let read = |path: &PathBuf| {
+            Rubric::read(&input::read_text(path)?).with_context(|| input::name(path))
+        };
+        let mut rubric = self.rubric.as_ref().map(read).transpose()?.unwrap_or_default();
+        Draw { seed: rubric.seed, cases: rubric.cases } = self.draw.or(rubric.draw());
+        rubric.through = self.through.unwrap_or(rubric.through);
+        if self.strict {
+            rubric.strict = true;
+            rubric.leniencies.clear();
+        }
+        ensure!(
+            rubric.steps().any(|step| rubric.points(step) > Points::default()),
+            "the rubric gives no points to the steps that are graded"
+        );
+        Ok(rubric)
+    }
+}
+
+impl Running {
+    pub fn workshop(&self, limits: Limits) -> Result<Workshop> {
+        let readable = self.allow_read.iter().map(|path| {
+            path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
+        });
+        let policy = Policy {
+            is_enforced: !self.no_sandbox,
+            readable: readable.collect::<Result<_>>()?,
+            memory_mib: limits.memory_mib.unwrap_or(WORKER_MEMORY_MIB),
+            is_toolchain: false,
+        };
+        let command =
+            self.command.as_ref().map(|line| OwnCommand::parse(line, &policy)).transpose()?;
+        let workshop = Workshop::new(policy, self.python.clone(), command);
+        if self.python.is_some() {
+            workshop.python()?;
+        }
+        Ok(workshop)
+    }
+}

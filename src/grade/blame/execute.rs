@@ -1,0 +1,156 @@
+//! Blame for step 8, which may call any of the other seven.
+
+use std::mem::discriminant;
+
+use super::direct::{Call, Direct, Script};
+use super::{Blame, members, on_bodies, on_scopes};
+use crate::case::{Case, Data, Op, Outcome, Part, Through};
+use crate::law::model::{self, Expected, Moment, Names};
+use crate::law::review::{Deviation, Facet, Flaw, Review};
+use crate::subject::Subject;
+
+pub struct Helpers {
+    /// Steps 1 to 4, in order.
+    pure: [Direct; 4],
+    /// The flaws that remain if the subject's own scopes and digests are taken to be right. `None`
+    /// if the contract would not judge that.
+    relative: Option<Vec<Flaw>>,
+    /// What a correct `execute` would ask of steps 5 to 7.
+    storing: Direct,
+}
+
+impl Helpers {
+    pub fn call(case: &Case, review: &Review, subject: &mut dyn Subject) -> Helpers {
+        let pure = [
+            on_scopes(1, review, subject),
+            on_bodies(2, case, review, subject, true),
+            on_bodies(3, case, review, subject, true),
+            on_scopes(4, review, subject),
+        ];
+        let relative = model::expect_under(case, own_names(case, review, &pure[3], &pure[2]))
+            .map(|moments| Review::new(moments, review.trace.clone()).flaws);
+        Helpers { pure, relative, storing: storing(7, &[5, 7], review, subject) }
+    }
+
+    pub fn blame(&self, seen: Deviation, subject: &mut dyn Subject) -> Option<Blame> {
+        let direct =
+            self.pure.iter().find(|direct| direct.fails_alike(seen) || spoils(direct, seen));
+        direct
+            .map(|direct| direct.blame(false))
+            .or_else(|| self.by_names(seen))
+            .or_else(|| self.by_storing(seen, subject))
+    }
+
+    fn by_names(&self, seen: Deviation) -> Option<Blame> {
+        let [_, _, digests, scopes] = &self.pure;
+        let is_wrong = |direct: &&Direct| direct.wrong_before(seen).next().is_some();
+        let culprit = [scopes, digests].into_iter().find(is_wrong)?;
+        let is_same = |flaw: &Flaw| {
+            flaw.index == seen.flaw.index
+                && discriminant(&flaw.facet) == discriminant(&seen.flaw.facet)
+        };
+        match seen.flaw.facet {
+            // A wrong digest need not even be the same twice.
+            Facet::Digest(_) if is_wrong(&digests) => Some(digests.blame(true)),
+            Facet::RecordKeys
+                if scopes.wrong_before(seen).any(|call| call.observed.text().is_none()) =>
+            {
+                Some(scopes.blame(true))
+            }
+            _ => match &self.relative {
+                Some(flaws) => (!flaws.iter().any(is_same)).then(|| culprit.blame(true)),
+                None => Some(culprit.blame(false)),
+            },
+        }
+    }
+
+    fn by_storing(&self, seen: Deviation, subject: &mut dyn Subject) -> Option<Blame> {
+        let accounts = |call: &Call| match call.observed.outcome {
+            Outcome::Returned(_) => call.origin == seen.flaw.index,
+            // `remember` stored nothing, so there was no record to replay.
+            Outcome::Raised(_) => call.origin == seen.flaw.index && call.failure_explains(seen),
+            Outcome::Died(_) => call.failure_explains(seen),
+        };
+        self.storing.wrong_before(seen).any(accounts).then_some(())?;
+        let mut apart = [(6, &[][..]), (5, &[5])]
+            .into_iter()
+            .map(|(step, calls)| storing(step, calls, seen.review, subject));
+        let culprit = apart.find(|direct| direct.wrong_before(seen).next().is_some());
+        Some(culprit.as_ref().unwrap_or(&self.storing).blame(false))
+    }
+}
+
+/// Whether a helper lets through what `seen`'s op must refuse, or changes a body that it uses.
+fn spoils(direct: &Direct, seen: Deviation) -> bool {
+    let uses_old_body = matches!(seen.op(), Op::Look { part: Part::Body, .. });
+    direct.wrong_before(seen).any(|call| match call.is_look {
+        true => uses_old_body,
+        false => {
+            call.origin == seen.flaw.index && call.must_refuse && call.observed.returned().is_some()
+        }
+    })
+}
+
+/// For each request in turn, the scope and digest that the subject itself gives it.
+fn own_names(
+    case: &Case,
+    review: &Review,
+    scopes: &Direct,
+    digests: &Direct,
+) -> Vec<Option<Names>> {
+    let is_name = |call: &&Call| {
+        !call.is_look
+            && !matches!(call.observed.returned(), Some(Data::Null) if call.flaws.is_empty())
+    };
+    let requests = review.moments[..case.ops.len()].iter().flat_map(|moment| members(&moment.op));
+    let right = requests.filter_map(|op| match op {
+        Op::Execute { scope, body, .. } => Some(model::names(&scope, &body).ok()),
+        _ => None,
+    });
+    let own = scopes.calls().iter().zip(digests.calls().iter().filter(is_name));
+    let name = |call: &Call, right: Option<&String>| match call.observed.returned()? {
+        _ if call.flaws.iter().all(|flaw| flaw.leniency.is_some()) => right.cloned(),
+        Data::Str(text) => Some(text.clone()),
+        // Such values cannot be told apart from here.
+        Data::Other(_) => right.cloned(),
+        other => Some(format!("{other:?}")),
+    };
+    let names = right.zip(own).map(|(right, (scope, digest))| {
+        let (right_scope, right_digest) = right.unzip();
+        name(scope, right_scope.as_ref()).zip(name(digest, right_digest.as_ref()))
+    });
+    names.collect()
+}
+
+/// The history as calls of `remember`, and of the steps in `calls`. With none, records are read.
+fn storing(step: u8, calls: &[u8], review: &Review, subject: &mut dyn Subject) -> Direct {
+    Direct::run(step, review, subject, |script: &mut Script, moment: &Moment| {
+        match &*moment.op {
+            Op::Execute { store, scope, body, .. } => {
+                let Ok((key, digest)) = model::names(scope, body) else { return };
+                let store = *store;
+                if calls.contains(&5) {
+                    script.push(Op::Classify { store, key: key.clone(), digest: digest.clone() });
+                }
+                let Expected::Returns(response) = moment.expected.clone() else { return };
+                if moment.runs == 1 {
+                    script.push_holding(
+                        Part::Response,
+                        Op::Remember { store, key: key.clone(), digest, response },
+                    );
+                }
+                if calls.contains(&7) {
+                    script.push_holding(Part::Result, Op::Replay { store, key });
+                }
+            }
+            &Op::Crowd { store, count, .. } => {
+                script.push(Op::Crowd { store, through: Through::Remember, count })
+            }
+            op @ Op::Read { .. } => script.push(op.clone()),
+            op => script.follow(op),
+        }
+        if calls.is_empty() && review.flaws.iter().any(|flaw| flaw.index == script.origin) {
+            script.push(Op::Read { store: moment.op.store().unwrap_or(0) });
+        }
+    })
+}

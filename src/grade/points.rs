@@ -1,0 +1,47 @@
+//! Marks in hundredths, so that they add up exactly.
+
+use std::fmt;
+use std::iter::Sum;
+
+use serde::{Serialize, Serializer};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Points(u64);
+
+impl Points {
+    /// Rounded down, so that nothing short of the whole earns the whole.
+    pub fn share(self, earned: usize, of: usize) -> Points {
+        Points((self.0 * earned as u64).checked_div(of as u64).unwrap_or(0))
+    }
+
+    pub fn percent_of(self, whole: Points) -> f64 {
+        if whole.0 == 0 { 0.0 } else { (100 * self.0) as f64 / whole.0 as f64 }
+    }
+}
+
+impl From<f64> for Points {
+    fn from(points: f64) -> Points {
+        Points((points * 100.0).round() as u64)
+    }
+}
+
+impl Sum for Points {
+    fn sum<I: Iterator<Item = Points>>(parts: I) -> Points {
+        Points(parts.map(|points| points.0).sum())
+    }
+}
+
+impl fmt::Display for Points {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(&(self.0 as f64 / 100.0).to_string())
+    }
+}
+
+impl Serialize for Points {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0 % 100 {
+            0 => out.serialize_u64(self.0 / 100),
+            _ => out.serialize_f64(self.0 as f64 / 100.0),
+        }
+    }
+}

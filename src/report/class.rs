@@ -1,0 +1,187 @@
+//! The grades of a class, as a table and as gradebooks.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::Serialize;
+
+use super::terminal::{BAD, BOLD, GOOD, NOTE, field, inert, paint};
+use super::{grade, plural};
+use crate::grade::marks::{Fault, Grade, Status};
+use crate::grade::points::Points;
+use crate::submission::roster::{Platform, Student};
+
+#[derive(Serialize)]
+pub struct Class {
+    pub title: String,
+    pub submissions: Vec<Row>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub id: String,
+    pub name: String,
+    /// What the platform's own gradebook knows the student by.
+    pub platform_id: String,
+    #[serde(flatten)]
+    pub grade: Grade,
+}
+
+impl Row {
+    pub fn new(student: &Student, grade: Grade) -> Row {
+        let platform_id = match student.platform {
+            Some(Platform::Moodle) => format!("Participant {}", student.number),
+            _ => student.number.clone(),
+        };
+        Row { id: student.id.clone(), name: student.name.clone(), platform_id, grade }
+    }
+
+    /// Blank where no work was looked at, so that a gradebook shows a gap and not a zero.
+    pub fn mark(&self, points: Points) -> String {
+        if self.grade.status.is_a_mark() { points.to_string() } else { String::new() }
+    }
+
+    /// What an instructor should look into.
+    pub fn remark(&self) -> String {
+        let cause = self.grade.cause.iter().filter_map(|cause| cause.lines().next());
+        cause.chain(self.grade.notes.iter().map(String::as_str)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl Class {
+    pub fn marked(&self) -> impl Iterator<Item = &Grade> {
+        self.submissions.iter().map(|row| &row.grade).filter(|grade| grade.status.is_a_mark())
+    }
+
+    /// Each law that was broken, with one such fault and how many broke it; the commonest first.
+    pub fn most_broken(&self) -> Vec<(&Fault, usize)> {
+        let mut counts = BTreeMap::new();
+        for fault in self.marked().flat_map(Grade::findings) {
+            counts.entry(fault.evidence.law).or_insert((fault, 0)).1 += 1;
+        }
+        let mut counts: Vec<_> = counts.into_values().collect();
+        counts.sort_by_key(|(_, count)| usize::MAX - count);
+        counts
+    }
+
+    pub fn summary(&self) -> String {
+        let mut percents: Vec<_> = self.marked().map(Grade::percent).collect();
+        percents.sort_by(f64::total_cmp);
+        let mut summary = plural(self.submissions.len(), "submission");
+        if let Some(upper) = percents.get(percents.len() / 2) {
+            let (median, mean) = (
+                upper.midpoint(percents[(percents.len() - 1) / 2]),
+                percents.iter().sum::<f64>() / percents.len() as f64,
+            );
+            let full = self.marked().filter(|grade| grade.score == grade.max_score).count();
+            summary += &format!(": {full} with full marks, mean {mean:.1}%, median {median:.1}%");
+        }
+        match self.submissions.len() - percents.len() {
+            0 => summary + ".",
+            unmarked => format!("{summary}. {unmarked} could not be marked."),
+        }
+    }
+
+    pub fn guards(&self) -> Option<String> {
+        self.marked().max_by_key(|grade| grade.guards_off.len()).and_then(grade::guards)
+    }
+
+    pub fn text(&self) -> String {
+        let mut out = String::new();
+        for row @ Row { id, grade, .. } in &self.submissions {
+            let style = if grade.score == grade.max_score { GOOD } else { BAD };
+            let lost = grade
+                .steps
+                .iter()
+                .filter(|step| !grade::has_passed(step))
+                .map(|step| step.step.to_string());
+            let outcome = match (grade.status, lost.collect::<Vec<_>>().join(", ")) {
+                (Status::Graded, steps) if steps.is_empty() => steps,
+                (Status::Graded, steps) => format!("lost marks in {steps}"),
+                (status, _) => status.name().to_owned(),
+            };
+            let score = paint(style, format!("{:>6} / {}", row.mark(grade.score), grade.max_score));
+            out += format!("{:<40}{score}  {outcome}", inert(id)).trim_end();
+            out += "\n";
+            out.extend(
+                Some(row.remark())
+                    .filter(|remark| !remark.is_empty())
+                    .map(|remark| field(4, "", NOTE, &remark)),
+            );
+        }
+        out += &format!("\n{}\n", paint(BOLD, self.summary()));
+        for (fault, count) in self.most_broken().into_iter().take(5) {
+            out += &format!("{count:>6} broke {}\n", fault.evidence.law);
+        }
+        out + &String::from_iter(self.guards().map(|guards| field(0, "note: ", NOTE, &guards)))
+    }
+
+    pub fn gradebook(&self) -> String {
+        let steps = self
+            .submissions
+            .iter()
+            .take(1)
+            .flat_map(|row| &row.grade.steps)
+            .map(|step| step.function);
+        let header =
+            ["id", "name", "platform_id", "status", "score", "max_score"].into_iter().chain(steps);
+        let header =
+            header.chain(["file", "remark", "written_answers"]).map(String::from).collect();
+        let rows = self.submissions.iter().map(|row @ Row { grade, .. }| {
+            let who = [&row.id, &row.name, &row.platform_id, grade.status.name()].map(String::from);
+            let total = [row.mark(grade.score), grade.max_score.to_string()];
+            let steps = grade.steps.iter().map(|step| row.mark(step.score));
+            let written: Vec<_> =
+                grade.written_answers.iter().map(|written| written.answer.as_str()).collect();
+            let rest = [
+                grade.file.clone().unwrap_or_default(),
+                row.remark(),
+                written.join("\n\n").trim().to_owned(),
+            ];
+            who.into_iter().chain(total).chain(steps).chain(rest).collect()
+        });
+        csv([header].into_iter().chain(rows))
+    }
+
+    pub fn canvas(&self) -> String {
+        let header = ["Student", "ID", "Section", &self.title].map(String::from).to_vec();
+        let rows = self.submissions.iter().map(|row| {
+            vec![
+                row.name.clone(),
+                row.platform_id.clone(),
+                String::new(),
+                row.mark(row.grade.score),
+            ]
+        });
+        csv([header].into_iter().chain(rows))
+    }
+
+    /// A file name for each row, distinct on any file system.
+    pub fn feedback_names(&self) -> Vec<String> {
+        let mut taken = HashSet::new();
+        let name = |row: &Row| {
+            let safe = |next: char| {
+                if next.is_control() || r#"/\<>:"|?*"#.contains(next) { '_' } else { next }
+            };
+            let stem: String = row.id.chars().map(safe).take(56).collect();
+            let mut names = (1..).map(|count| {
+                if count == 1 { format!("{stem}.txt") } else { format!("{stem}-{count}.txt") }
+            });
+            names
+                .find(|name| taken.insert(name.to_lowercase()))
+                .expect("the numbers do not run out")
+        };
+        self.submissions.iter().map(name).collect()
+    }
+}
+
+fn csv(rows: impl Iterator<Item = Vec<String>>) -> String {
+    // A spreadsheet would run a cell that starts with one of these.
+    let cell = |text: &String| {
+        let text = text.lines().map(inert).collect::<Vec<_>>().join("\n");
+        if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+    };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    rows.for_each(|row| writer.write_record(row.iter().map(cell)).expect("rows are of one length"));
+    String::from_utf8(writer.into_inner().expect("writing to memory succeeds"))
+        .expect("cells are text")
+}

@@ -1,0 +1,88 @@
+//! A class on one page.
+
+use maud::{Markup, html};
+
+use super::{evidence, plain};
+use crate::grade::marks::{Status, StepGrade};
+use crate::report::class::{Class, Row};
+use crate::report::grade::{blockage, has_passed, leniency, untried};
+
+pub fn page(class: &Class) -> String {
+    let broken = class.most_broken();
+    let body = html! {
+        p.lead { (class.summary()) }
+        @if let Some(guards) = class.guards() { p.note { (guards) } }
+        h2 { "Scores" }
+        (distribution(class))
+        h2 { "The laws that the class broke most" }
+        @if broken.is_empty() { p { "None was broken." } }
+        table.laws {
+            @for (fault, count) in broken.iter().take(12) {
+                tr {
+                    td.number { (count) }
+                    td.track { div style=(format!("width:{}%", 100 * count / broken[0].1)) {} }
+                    td { code.law { (fault.evidence.law) } }
+                    td { (fault.evidence.sentence) }
+                }
+            }
+        }
+        h2 { "Students" }
+        @for row in &class.submissions { (student(row)) }
+    };
+    super::page(&class.title, body)
+}
+
+fn distribution(class: &Class) -> Markup {
+    let mut counts = [0; 11];
+    class.marked().for_each(|grade| counts[(grade.percent() / 10.0) as usize] += 1);
+    let most = counts.into_iter().max().unwrap_or(0).max(1);
+    html! {
+        div.histogram {
+            @for (tenth, count) in counts.into_iter().enumerate() {
+                div {
+                    span { (count) }
+                    div.bar style=(format!("height:{}px", 140 * count / most)) {}
+                    small { @if tenth == 10 { "100%" } @else { (10 * tenth) "–" (10 * tenth + 9) } }
+                }
+            }
+        }
+    }
+}
+
+fn student(row: &Row) -> Markup {
+    let grade = &row.grade;
+    html! {
+        details {
+            summary {
+                span.name { (plain(&row.name)) " " small { (plain(&row.platform_id)) } }
+                @if grade.status != Status::Graded { span.note { (grade.status.name()) } }
+                @else if !grade.notes.is_empty() { span.note { "see note" } }
+                span.cells {
+                    @for step in &grade.steps {
+                        span.good[has_passed(step)].bad[!has_passed(step)] title=(format!("{}: {} / {}", step.function, step.score, step.max_score)) { (row.mark(step.score)) }
+                    }
+                }
+                b.number { (row.mark(grade.score)) " / " (grade.max_score) }
+            }
+            @if let Some(file) = &grade.file { p { code { (plain(file)) } } }
+            @if let Some(cause) = &grade.cause { pre.bad { (plain(cause)) } }
+            @for note in &grade.notes { p.note { (plain(note)) } }
+            @for step in &grade.steps { (findings(step)) }
+            @for written in &grade.written_answers {
+                h3 { (plain(&written.question)) " " small { "not marked" } }
+                @if written.answer.is_empty() { p.dim { "No answer." } } @else { blockquote { (plain(&written.answer)) } }
+            }
+        }
+    }
+}
+
+fn findings(step: &StepGrade) -> Markup {
+    html! {
+        @if step.blocked_by.is_some() || !step.findings.is_empty() || !step.notes.is_empty() {
+            h3 { "Step " (step.step) ", " (step.function) ": " (step.score) " / " (step.max_score) }
+            @if let Some(blockage) = blockage(step) { p.note { (blockage) } }
+            @for fault in &step.findings { (evidence(&fault.evidence, fault.at.as_deref())) }
+            @for line in untried(step).into_iter().chain(step.notes.iter().map(leniency)) { p.dim { (line) } }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Pages that stand alone: no script, and nothing fetched. `maud` escapes all that is put in them.
+
+pub mod class;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::Evidence;
+use super::terminal::inert;
+
+fn page(title: &str, body: Markup) -> String {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (plain(title)) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body { main { h1 { (plain(title)) } (body) } }
+        }
+    };
+    page.into_string() + "\n"
+}
+
+/// Text that cannot reverse what follows it.
+fn plain(text: &str) -> String {
+    text.lines().map(inert).collect::<Vec<_>>().join("\n")
+}
+
+fn evidence(evidence: &Evidence, at: Option<&str>) -> Markup {
+    html! {
+        p { code.law { (evidence.law) } " " (evidence.sentence) }
+        dl {
+            dt { "input" } dd { pre { (plain(&evidence.input)) } }
+            dt { "expected" } dd { pre.good { (plain(&evidence.expected)) } }
+            dt { "observed" } dd { pre.bad { (plain(&evidence.observed)) } }
+            @if let Some(at) = at { dt { "raised at" } dd { pre { (plain(at)) } } }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Landlock, seccomp, dropped capabilities and resource limits. None of them needs root.
+
+#![allow(unsafe_code)]
+
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+use std::ptr;
+
+use landlock::{
+    ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, path_beneath_rules,
+};
+
+use super::{Guard, Policy, syscalls};
+
+const LARGEST_FILE: u64 = 256 << 20;
+const MOST_OPEN_FILES: u64 = 512;
+/// Ends what is left running if samekey itself is killed.
+const MOST_CPU_SECONDS: u64 = 1_800;
+
+/// The first version that can stop `truncate`, and the first that can stop signals.
+const LANDLOCK_TRUNCATE: i64 = 3;
+const LANDLOCK_SIGNALS: i64 = 6;
+
+pub fn enforces(guard: Guard) -> bool {
+    match guard {
+        Guard::Files => landlock_version() >= 1 && has_seccomp(),
+        Guard::Network | Guard::Processes => has_seccomp(),
+        Guard::Memory => true,
+    }
+}
+
+fn landlock_version() -> i64 {
+    const ASK_VERSION: libc::c_uint = 1;
+    // SAFETY: with this flag the kernel reads no memory.
+    unsafe {
+        libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u8>(), 0_usize, ASK_VERSION)
+            as i64
+    }
+}
+
+fn has_seccomp() -> bool {
+    // SAFETY: a kernel with filters fails on the null pointer, and so installs nothing.
+    unsafe {
+        libc::prctl(
+            libc::PR_SET_SECCOMP,
+            libc::SECCOMP_MODE_FILTER as libc::c_ulong,
+            ptr::null::<u8>(),
+        )
+    };
+    io::Error::last_os_error().raw_os_error() == Some(libc::EFAULT) && syscalls::is_supported()
+}
+
+pub fn confine(command: &mut Command, policy: &Policy, scratch: &Path) -> io::Result<()> {
+    let ruleset = ruleset(policy, scratch).map_err(io::Error::other)?;
+    let version = landlock_version();
+    let needs = syscalls::Needs {
+        may_spawn: policy.is_toolchain,
+        stop_truncate: version < LANDLOCK_TRUNCATE,
+        stop_signals: version < LANDLOCK_SIGNALS,
+    };
+    let filter =
+        has_seccomp().then(|| syscalls::filter(needs)).transpose().map_err(io::Error::other)?;
+    let memory = if policy.is_toolchain { libc::RLIMIT_DATA } else { libc::RLIMIT_AS };
+    let limits = [
+        (memory, policy.memory_mib << 20),
+        (libc::RLIMIT_FSIZE, LARGEST_FILE),
+        (libc::RLIMIT_NOFILE, MOST_OPEN_FILES),
+        (libc::RLIMIT_CPU, MOST_CPU_SECONDS),
+        (libc::RLIMIT_CORE, 0),
+    ];
+    let enter = move || {
+        // SAFETY: each call is given live memory of the size that it expects.
+        unsafe {
+            // If the machine runs short before the limit does, this process is the one to go.
+            let score =
+                libc::open(c"/proc/self/oom_score_adj".as_ptr(), libc::O_WRONLY | libc::O_CLOEXEC);
+            libc::write(score, c"1000".as_ptr().cast(), 4);
+            // Whatever our own parent left open must not reach the child. Older kernels refuse this.
+            libc::syscall(libc::SYS_close_range, 3, libc::c_uint::MAX, libc::CLOSE_RANGE_CLOEXEC);
+            for (resource, most) in limits {
+                let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+                check(libc::getrlimit(resource, &mut limit))?;
+                let most = limit.rlim_max.min(most as libc::rlim_t);
+                check(libc::setrlimit(resource, &libc::rlimit { rlim_cur: most, rlim_max: most }))?;
+            }
+            // With no new privileges, not even root gets its capabilities back from `exec`.
+            const CAPABILITIES_V3: u32 = 0x2008_0522;
+            let (mut this_thread, none) = ([CAPABILITIES_V3, 0], [0_u32; 6]);
+            check(libc::syscall(libc::SYS_capset, this_thread.as_mut_ptr(), none.as_ptr()))?;
+            check(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1_usize, 0_usize, 0_usize, 0_usize))?;
+            check(libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong))?;
+            if let Some(ruleset) = &ruleset {
+                check(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
+            }
+        }
+        filter.iter().try_for_each(|filter| {
+            seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
+        })
+    };
+    // SAFETY: between `fork` and `exec`, `enter` makes system calls only, and allocates nothing.
+    unsafe { command.pre_exec(enter) };
+    Ok(())
+}
+
+/// `None` on a kernel without Landlock.
+fn ruleset(policy: &Policy, scratch: &Path) -> Result<Option<OwnedFd>, landlock::RulesetError> {
+    let (all, read) = (AccessFs::from_all(ABI::V6), AccessFs::from_read(ABI::V6));
+    let ruleset =
+        Ruleset::default().handle_access(all)?.scope(Scope::from_all(ABI::V6))?.create()?;
+    let ruleset = ruleset.add_rules(path_beneath_rules(policy.roots(), read))?;
+    Ok(ruleset.add_rules(path_beneath_rules([scratch, Path::new("/dev/null")], all))?.into())
+}
+
+fn check(result: impl Into<i64>) -> io::Result<()> {
+    if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}

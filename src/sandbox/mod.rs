@@ -1,0 +1,165 @@
+//! Runs other people's code with as little reach as the system can enforce.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
+mod syscalls;
+
+use std::ffi::OsStr;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use serde::Serialize;
+use tempfile::TempDir;
+
+/// Something that the sandbox holds in check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Guard {
+    Files,
+    Network,
+    Processes,
+    Memory,
+}
+
+pub const GUARDS: [Guard; 4] = [Guard::Files, Guard::Network, Guard::Processes, Guard::Memory];
+
+/// Programs and libraries, but not `/usr/src`, `/etc` or `/proc`, where secrets and other
+/// submissions can lie.
+const SYSTEM: [&str; 23] = [
+    "/bin",
+    "/lib",
+    "/lib64",
+    "/usr/bin",
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/libexec",
+    "/usr/share",
+    "/usr/local/bin",
+    "/usr/local/lib",
+    "/usr/local/lib64",
+    "/nix/store",
+    "/etc/ld.so.cache",
+    "/etc/ld.so.conf",
+    "/etc/ld.so.conf.d",
+    "/etc/localtime",
+    "/etc/passwd",
+    "/etc/ssl/openssl.cnf",
+    "/etc/pki/tls/openssl.cnf",
+    "/etc/crypto-policies",
+    "/dev/urandom",
+    "/dev/random",
+    "/dev/zero",
+];
+
+#[derive(Clone, Debug)]
+pub struct Policy {
+    /// If not set, only the clean environment and the scratch folder remain.
+    pub is_enforced: bool,
+    /// Besides the system's programs and libraries.
+    pub readable: Vec<PathBuf>,
+    pub memory_mib: u64,
+    /// A compiler or a user's own command may start programs, and reserve addresses it never uses.
+    pub is_toolchain: bool,
+}
+
+impl Policy {
+    /// The guards that would not hold for code that must not read `private`.
+    pub fn guards_off(&self, private: &Path) -> Vec<Guard> {
+        let private = private.canonicalize().unwrap_or_default();
+        let is_exposed = self
+            .roots()
+            .any(|root| root.canonicalize().is_ok_and(|root| private.starts_with(root)));
+        let holds = |guard: &Guard| {
+            self.is_enforced && enforces(*guard) && !(*guard == Guard::Files && is_exposed)
+        };
+        GUARDS.into_iter().filter(|guard| !holds(guard)).collect()
+    }
+
+    pub fn reading(&self, more: impl IntoIterator<Item = PathBuf>) -> Policy {
+        Policy { readable: self.readable.iter().cloned().chain(more).collect(), ..self.clone() }
+    }
+
+    fn roots(&self) -> impl Iterator<Item = &Path> {
+        SYSTEM.iter().map(Path::new).chain(self.readable.iter().map(PathBuf::as_path))
+    }
+}
+
+#[cfg(target_os = "linux")]
+use linux::enforces;
+
+#[cfg(not(target_os = "linux"))]
+fn enforces(_: Guard) -> bool {
+    false
+}
+
+/// A command, and the one folder that it may write to.
+pub struct Confined {
+    pub command: Command,
+    scratch: TempDir,
+}
+
+impl Confined {
+    /// It starts in its scratch folder, with pipes for its three streams and none of our variables.
+    pub fn new(program: impl AsRef<OsStr>) -> io::Result<Confined> {
+        let scratch = tempfile::tempdir()?;
+        let mut command = Command::new(program);
+        command.env_clear().current_dir(scratch.path()).env("LANG", "C.UTF-8");
+        command.envs(["HOME", "TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())));
+        // Windows starts nothing without the second.
+        command.envs(
+            ["PATH", "SYSTEMROOT"]
+                .into_iter()
+                .filter_map(|name| Some((name, std::env::var_os(name)?))),
+        );
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Ok(Confined { command, scratch })
+    }
+
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    pub fn spawn(mut self, policy: &Policy) -> io::Result<Running> {
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut self.command, 0);
+        #[cfg(target_os = "linux")]
+        if policy.is_enforced {
+            linux::confine(&mut self.command, policy, self.scratch.path())?;
+        }
+        #[cfg(not(target_os = "linux"))]
+        let _ = policy;
+        Ok(Running { child: self.command.spawn()?, ended: None, _scratch: self.scratch })
+    }
+}
+
+/// Dropping it ends the process and all that it started, and removes the scratch folder.
+pub struct Running {
+    pub child: Child,
+    ended: Option<ExitStatus>,
+    _scratch: TempDir,
+}
+
+impl Running {
+    /// Ends it, unless it has ended, and says how it did.
+    pub fn end(&mut self) -> Option<ExitStatus> {
+        if self.ended.is_none() {
+            #[cfg(unix)]
+            #[allow(unsafe_code)]
+            // SAFETY: no memory is passed. The leader is not yet reaped, so the group is still ours.
+            unsafe {
+                libc::killpg(self.child.id().cast_signed(), libc::SIGKILL);
+            }
+            let _ = self.child.kill();
+            self.ended = self.child.wait().ok();
+        }
+        self.ended
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.end();
+    }
+}

@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cd "${AUTOGRADER:-/autograder}/source"
+export DEBIAN_FRONTEND=noninteractive SAMEKEY_CACHE=$PWD/cache
+
+command -v python3 || { apt-get update && apt-get install -y python3; }
+chmod +x samekey
+# A grader that cannot run should fail here, and not on the first student.
+./samekey new trial/python --lang python
+./samekey grade trial/python --rubric rubric.toml --fail-under 0 >/dev/null
