@@ -4,6 +4,7 @@
 
 use std::fmt;
 
+use crate::case::Lack;
 use crate::contract::Lab;
 use crate::hunt::{self, Draw, Finding};
 use crate::law;
@@ -23,12 +24,15 @@ pub use crate::mutations::UnknownMutant;
 /// # Ok::<(), samekey::harness::BrokenLaws>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Laws(Draw);
+pub struct Laws {
+    draw: Draw,
+    has_big_integers: bool,
+}
 
 impl Laws {
     /// The same seed draws the same cases.
     pub fn seed(self, seed: u64) -> Laws {
-        Laws(Draw { seed, ..self.0 })
+        Laws { draw: Draw { seed, ..self.draw }, ..self }
     }
 
     /// How many cases to draw for each law.
@@ -38,10 +42,18 @@ impl Laws {
     #[track_caller]
     pub fn cases(self, cases: u32) -> Laws {
         assert!(cases > 0, "a law needs at least one case");
-        Laws(Draw { cases, ..self.0 })
+        Laws { draw: Draw { cases, ..self.draw }, ..self }
     }
 
-    /// Runs every law of one step, with no leniency, on a new implementation for each case.
+    /// Also tries integers beyond 64 bits, which the contract asks of Python alone.
+    pub fn big_integers(self) -> Laws {
+        Laws { has_big_integers: true, ..self }
+    }
+
+    /// Runs every law of one step, the leniencies too, on a new implementation for each case.
+    ///
+    /// Some bodies contain themselves. An implementation that follows them for ever overflows its
+    /// stack, which ends the process and cannot be reported.
     ///
     /// # Errors
     /// With each law that was broken, and the smallest case found that breaks it.
@@ -53,36 +65,45 @@ impl Laws {
         assert!((1..=8).contains(&step), "the steps are 1 to 8, not {step}");
         let subject = &mut InProcess(new_lab);
         let mut findings: Vec<Finding> = Vec::new();
+        let lacks = if self.has_big_integers { &[][..] } else { &[Lack::BigIntegers] };
+        let cases = |law| self.draw.of(law).filter_map(|case| case.within(lacks));
         for found in
-            law::step(step).laws.iter().filter_map(|law| hunt::check(law, self.0, subject).1)
+            law::step(step).laws.iter().filter_map(|law| hunt::check(law, cases(law), subject).1)
         {
             if !findings.iter().any(|known| known.law == found.law || known.case == found.case) {
                 findings.push(found);
             }
         }
-        if findings.is_empty() { Ok(()) } else { Err(BrokenLaws(findings)) }
+        let name =
+            std::any::type_name::<L>().split('<').next().and_then(|path| path.rsplit("::").next());
+        let lab = format!("{}::default()", name.unwrap_or_default());
+        if findings.is_empty() { Ok(()) } else { Err(BrokenLaws { findings, lab }) }
     }
 }
 
 /// The laws that an implementation broke. It prints as a report, with a test for each.
-pub struct BrokenLaws(Vec<Finding>);
+pub struct BrokenLaws {
+    findings: Vec<Finding>,
+    /// An expression that the user may have to adapt.
+    lab: String,
+}
 
 impl BrokenLaws {
     /// The laws' stable names.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.0.iter().map(|finding| finding.law.name)
+        self.findings.iter().map(|finding| finding.law.name)
     }
 }
 
 impl fmt::Display for BrokenLaws {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|finding| {
+        self.findings.iter().try_for_each(|finding| {
             let Contrast { expected, observed } = Contrast::of(finding);
             let law = finding.law;
             writeln!(out, "\nstep {}, {}: {}", law.step, law.name, law.sentence)?;
             writeln!(out, "  input     {}", script::brief(&finding.case))?;
             writeln!(out, "  expected  {expected}\n  observed  {observed}\n")?;
-            out.write_str(&script::test(&Rust::of_lab("YourLab::default()"), law.name, finding))
+            out.write_str(&script::test(&Rust::of_lab(&self.lab), law.name, finding))
         })
     }
 }

@@ -46,6 +46,7 @@ function* observations(lab, ops) {
     const op = next.op === "again" ? ops[next.call] : next;
     const body = next.op === "again" ? held[next.call].body : build(op.body ?? null);
     const parts = { body, response: build(op.response ?? op.action?.returns ?? null), result: null };
+    if (next.op === "again" && op.op === "remember") parts.response = held[next.call].response;
     const records = (stores[op.store ?? 0] ??= new Map());
     const scope = () => [build(op.tenant), op.method, build(op.path), build(op.key)];
     const failure = op.action?.raises && (op.action.raises === "ValueError" ? new RangeError() : new Error());
@@ -73,6 +74,7 @@ function* observations(lab, ops) {
         return records.size;
       },
       put: () => void records.set(op.key, { fingerprint: op.digest, response: parts.response }),
+      clear: () => records.clear(),
       edit: () => edit(held[op.call][op.part]),
       look: () => held[op.call][op.part],
       read: () => records,

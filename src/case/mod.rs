@@ -4,11 +4,13 @@
 //! protocol are made of.
 
 mod data;
+mod lack;
 mod observation;
 mod op;
 mod wire;
 
 pub use data::{Data, EDITED_NAME};
+pub use lack::Lack;
 pub use observation::{Observation, Outcome, Raised, RaisedKind};
 pub use op::{Case, Op, Part, Reply, Scope, Through};
 pub use wire::from_json;

@@ -54,7 +54,7 @@ pub enum Op {
         /// The action edits the body before it replies.
         edits_body: bool,
     },
-    /// An earlier `canonical`, `fingerprint` or `execute` once more, on the very same body object.
+    /// An earlier call once more, on the very same body object or, for `remember`, response.
     Again {
         call: usize,
     },
@@ -80,6 +80,10 @@ pub enum Op {
     Look {
         call: usize,
         part: Part,
+    },
+    /// Empties a store without the subject's help.
+    Clear {
+        store: usize,
     },
     /// Observes a whole store.
     Read {
@@ -178,6 +182,11 @@ impl Op {
         }
     }
 
+    /// The object that an `again` of this op passes once more.
+    pub fn reused(&self) -> Part {
+        if matches!(self, Op::Remember { .. }) { Part::Response } else { Part::Body }
+    }
+
     /// The earlier op that this one refers to.
     pub fn call_mut(&mut self) -> Option<&mut usize> {
         match self {
@@ -194,6 +203,7 @@ impl Op {
             | Op::Execute { store, .. }
             | Op::Crowd { store, .. }
             | Op::Put { store, .. }
+            | Op::Clear { store }
             | Op::Read { store } => Some(*store),
             _ => None,
         }
@@ -207,6 +217,7 @@ impl Op {
             | Op::Execute { store, .. }
             | Op::Crowd { store, .. }
             | Op::Put { store, .. }
+            | Op::Clear { store }
             | Op::Read { store } => Some(store),
             _ => None,
         }

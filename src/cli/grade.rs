@@ -41,7 +41,9 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    arguments.output.prepare()?;
+    arguments
+        .output
+        .prepare(arguments.path.iter().chain(&arguments.marking.rubric).map(PathBuf::as_path))?;
     let rubric = arguments.marking.rubric()?;
     let workshop = arguments.running.workshop(rubric.limits)?;
     let grader = Grader::new(rubric, workshop, true);

@@ -59,7 +59,9 @@ const FILES: [(&str, Format); 4] = [
 const FEEDBACK: &str = "feedback";
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    arguments.output.prepare()?;
+    arguments.output.prepare(
+        [&arguments.path].into_iter().chain(&arguments.marking.rubric).map(PathBuf::as_path),
+    )?;
     let rubric = arguments.marking.rubric()?;
     let workshop = arguments.running.workshop(rubric.limits)?;
     let grader = Grader::new(rubric, workshop, false);

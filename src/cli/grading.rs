@@ -21,7 +21,7 @@ const WORKER_MEMORY_MIB: u64 = 1_024;
 pub struct Marking {
     /// A TOML file of weights, seed, limits, leniencies and what students see
     #[arg(long, value_name = "FILE")]
-    rubric: Option<PathBuf>,
+    pub rubric: Option<PathBuf>,
     /// Grade steps 1 to N only
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
     through: Option<u8>,

@@ -48,8 +48,8 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    arguments.output.prepare([])?;
     let mutants = chosen(arguments)?;
-    arguments.output.prepare()?;
     let hunt = hunt(|| Reference, &mutants, arguments.draw.or(Draw::default()), arguments.matrix)?;
     for row in &hunt.mutants {
         if let (Some(folder), Some(evidence)) = (&arguments.save_witnesses, &row.evidence) {
@@ -99,7 +99,7 @@ fn hunt<L: Lab>(
 
 fn check<L: Lab>(reference: fn() -> L, draw: Draw) -> Result<Checked> {
     let laws: Vec<_> = law::all().collect();
-    let check = |law: &&'static _| hunt::check(law, draw, &mut InProcess(reference));
+    let check = |law: &&'static law::Law| hunt::check(law, draw.of(law), &mut InProcess(reference));
     let checks: Vec<_> = laws.par_iter().with_max_len(1).map(check).collect();
     if let Some(finding) = checks.iter().find_map(|(_, finding)| finding.as_ref()) {
         bail!("the hunt is void: the reference breaks {}", Evidence::of(finding).plain());

@@ -25,7 +25,14 @@ pub fn read_text(path: &Path) -> Result<String> {
         name(path)
     );
     let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!is_damaged, "{} is not {} text; save it as UTF-8", name(path), encoding.name());
+    let line = || 1 + text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count();
+    ensure!(
+        !is_damaged,
+        "{} is not {} text at line {}; save it as UTF-8",
+        name(path),
+        encoding.name(),
+        line()
+    );
     Ok(text.into_owned())
 }
 

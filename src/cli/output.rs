@@ -38,12 +38,20 @@ fn report<F: Formats>(text: &str) -> Result<(F, PathBuf), String> {
 impl<F: Formats> Output<F> {
     /// Empties the report files before the work starts. A path that cannot be written then costs no
     /// time, and a run that fails leaves no earlier "all good" behind.
-    pub fn prepare(&self) -> Result<()> {
-        for (index, (_, path)) in self.report.iter().enumerate() {
-            let is_taken = self.report[..index].iter().any(|(_, other)| other == path);
-            ensure!(!is_taken, "two reports would both be written to {}", path.display());
+    pub fn prepare<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        let mut taken: Vec<_> =
+            inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
+        for (_, path) in &self.report {
+            let is_taken = path.is_file() && taken.contains(&path.canonicalize()?);
+            ensure!(
+                !is_taken,
+                "a report would overwrite {}, which this command already uses",
+                path.display()
+            );
+            write_file(path, "")?;
+            taken.extend(path.canonicalize());
         }
-        self.report.iter().try_for_each(|(_, path)| write_file(path, ""))
+        Ok(())
     }
 
     pub fn emit(&self, render: impl Fn(F) -> String) -> Result<()> {

@@ -48,7 +48,9 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    arguments.output.prepare()?;
+    arguments.output.prepare(
+        [&arguments.path].into_iter().chain(&arguments.submission).map(PathBuf::as_path),
+    )?;
     let witnesses = files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
     let workshop = arguments.running.workshop(Limits::default())?;
     let answer = answer(arguments.submission.as_deref(), &workshop)?;

@@ -18,10 +18,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::case::Raised;
+use crate::case::{Lack, Raised};
 use crate::law::Step;
 use crate::submission::{Language, Submission};
-use crate::worker::protocol::Lack;
 use crate::worker::rust::BuildFailure;
 use crate::worker::{Launch, NoWorker, Worker};
 use bench::Bench;

@@ -4,13 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::bench::{Bench, has_died};
 use super::blame::{Blame, blames};
-use super::suite::is_barred;
-use crate::case::{Case, Observation};
+use crate::case::{Case, Lack, Observation};
 use crate::hunt::Finding;
 use crate::law::Law;
 use crate::law::review::Review;
 use crate::subject::Subject;
-use crate::worker::protocol::Lack;
 
 /// Past either, the smallest case so far has to do. Only a slow or dying subject gets there.
 const SHRINK_TIME: Duration = Duration::from_secs(10);
@@ -91,7 +89,7 @@ impl Prover<'_, '_> {
         let small = suspect.clone().shrunk(|case| {
             let is_spent = started.elapsed() > SHRINK_TIME
                 || self.bench.worker.deaths >= deaths + SHRINK_DEATHS;
-            (!is_spent && !case.ops.is_empty() && !is_barred(case, self.lacks))
+            (!is_spent && !case.ops.is_empty() && !case.is_barred(self.lacks))
                 .then(|| find(self, case))?
         });
         self.bench.is_hasty = was_hasty;

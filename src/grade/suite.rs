@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
-use crate::case::{Case, Op};
+use crate::case::{Case, Lack, Op};
 use crate::hunt::Draw;
-use crate::law::{self, Law, model};
-use crate::worker::protocol::{self, Lack};
+use crate::law::{self, Law};
+use crate::worker::protocol;
 
 pub struct Suite {
     pub lacks: Vec<Lack>,
@@ -27,7 +27,7 @@ impl Question {
 impl Suite {
     pub fn draw(draw: Draw, lacks: &[Lack]) -> Suite {
         let questions = |law: &'static Law| {
-            let cases = draw.of(law).filter_map(|case| within(case, lacks));
+            let cases = draw.of(law).filter_map(|case| case.within(lacks));
             (law, cases.map(Question::new).collect())
         };
         let laws: Vec<_> = law::all().collect();
@@ -40,20 +40,6 @@ impl Suite {
     pub fn of(&self, law: &Law) -> &[Question] {
         self.laws.iter().find(|(other, _)| *other == law).map_or(&[], |(_, questions)| questions)
     }
-}
-
-pub fn is_barred(case: &Case, lacks: &[Lack]) -> bool {
-    lacks.iter().any(|lack| case.ops.iter().any(|op| lack.bars(op)))
-}
-
-/// As much of `case` as a language with these `lacks` can hold.
-fn within(case: Case, lacks: &[Lack]) -> Option<Case> {
-    if !is_barred(&case, lacks) {
-        return Some(case);
-    }
-    let case = Case::joined(case.parts().into_iter().filter(|part| !is_barred(part, lacks)));
-    (case.ops.iter().any(|op| op.step().is_some()) && model::expect(&case).is_some())
-        .then_some(case)
 }
 
 /// The same case with its records stored by the worker, for a subject whose `remember` cannot.

@@ -39,9 +39,13 @@ impl Draw {
 }
 
 /// Tries `law`'s cases until one shows any deviation at all. Gives how many it ran, and that one.
-pub fn check(law: &'static Law, draw: Draw, subject: &mut dyn Subject) -> (usize, Option<Finding>) {
+pub fn check(
+    law: &'static Law,
+    cases: impl IntoIterator<Item = Case>,
+    subject: &mut dyn Subject,
+) -> (usize, Option<Finding>) {
     let mut ran = 0;
-    let found = draw.of(law).find_map(|case| {
+    let found = cases.into_iter().find_map(|case| {
         let review = Review::of(&case, |case| subject.observe(case))?;
         ran += 1;
         any_finding(law, &case, &review, subject)

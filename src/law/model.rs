@@ -65,13 +65,13 @@ pub fn expect(case: &Case) -> Option<Vec<Moment<'_>>> {
 pub fn expect_under(case: &Case, own_names: Vec<Option<Names>>) -> Option<Vec<Moment<'_>>> {
     let mut model = Model { own_names: own_names.into_iter(), ..Model::default() };
     let moments = case.ops.iter().map(|op| {
-        let (op, body) = model.spell_out(case, op)?;
+        let (op, [body, response]) = model.spell_out(case, op)?;
         let (expected, runs) = model.perform(&op, body)?;
         let result = match (&*op, &expected) {
             (Op::Replay { .. } | Op::Execute { .. }, Expected::Returns(result)) => Some(result),
             _ => None,
         };
-        let parts = [body, model.hold(op.response()), model.hold(result)];
+        let parts = [body, response, model.hold(result)];
         model.parts.push(parts);
         Some(Moment { op, expected, runs })
     });
@@ -89,24 +89,34 @@ struct Model {
 }
 
 impl Model {
-    /// The op to perform, and which object is its body.
+    /// The op to perform, and which objects are its body and its response.
     fn spell_out<'a>(
         &mut self,
         case: &'a Case,
         op: &'a Op,
-    ) -> Option<(Cow<'a, Op>, Option<usize>)> {
+    ) -> Option<(Cow<'a, Op>, [Option<usize>; 2])> {
         let Op::Again { call } = op else {
-            return is_judged(op).then(|| (Cow::Borrowed(op), self.hold(op.body())));
+            // A record that was put holds its response itself, which a case may then not touch.
+            let response = op.response().filter(|_| op.step().is_some());
+            let touches_put = matches!(op, Op::Edit { call, .. } | Op::Look { call, .. } if matches!(case.ops.get(*call), Some(Op::Put { .. })));
+            return (is_judged(op) && !touches_put)
+                .then(|| (Cow::Borrowed(op), [self.hold(op.body()), self.hold(response)]));
         };
-        let object = self.parts.get(*call)?[Part::Body as usize]?;
-        let mut op = case.ops[*call].clone();
-        let (Op::Canonical { body } | Op::Fingerprint { body } | Op::Execute { body, .. }) =
-            &mut op
+        let mut op = case.ops.get(*call)?.clone();
+        let object = self.parts.get(*call)?[op.reused() as usize]?;
+        let (Op::Canonical { body: reused }
+        | Op::Fingerprint { body: reused }
+        | Op::Execute { body: reused, .. }
+        | Op::Remember { response: reused, .. }) = &mut op
         else {
             return None;
         };
-        *body = self.objects[object].clone();
-        Some((Cow::Owned(op), Some(object)))
+        *reused = self.objects[object].clone();
+        let held = match op.reused() {
+            Part::Response => [None, Some(object)],
+            _ => [Some(object), self.hold(op.response())],
+        };
+        Some((Cow::Owned(op), held))
     }
 
     fn perform(&mut self, op: &Op, body: Option<usize>) -> Option<(Expected, u32)> {
@@ -165,6 +175,10 @@ impl Model {
                 }
                 _ => Expected::Anything,
             },
+            Op::Clear { store } => {
+                self.store(*store).clear();
+                Expected::Anything
+            }
             Op::Read { store } => Expected::Records(self.store(*store).clone()),
             Op::Again { .. } => return None,
         };

@@ -66,7 +66,10 @@ pub fn detail(indent: usize, grade: &Grade, step: &StepGrade, show: Show) -> Str
     for (index, fault) in step.findings.iter().enumerate() {
         out +=
             &prose(indent, BOLD, &format!("{}: {}", fault.evidence.law, fault.evidence.sentence));
-        if show == Show::Witness {
+        let is_repeat = |earlier: &Fault| earlier.evidence.input == fault.evidence.input;
+        if show == Show::Witness && step.findings[..index].iter().any(is_repeat) {
+            out += &prose(indent + 2, DIM, "An input above breaks this too.");
+        } else if show == Show::Witness {
             out += &witness(indent + 2, fault, grade.language, index == 0);
         }
     }

@@ -40,6 +40,9 @@ impl Replayed {
         let mut deviations = review.deviations().filter(|deviation| counts(deviation.flaw));
         let own = review.deviations().find(|deviation| law.claims(*deviation));
         if let Some(deviation) = own.or_else(|| deviations.next()) {
+            let claimant =
+                [law].into_iter().chain(crate::law::all()).find(|law| law.claims(deviation));
+            let law = claimant.unwrap_or(law);
             return Replayed {
                 file,
                 status: Status::Broken,

@@ -55,7 +55,9 @@ fn brief_op(case: &Case, op: &Op) -> String {
             };
             format!("execute({}, {}, {}, {action})", records(store), scope(parts), show(body))
         }
-        Op::Again { call } => format!("call {} again, on the same body", call_number(case, *call)),
+        Op::Again { call } => {
+            format!("call {} again, on the same object", call_number(case, *call))
+        }
         Op::Crowd { store, through, count } => {
             let function = if *through == Through::Remember { "remember" } else { "execute" };
             format!("{function} {count} more keys and count {}", records(store))
@@ -69,12 +71,15 @@ fn brief_op(case: &Case, op: &Op) -> String {
         ),
         Op::Edit { call, part } => format!("edit {}", part_of(call, part)),
         Op::Look { call, part } => format!("read {}", part_of(call, part)),
+        Op::Clear { store } => format!("{}.clear()", records(store)),
         Op::Read { store } => format!("read {}", records(store)),
     }
 }
 
 /// Counts calls alone, from 1.
 fn call_number(case: &Case, index: usize) -> usize {
-    let is_call = |op: &&Op| !matches!(op, Op::Edit { .. } | Op::Look { .. } | Op::Read { .. });
+    let is_call = |op: &&Op| {
+        !matches!(op, Op::Edit { .. } | Op::Look { .. } | Op::Clear { .. } | Op::Read { .. })
+    };
     case.ops[..=index].iter().filter(is_call).count()
 }

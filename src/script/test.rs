@@ -102,12 +102,20 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn write(&mut self, index: usize, moment: &Moment) {
         let is_last = index == self.finding.flaw.index;
-        let counts_runs = is_last && self.finding.flaw.facet == Facet::Runs;
+        let counts_runs = is_last && self.finding.trace[index].runs != moment.runs;
         let records = moment.op.store().map(|store| self.store(store)).unwrap_or_default();
         match (&*moment.op, &moment.expected) {
             (Op::Edit { call, part }, _) => {
                 let edits = self.edit(*call, *part);
                 self.lines.extend(edits);
+            }
+            (Op::Clear { .. }, _) => {
+                let cleared = self.dialect.demand(
+                    &moment.op,
+                    &format!("{records}.clear()"),
+                    Demand::Success(None),
+                );
+                self.lines.extend(cleared);
             }
             (Op::Look { .. } | Op::Read { .. }, _) if !is_last => {}
             (Op::Look { call, part }, _) => {
@@ -156,8 +164,9 @@ impl Writer<'_> {
         let meddles = matches!(op, Op::Execute { edits_body: true, .. });
         let (origin, _) = self.holder(index, Part::Body);
         let body = op.body().map(|body| self.argument(origin, Part::Body, body, meddles));
-        let response =
-            op.response().map(|response| self.argument(index, Part::Response, response, false));
+        let response = op.response().map(|response| {
+            self.argument(self.holder(index, Part::Response).0, Part::Response, response, false)
+        });
         let mut arguments = Arguments {
             records,
             body: body.unwrap_or_default(),
@@ -184,17 +193,17 @@ impl Writer<'_> {
         arguments
     }
 
-    /// Where an object is held: an `again` passes the body of the op that it repeats.
+    /// Where an object is held: an `again` passes that of the op that it repeats.
     fn holder(&self, index: usize, part: Part) -> (usize, Part) {
         match self.finding.case.ops[index] {
-            Op::Again { call } if part == Part::Body => (call, part),
+            Op::Again { call } if part == self.finding.case.ops[call].reused() => (call, part),
             _ => (index, part),
         }
     }
 
     fn is_needed_later(&self, index: usize, wanted: Part) -> bool {
         self.finding.case.ops.iter().any(|op| match *op {
-            Op::Again { call } => (call, Part::Body) == (index, wanted),
+            Op::Again { call } => (call, self.finding.case.ops[call].reused()) == (index, wanted),
             Op::Edit { call, part } | Op::Look { call, part } => {
                 self.holder(call, part) == (index, wanted)
             }

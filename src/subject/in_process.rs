@@ -29,11 +29,16 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn observe(&mut self, op: &Op) -> Observation {
-        let (op, body) = match op {
-            Op::Again { call } => (&self.case.ops[*call], self.part(*call, Part::Body)),
-            _ => (op, op.body().map(build)),
+        let (op, repeated) = match op {
+            Op::Again { call } => (&self.case.ops[*call], Some(*call)),
+            _ => (op, None),
         };
-        let response = op.response().map(build);
+        let [body, response] =
+            [(Part::Body, op.body()), (Part::Response, op.response())].map(|(part, data)| {
+                repeated
+                    .filter(|_| op.reused() == part)
+                    .map_or_else(|| data.map(build), |call| self.part(call, part))
+            });
         self.runs = 0;
         let (outcome, result) = match catch_quietly(|| self.perform(op, &body, &response)) {
             Ok(Ok(value)) => (Outcome::Returned(snapshot(&value, &mut Vec::new())), Some(value)),
@@ -100,6 +105,10 @@ impl Run<'_> {
                 self.store(*store).insert(key.clone(), record);
                 Value::Null
             }
+            Op::Clear { store } => {
+                self.store(*store).clear();
+                Value::Null
+            }
             Op::Edit { call, part } => {
                 self.part(*call, *part).iter().for_each(edit);
                 Value::Null
@@ -109,7 +118,7 @@ impl Run<'_> {
                 let fingerprint = ("fingerprint", record.fingerprint.as_str().into());
                 (key.as_str(), Value::dict([fingerprint, ("response", record.response.clone())]))
             })),
-            Op::Again { .. } => unreachable!("`again` names a call with a body"),
+            Op::Again { .. } => unreachable!("`again` names a call"),
         })
     }
 

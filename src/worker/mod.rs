@@ -14,11 +14,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 
-use crate::case::{self, Case, Observation, Op, Outcome, Raised};
+use crate::case::{self, Case, Lack, Observation, Op, Outcome, Raised};
 use crate::sandbox::{Confined, Policy};
 use crate::subject::Subject;
 use pipes::{Pipes, Silence};
-use protocol::{Hello, Lack, Load};
+use protocol::{Hello, Load};
 
 const STARTS_WITHIN: Duration = Duration::from_secs(10);
 /// On top of a case's own allowance.

@@ -16,7 +16,7 @@ struct Chosen;
 
 impl Chosen {
     fn check(&self, step: u8, reference: fn() -> Reference) -> Result<(), BrokenLaws> {
-        let laws = Laws::default().cases(48);
+        let laws = Laws::default().cases(48).big_integers();
         match env::var("SAMEKEY_MUTANT") {
             Err(VarError::NotPresent) => laws.check(step, reference),
             id => {

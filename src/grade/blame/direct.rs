@@ -141,7 +141,12 @@ impl Call {
             (Outcome::Died(_), Outcome::Died(_)) => true,
             // An error may be wrapped in a refusal. One with no place is a call that could not be made.
             (Outcome::Raised(direct), Outcome::Raised(passed)) => {
-                passed.kind == RaisedKind::Refusal || direct.at.is_none() || direct.at == passed.at
+                let overflows =
+                    [direct, passed].iter().all(|raised| raised.name == "RecursionError");
+                passed.kind == RaisedKind::Refusal
+                    || direct.at.is_none()
+                    || direct.at == passed.at
+                    || overflows
             }
             _ => false,
         }

@@ -146,7 +146,7 @@ fn storing(step: u8, calls: &[u8], review: &Review, subject: &mut dyn Subject) -
             &Op::Crowd { store, count, .. } => {
                 script.push(Op::Crowd { store, through: Through::Remember, count })
             }
-            op @ Op::Read { .. } => script.push(op.clone()),
+            op @ (Op::Read { .. } | Op::Clear { .. }) => script.push(op.clone()),
             op => script.follow(op),
         }
         if calls.is_empty() && review.flaws.iter().any(|flaw| flaw.index == script.origin) {

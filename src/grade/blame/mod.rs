@@ -145,7 +145,9 @@ fn from_canonical(canonical: &Direct, seen: Deviation) -> Option<Blame> {
     }
     let call = canonical.at(seen.flaw.index).iter().find(is_wrong)?;
     match (call.observed.returned()?, seen.observed().text()) {
-        _ if call.is_look => Some(canonical.blame(false)),
+        _ if call.is_look || (call.must_refuse && seen.observed().returned().is_some()) => {
+            Some(canonical.blame(false))
+        }
         (Data::Str(text), digest) => {
             spelling::digest(text).eq_ignore_ascii_case(digest?).then(|| canonical.blame(true))
         }

@@ -51,6 +51,7 @@ pub fn visit(case: &mut Case, see: Visitor) {
             | Op::Crowd { .. }
             | Op::Edit { .. }
             | Op::Look { .. }
+            | Op::Clear { .. }
             | Op::Read { .. } => {}
         }
     }

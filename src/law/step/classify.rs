@@ -78,8 +78,11 @@ fn conflict() -> Cases {
         .chain(near_digests(&digest, 0))
         .chain([reversed])
         .map(|pair| (pair, Data::int(1)));
+    let sent = Data::text(&near_digests(&digest, 0)[0][1]);
+    let echoes = [Data::List(vec![sent.clone()]), Data::member("fingerprint", sent.clone()), sent];
     let responses = value::edge_responses()
         .into_iter()
+        .chain(echoes)
         .map(move |edge| (near_digests(&digest, 0)[0].clone(), edge));
     with_sweep((pairs, value::response()), digests.chain(responses), ask)
 }

@@ -240,7 +240,10 @@ fn first() -> Cases {
 
 fn resent() -> Cases {
     let often = ((plain_scope(), EMPTY, Data::int(1)), 130);
-    let table = edge_requests().into_iter().map(|sent| (sent, 2)).chain([often]);
+    let table = edge_requests().into_iter().map(|sent| (sent, 2));
+    let bulky =
+        value::bulky_bodies().into_iter().map(|bulk| ((plain_scope(), bulk.clone(), bulk), 1));
+    let table = table.chain(bulky).chain([often]);
     with_sweep((sent(), 1..=3_usize), table, |(sent, times)| {
         let respelled = send(&request::recased(&sent.0), &value::reordered(&sent.1), returning(8));
         let resends = [resend(&sent), respelled].into_iter().cycle().take(times);
@@ -254,6 +257,7 @@ fn conflict() -> Cases {
     let plain = || [EMPTY, body_of(Data::int(1))];
     let near = value::edge_near_bodies()
         .into_iter()
+        .chain(value::bulky_near_bodies())
         .map(|bodies| (plain_scope(), bodies, Data::int(1), false));
     let named =
         text::edge_names().map(|name| [1, 2].map(|number| Data::member(&name, Data::int(number))));
@@ -275,7 +279,12 @@ fn conflict() -> Cases {
 }
 
 fn neighbours() -> Cases {
-    let table = request::near_scopes(&plain_scope()).into_iter().map(|pair| (pair, EMPTY, EMPTY));
+    let long = ["a", "b"]
+        .map(|end| Scope::new("a", "POST", &format!("{}{end}", request::long_path()), "a"));
+    let table = request::near_scopes(&plain_scope())
+        .into_iter()
+        .chain([long])
+        .map(|pair| (pair, EMPTY, EMPTY));
     let bodies = (request::small_body(), proptest::option::of(request::small_body()));
     let inputs = (request::neighbours(), bodies)
         .prop_map(|(pair, (body, other))| (pair, body.clone(), other.unwrap_or(body)));
@@ -458,7 +467,7 @@ fn two_stores() -> Cases {
 
 fn crowd() -> Cases {
     let sent = (plain_scope(), EMPTY, Data::int(1));
-    let crowd = Op::Crowd { store: 0, through: Through::Execute, count: 1_100 };
+    let crowd = Op::Crowd { store: 0, through: Through::Execute, count: 10_001 };
     Just(Case::from([original(&sent), crowd, resend(&sent)])).boxed()
 }
 

@@ -94,9 +94,22 @@ fn simple() -> Cases {
 }
 
 fn edited() -> Cases {
-    with_sweep(value::container(), value::edge_containers(), |response| {
-        [remember("a", "a", response), Op::Edit { call: 0, part: Part::Response }, READ]
-    })
+    const EDIT: Op = Op::Edit { call: 0, part: Part::Response };
+    let once = with_sweep(value::container(), value::edge_containers(), |response| {
+        [remember("a", "a", response), EDIT, READ]
+    });
+    let stored_anew = value::container().prop_map(|response| {
+        [
+            remember("a", "a", response),
+            EDIT,
+            Op::Clear { store: 0 },
+            Op::Again { call: 0 },
+            EDIT,
+            READ,
+        ]
+        .into()
+    });
+    one_of![5 => once, 1 => stored_anew]
 }
 
 fn twice() -> Cases {
@@ -138,7 +151,7 @@ fn series() -> Cases {
         keys.map(|key| remember(&key, "a", Data::int(1))).chain([READ]).collect::<Case>();
     one_of![
         4 => vec(stored, 2..=5).prop_map(|ops| ops.into_iter().chain([READ, Op::Read { store: 1 }]).collect()),
-        4 => with_sweep(value::json(3), value::edge_responses(), |response| [remember("a", "a", response), READ]),
+        4 => with_sweep(value::json(3), value::edge_responses().into_iter().chain(value::bulky_bodies()), |response| [remember("a", "a", response), READ]),
         1 => Just(every_key),
     ]
 }

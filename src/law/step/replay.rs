@@ -85,7 +85,11 @@ fn repeated() -> Cases {
             .collect::<Case>()
     };
     let often = (crate::case::Data::int(1), 130);
-    let table = value::edge_responses().into_iter().map(|response| (response, 1)).chain([often]);
+    let table = value::edge_responses()
+        .into_iter()
+        .chain(value::bulky_bodies())
+        .map(|response| (response, 1))
+        .chain([often]);
     let same_digest = (value::response(), value::response()).prop_map(|(first, second)| {
         Case::from([
             remember("a", "a", first),

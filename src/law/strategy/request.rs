@@ -34,7 +34,7 @@ pub const EXCEPTIONS: [&str; 22] = [
 ];
 
 /// Pairs of paths that a router or a normaliser takes for one.
-const NEAR_PATHS: [[&str; 2]; 18] = [
+const NEAR_PATHS: [[&str; 2]; 21] = [
     ["/a", "/A"],
     ["/a", "/a/"],
     ["/", "//"],
@@ -53,6 +53,9 @@ const NEAR_PATHS: [[&str; 2]; 18] = [
     ["/é", "/e\u{301}"],
     ["/a/b", "/a\\b"],
     ["/a/b", "/a%2Fb"],
+    ["/a%2f", "/a%2F"],
+    ["/a", "/a?"],
+    ["/a", "/a#"],
 ];
 
 pub fn plain_scope() -> Scope {
@@ -78,7 +81,11 @@ pub fn path() -> BoxedStrategy<String> {
 pub fn edge_paths() -> Vec<String> {
     let near = NEAR_PATHS.as_flattened().iter().map(|path| (*path).to_owned());
     let odd = text::edge_texts().into_iter().map(|text| format!("/{text}"));
-    near.chain(odd).chain([format!("/{}", "a".repeat(9_000))]).collect()
+    near.chain(odd).chain([long_path()]).collect()
+}
+
+pub fn long_path() -> String {
+    format!("/{}", "a".repeat(9_000))
 }
 
 pub fn non_paths() -> Vec<Data> {

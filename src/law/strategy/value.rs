@@ -118,6 +118,12 @@ pub fn edge_responses() -> Vec<Data> {
         Data::member("error", Data::text("a")),
         Data::member("status", Data::int(500)),
         Data::member("status", Data::int(404)),
+        Data::member("status", Data::int(429)),
+        dict(
+            ["status", "status_code", "statusCode", "code"]
+                .map(|name| (name.to_owned(), Data::int(503))),
+        ),
+        Data::member("success", Data::Bool(false)),
         Data::member("status", Data::text("error")),
         Data::member("ok", Data::Bool(false)),
         Data::member("a", Data::Null),
@@ -171,6 +177,16 @@ pub fn bulky_bodies() -> Vec<Data> {
         body_of(Data::List((0..1_100).rev().map(Data::int).collect())),
         dict((0..300).rev().map(|index| (index.to_string(), Data::int(index)))),
     ]
+}
+
+/// Bulky bodies that differ only at their end, or only in their middle.
+pub fn bulky_near_bodies() -> [[Data; 2]; 2] {
+    let half = "a".repeat(35_000);
+    [
+        ["a", "b"].map(|end| format!("{half}{half}{end}")),
+        ["a", "b"].map(|middle| format!("{half}{middle}{half}")),
+    ]
+    .map(|pair| pair.map(|text| body_of(Data::Str(text))))
 }
 
 /// One list or dict around a value, with siblings on either side.

@@ -187,7 +187,9 @@ class Run:
     def again(self, op: dict[str, Any]) -> Any:
         self.untouched = self.untouched or decode(self.line.decode())["ops"]
         call = op["call"]
-        op.update(deepcopy(self.untouched[call]), body=self.ops[call]["body"])
+        op.update(deepcopy(self.untouched[call]))
+        reused = "response" if op["op"] == "remember" else "body"
+        op[reused] = self.ops[call][reused]
         return getattr(self, op["op"])(op)
 
     def crowd(self, op: dict[str, Any]) -> Any:
@@ -206,6 +208,9 @@ class Run:
 
     def put(self, op: dict[str, Any]) -> None:
         self.records(op)[op["key"]] = {"fingerprint": op["digest"], "response": op["response"]}
+
+    def clear(self, op: dict[str, Any]) -> None:
+        self.records(op).clear()
 
     def edit(self, op: dict[str, Any]) -> None:
         edit(self.ops[op["call"]].get(op["part"]))

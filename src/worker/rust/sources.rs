@@ -30,6 +30,7 @@ pub const SCAFFOLD: &[(&str, &str)] = copies![
     "src/contract/lab.rs" <- "../../contract/lab.rs",
     "src/case/mod.rs" <- "../../case/mod.rs",
     "src/case/data.rs" <- "../../case/data.rs",
+    "src/case/lack.rs" <- "../../case/lack.rs",
     "src/case/observation.rs" <- "../../case/observation.rs",
     "src/case/op.rs" <- "../../case/op.rs",
     "src/case/wire.rs" <- "../../case/wire.rs",
