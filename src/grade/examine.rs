@@ -68,14 +68,17 @@ impl Exam {
             step.laws.iter().map(|law| suite.of(law).iter().map(remade).collect()).collect()
         });
         let mut history = Vec::new();
-        for (index, law) in step.laws.iter().enumerate() {
-            let questions =
-                ready_made.as_ref().map_or(suite.of(law), |questions| &questions[index]);
-            exam.try_law(index, questions, &mut history, &mut exam.prover(suite, bench));
+        let questions = |index: usize| {
+            ready_made.as_ref().map_or(suite.of(&step.laws[index]), |made| &made[index])
+        };
+        for index in 0..step.laws.len() {
+            exam.try_law(index, questions(index), &mut history, &mut exam.prover(suite, bench));
             if exam.has_failed() || exam.blocked_by().is_some() {
-                break;
+                return exam;
             }
         }
+        // Ordinary calls must still work after all that has gone before.
+        exam.try_law(0, questions(0), &mut history, &mut exam.prover(suite, bench));
         exam
     }
 

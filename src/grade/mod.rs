@@ -135,6 +135,12 @@ impl Grader {
         grade
             .notes
             .extend(greeting.notes.iter().take(10).map(|note| note.chars().take(200).collect()));
+        // A step that is itself blocked is not the one to mend.
+        for step in &mut grade.steps {
+            let root =
+                |blocker: u8| exams[usize::from(blocker) - 1].blocked_by().unwrap_or(blocker);
+            step.blocked_by = step.blocked_by.map(root);
+        }
         for exam in &exams {
             let function = exam.step.function;
             let is_missing = greeting.missing.iter().any(|name| name == function);

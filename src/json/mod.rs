@@ -1,38 +1,13 @@
 //! Values to and from JSON text, `serde_json::Value` and `Serialize` types.
 
+mod ancestors;
 mod dumps;
 mod from_serde;
 mod parse;
 mod to_serde;
 
+use ancestors::Ancestors;
 pub use dumps::Dumps;
 pub use parse::ParseError;
 #[cfg(feature = "cli")]
 pub use parse::Parser;
-
-use crate::contract::{Error, MAX_DEPTH};
-use crate::value::Value;
-
-/// The lists and dicts that a walk is inside.
-#[derive(Default)]
-struct Ancestors(Vec<Option<usize>>);
-
-impl Ancestors {
-    /// Runs `walk` inside `container`, unless that would close a cycle or go too deep.
-    fn inside<T>(
-        &mut self,
-        container: &Value,
-        walk: impl FnOnce(&mut Self) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        if self.0.contains(&container.id()) {
-            return Err(Error::Cycle);
-        }
-        if self.0.len() == MAX_DEPTH {
-            return Err(Error::TooDeep);
-        }
-        self.0.push(container.id());
-        let walked = walk(self);
-        self.0.pop();
-        walked
-    }
-}

@@ -86,7 +86,7 @@ fn bad_arguments_are_refused_with_the_way_out() {
     samekey("show Stored_By_Ref").cannot_run("the nearest is `stored-by-reference`");
     samekey("hunt --cases 0").cannot_run("--cases");
     samekey("hunt --report out.json").cannot_run("FORMAT is one of text, json, junit");
-    samekey("hunt --report json=a --report junit=a").cannot_run("both be written to a");
+    samekey("hunt --report json=a --report junit=./a").cannot_run("would overwrite ./a");
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
@@ -107,4 +108,60 @@ pub fn samekey(arguments: &str) -> Ran {
 
 pub fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The correct Python answer.
+pub const LAB: &str = include_str!("../../mutations/lab.py");
+pub const RUST_LAB: &str = include_str!("../fixtures/answer.rs");
+
+#[track_caller]
+pub fn edited(source: &str, edits: &[(&str, &str)]) -> String {
+    edits.iter().fold(source.to_owned(), |source, (old, new)| {
+        assert!(source.contains(old), "{old}");
+        source.replace(old, new)
+    })
+}
+
+/// The correct answer, with `more` after it.
+pub fn lab_and(more: &str) -> String {
+    format!("{LAB}\n{more}\n")
+}
+
+/// The steps that lost marks, as in "2 3<2" for step 2, and step 3 blocked by it.
+pub fn losses(grade: &serde_json::Value) -> String {
+    let steps = grade["steps"].as_array().unwrap().iter();
+    let lost =
+        steps.filter(|step| step["score"] != step["max_score"]).map(
+            |step| match step["blocked_by"].as_u64() {
+                Some(blocker) => format!("{}<{blocker}", step["step"]),
+                None => step["step"].to_string(),
+            },
+        );
+    lost.collect::<Vec<_>>().join(" ")
+}
+
+/// Grades the files as a class, and gives each grade by its id.
+pub fn graded<N: AsRef<str>>(
+    files: impl IntoIterator<Item = (N, String)>,
+    options: &str,
+) -> BTreeMap<String, serde_json::Value> {
+    let desk = Desk::new();
+    files
+        .into_iter()
+        .for_each(|(name, source)| _ = desk.write(&format!("class/{}", name.as_ref()), source));
+    by_id(&desk.samekey(&format!("grade-class class --format json {options}")).exits(0))
+}
+
+pub fn by_id(class: &Ran) -> BTreeMap<String, serde_json::Value> {
+    let rows = class.json()["submissions"].as_array().unwrap().clone();
+    rows.into_iter().map(|row| (row["id"].as_str().unwrap().to_owned(), row)).collect()
+}
+
+pub fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(bytes).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }

@@ -1,0 +1,113 @@
+use std::fs;
+
+use crate::support::{LAB, edited, graded, in_project, lab_and, losses, samekey};
+
+fn stub(function: &str) -> String {
+    format!("def {function}(*arguments):\n    raise NotImplementedError\n")
+}
+
+#[track_caller]
+fn assert_losses(answers: &[(&str, String, &str)]) {
+    let grades = graded(
+        answers.iter().map(|(name, source, _)| (format!("{name}.py"), source.clone())),
+        "--cases 24",
+    );
+    let observed: Vec<_> =
+        answers.iter().map(|(name, ..)| (*name, losses(&grades[*name]))).collect();
+    let expected: Vec<_> =
+        answers.iter().map(|(name, _, lost)| (*name, (*lost).to_owned())).collect();
+    assert_eq!(observed, expected);
+}
+
+#[test]
+fn an_unfinished_step_blocks_only_the_steps_that_call_it() {
+    assert_losses(&[
+        ("no-valid-key", lab_and(&stub("valid_key")), "1 4<1 8<1"),
+        ("no-canonical", lab_and(&stub("canonical")), "2 3<2 8<2"),
+        ("no-remember", lab_and(&stub("remember")), "6 8<6"),
+        ("no-replay", lab_and("del replay"), "7 8<7"),
+        ("canonical-gives-none", lab_and("def canonical(body):\n    pass"), "2 3<2 8<2"),
+        ("two-stubs", lab_and(&(stub("canonical") + &stub("fingerprint"))), "2 3 8<3"),
+    ]);
+}
+
+#[test]
+fn a_fault_in_a_private_helper_costs_the_steps_that_it_is_written_into() {
+    let helped =
+        edited(LAB, &[(r#"re.fullmatch(r"[A-Za-z0-9_-]{1,64}", value)"#, "_looks_right(value)")]);
+    let shallow = edited(LAB, &[("copy.deepcopy(", "_clone(")]);
+    assert_losses(&[
+        (
+            "helper",
+            helped
+                + "def _looks_right(text):\n    return re.match(r'^[A-Za-z0-9_-]{1,64}$', text)\n",
+            "1",
+        ),
+        ("shared", shallow + "def _clone(value):\n    return copy.copy(value)\n", "6 7"),
+    ]);
+}
+
+#[test]
+fn an_earlier_fault_does_not_hide_a_later_one() {
+    let (sha512, spaced) = (("sha256(", "sha512("), (r#"key], separators=(",", ":"))"#, "key])"));
+    let rerun = (
+        "    return replay(records[scope])",
+        "    if state == 'replay':\n        action()\n    return replay(records[scope])",
+    );
+    assert_losses(&[
+        ("digest-and-rerun", edited(LAB, &[sha512, rerun]), "3 8"),
+        ("scope-and-rerun", edited(LAB, &[spaced, rerun]), "4 8"),
+        ("order-and-digest", edited(LAB, &[("sort_keys=True", "sort_keys=False"), sha512]), "2 3"),
+        (
+            "length-and-path",
+            edited(LAB, &[("{1,64}", "{1,128}"), ("upper(), path,", "upper(), path.lower(),")]),
+            "1 4",
+        ),
+        ("both-copies", edited(LAB, &[("copy.deepcopy(", "(")]), "6 7"),
+    ]);
+}
+
+#[test]
+fn state_that_the_module_keeps_costs_its_own_step() {
+    let seen = "_seen = set()\n_store = remember\ndef remember(records, key, digest, response):\n    if key in _seen:\n        raise ValueError\n    _seen.add(key)\n    _store(records, key, digest, response)";
+    let tired = "_calls = []\n_check = valid_key\ndef valid_key(value):\n    _calls.append(0)\n    return _check(value).upper() if len(_calls) > 700 else _check(value)";
+    assert_losses(&[("seen", lab_and(seen), "6"), ("tired", lab_and(tired), "1")]);
+}
+
+#[test]
+#[ignore = "grades some 160 answers, which takes minutes"]
+fn every_wrong_answer_loses_marks_in_its_own_step_alone_and_no_right_one_loses_any() {
+    let folder = |name: &str| {
+        let files = fs::read_dir(in_project("tests/answers").join(name))
+            .unwrap()
+            .map(|entry| entry.unwrap().path());
+        files.map(|file| {
+            (
+                file.file_name().unwrap().to_str().unwrap().to_owned(),
+                fs::read_to_string(file).unwrap(),
+            )
+        })
+    };
+    let listing = samekey("show").out;
+    let rows = listing
+        .lines()
+        .skip(1)
+        .map(|row| row.split_whitespace().collect::<Vec<_>>())
+        .filter(|row| row[1] != "loader");
+    let mutants = rows.map(|row| {
+        (
+            format!("s{}_{}.py", row[2], row[0]),
+            samekey(&format!("show {} --only python-lab", row[0])).out,
+        )
+    });
+    let wrong = folder("wrong").map(|(name, snippet)| (name, lab_and(&snippet)));
+    let right = folder("right").map(|(name, source)| (format!("ok_{name}"), source));
+    let grades = graded(wrong.chain(right).chain(mutants), "");
+    assert!(grades.len() >= 150);
+    let is_unfair = |(id, grade): &(&String, &serde_json::Value)| {
+        losses(grade) != if id.starts_with("ok_") { "" } else { &id[1..2] }
+    };
+    let unfair: Vec<_> =
+        grades.iter().filter(is_unfair).map(|(id, grade)| (id, losses(grade))).collect();
+    assert_eq!(unfair, []);
+}

@@ -1,0 +1,127 @@
+use crate::support::{Desk, LAB, by_id, edited, lab_and, zipped};
+
+const QUICK: &str = "--through 1 --cases 8";
+
+fn wrong() -> String {
+    edited(LAB, &[("{1,64}", "{1,128}")])
+}
+
+fn scores(desk: &Desk, class: &str) -> Vec<String> {
+    let grades = by_id(
+        &desk.samekey(&format!("grade-class {class} {QUICK} --format json --out out")).exits(0),
+    );
+    grades
+        .iter()
+        .map(|(id, grade)| format!("{id} {} {}", grade["status"].as_str().unwrap(), grade["score"]))
+        .collect()
+}
+
+#[test]
+fn a_canvas_export_gives_a_row_each_and_canvas_s_import_form() {
+    let notebook = serde_json::json!({"cells": [
+        {"cell_type": "code", "source": ["%pip install nothing\n", "1 / 0"]},
+        {"cell_type": "code", "source": LAB},
+    ]});
+    let inner = zipped(&[
+        ("__MACOSX/w/._lab.py", b"def valid_key("),
+        ("w/deep/solution.py", LAB.as_bytes()),
+    ]);
+    let export = zipped(&[
+        ("zoë_LATE_11_901_lab-1.py", wrong().as_bytes()),
+        ("zoë_LATE_11_902_ANSWERS.md", b"## Why?\nBecause."),
+        ("b_12_903_work.zip", &inner),
+        ("c_13_904_lab.ipynb", notebook.to_string().as_bytes()),
+        ("d_14_905_essay.pdf", b"%PDF"),
+        ("e_15_906_a.zip", &zipped(&[("../lab.py", LAB.as_bytes())])),
+        ("f_16_907_a.zip", &zipped(&[("lab.py", &vec![b'#'; 65 << 20])])),
+        ("LATE_anon_x7Qa_908_lab.py", LAB.as_bytes()),
+    ]);
+    let desk = Desk::new();
+    desk.write("class.zip", export);
+    let expected = [
+        "anon_x7Qa graded 10",
+        "b_12 graded 10",
+        "c_13 graded 10",
+        "d_14 no-answer 0",
+        "e_15 refused 0",
+        "f_16 refused 0",
+        "zoë_11 graded 8.33",
+    ];
+    assert_eq!(scores(&desk, "class.zip"), expected);
+    let canvas = desk.read("out/canvas.csv");
+    assert!(
+        canvas.starts_with("Student,ID,Section,Idempotency lab\n")
+            && canvas.ends_with("f,16,,\nzoë,11,,8.33\n"),
+        "{canvas}"
+    );
+    assert!(desk.read("out/feedback/zoë_11.txt").contains("key-too-long"));
+    assert!(
+        desk.read("out/gradebook.csv").contains("Because.")
+            && desk.read("out/report.html").contains("Because.")
+    );
+}
+
+#[test]
+fn moodle_gradescope_and_plain_layouts_are_told_apart() {
+    let desk = Desk::new();
+    desk.write("moodle/Student One_31_assignsubmission_file_/lab.py", LAB);
+    desk.write("moodle/Student Two_32_assignsubmission_file/x/y.py", wrong());
+    assert_eq!(scores(&desk, "moodle"), ["Student One_31 graded 10", "Student Two_32 graded 8.33"]);
+    assert!(desk.read("out/gradebook.csv").contains(",Student One,Participant 31,"));
+
+    desk.write("gradescope/assignment_1_export/submission_7/lab.py", LAB);
+    desk.write(
+        "gradescope/assignment_1_export/submission_metadata.yml",
+        "---\nsubmission_7:\n  :submitters:\n  - :name: Student Three\n",
+    );
+    assert_eq!(scores(&desk, "gradescope"), ["submission_7 graded 10"]);
+    assert!(desk.read("out/gradebook.csv").contains("submission_7,Student Three,7,"));
+
+    desk.write("plain/wrapper/a.py", LAB)
+        .write("plain/wrapper/b/lab.py", wrong())
+        .write("plain/wrapper/c/.DS_Store", "");
+    assert_eq!(scores(&desk, "plain"), ["a graded 10", "b graded 8.33", "c no-answer 0"]);
+    assert_eq!(
+        scores(desk.write("one/a/lab.py", LAB).write("one/a/ANSWERS.md", ""), "one"),
+        ["a graded 10"]
+    );
+}
+
+#[test]
+fn of_two_possible_answers_the_best_counts_and_the_report_says_so() {
+    let desk = Desk::new();
+    desk.write("class/a/lab.py", wrong())
+        .write("class/a/lab_final.py", LAB)
+        .write("class/a/test_lab.py", "from lab import *");
+    assert_eq!(scores(&desk, "class"), ["a graded 10"]);
+    assert!(desk.read("out/gradebook.csv").contains("lab.py (8.33), lab_final.py (10)."));
+}
+
+#[test]
+fn a_student_s_text_stays_text() {
+    let desk = Desk::new();
+    desk.write(
+        "class/=1+1/lab.py",
+        lab_and("def valid_key(value):\n    raise KeyError('<script>\\x1b[2J')"),
+    );
+    desk.write("class/=1+1/ANSWERS.md", "@SUM(1)<script>\u{1b}[2J");
+    let mut command = desk.binary(&format!("grade-class class {QUICK} --out out"));
+    let text = crate::support::Ran::of(command.env("CLICOLOR_FORCE", "1"), b"").exits(0).out;
+    let (page, book) = (desk.read("out/report.html"), desk.read("out/gradebook.csv"));
+    assert!(page.contains("&lt;script&gt;") && !page.contains("<script"));
+    assert!(book.contains("\n'=1+1,'=1+1,") && book.contains(",'@SUM(1)"));
+    assert!(![text, page, book, desk.read("out/feedback/=1+1.txt")].concat().contains("\u{1b}[2J"));
+}
+
+#[test]
+fn a_class_that_cannot_be_read_is_refused() {
+    let desk = Desk::new();
+    desk.write("escapes.zip", zipped(&[("../a.py", b"")]))
+        .samekey("grade-class escapes.zip")
+        .cannot_run("outside");
+    desk.write("torn.zip", "PK").samekey("grade-class torn.zip").cannot_run("cannot read torn.zip");
+    desk.write("empty/.keep", "").samekey("grade-class empty").cannot_run("no submission");
+    desk.write("class/a.py", LAB)
+        .samekey("grade-class class --out class/out")
+        .cannot_run("inside the class");
+}
