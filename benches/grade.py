@@ -24,7 +24,7 @@ def make_class(folder: Path, size: int) -> None:
 
 def rust(samekey: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        answer = shutil.copy(ROOT / "tests" / "fixtures" / "answer.rs", folder)
+        answer = shutil.copy(ROOT / "examples" / "audit" / "answer.rs", folder)
         cost([samekey, "grade", answer])
         print(f"a further Rust answer  {race([[samekey, 'grade', answer]])[0].seconds:.2f} s")
 

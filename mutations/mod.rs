@@ -10,6 +10,9 @@
 mod adapter;
 #[cfg(feature = "mutants-field")]
 mod field;
+pub mod lenient;
+#[cfg(feature = "cli")]
+pub mod python_only;
 mod worksheet;
 
 use std::fmt;
@@ -34,6 +37,13 @@ pub struct Fragment {
 }
 
 impl Fragment {
+    /// The correct Python answer, with each of `edits` made wherever it fits.
+    pub fn source(edits: &[Fragment]) -> String {
+        edits
+            .iter()
+            .fold(PYTHON_LAB.to_owned(), |source, edit| source.replace(edit.right, edit.broken))
+    }
+
     /// The whole lines in which the fragment lies, with `text` in its place.
     pub fn lines(&self, text: &str) -> String {
         let (before, after) = PYTHON_LAB.split_once(self.right).expect("a fragment is in the lab");
@@ -45,7 +55,7 @@ impl Fragment {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
     feature = "cli",
-    derive(clap::ValueEnum, serde::Serialize),
+    derive(clap::ValueEnum, serde::Serialize, serde::Deserialize),
     serde(rename_all = "lowercase")
 )]
 pub enum Set {
@@ -56,6 +66,13 @@ pub enum Set {
 }
 
 impl Set {
+    pub fn name(self) -> &'static str {
+        match self {
+            Set::Worksheet => "worksheet",
+            Set::Field => "field",
+        }
+    }
+
     pub fn mutants(self) -> impl Iterator<Item = &'static Mutant> {
         let lists: &[&[Mutant]] = match self {
             Set::Worksheet => &[worksheet::MUTANTS],
@@ -86,7 +103,7 @@ impl Mutant {
     }
 
     pub fn python_source(&self) -> String {
-        PYTHON_LAB.replacen(self.python.right, self.python.broken, 1)
+        Fragment::source(&[self.python])
     }
 }
 

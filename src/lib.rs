@@ -40,6 +40,8 @@ mod script;
 mod subject;
 
 #[cfg(feature = "cli")]
+mod audit;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]

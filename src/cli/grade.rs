@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
 use super::Verdict;
-use super::grading::{Marking, Running};
+use super::grading::{Marking, Running, Work};
 use super::options::Gate;
 use super::output::{Output, write_file};
 use crate::grade::Grader;
@@ -44,9 +44,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments
         .output
         .prepare(arguments.path.iter().chain(&arguments.marking.rubric).map(PathBuf::as_path))?;
-    let rubric = arguments.marking.rubric()?;
-    let workshop = arguments.running.workshop(rubric.limits)?;
-    let grader = Grader::new(rubric, workshop, true);
+    let grader =
+        arguments.marking.grader(arguments.marking.rubric()?, &arguments.running, Work::Answer)?;
     let grade = grade(&grader, arguments.path.as_deref())?;
     for fault in grade.findings() {
         if let Some(folder) = &arguments.save_witnesses {

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Verdict;
-use super::grading::{Marking, Running};
+use super::grading::{Marking, Running, Work};
 use super::options::Gate;
 use super::output::{Output, tell, write_file};
 use crate::grade::Grader;
@@ -62,9 +62,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments.output.prepare(
         [&arguments.path].into_iter().chain(&arguments.marking.rubric).map(PathBuf::as_path),
     )?;
-    let rubric = arguments.marking.rubric()?;
-    let workshop = arguments.running.workshop(rubric.limits)?;
-    let grader = Grader::new(rubric, workshop, false);
+    let grader =
+        arguments.marking.grader(arguments.marking.rubric()?, &arguments.running, Work::Class)?;
     let tree = Tree::open(&arguments.path)?;
     let students = roster::students(&tree);
     ensure!(!students.is_empty(), "{} holds no submission", arguments.path.display());

@@ -28,12 +28,16 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let rubric = arguments.marking.rubric()?;
+    let private = arguments.marking.private_mutants(rubric.tests.points > 0.0)?;
     let path = arguments.binary.clone().map_or_else(env::current_exe, Ok)?;
     let binary = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     autograder::check_binary(&binary).with_context(|| {
         format!("{} could not run on Gradescope; give --binary one built on Ubuntu 22.04, or for x86_64-unknown-linux-musl", path.display())
     })?;
-    output::write_file(&arguments.out, autograder::zip(&binary, rubric, arguments.lang)?)?;
+    output::write_file(
+        &arguments.out,
+        autograder::zip(&binary, rubric, &private, arguments.lang)?,
+    )?;
     output::print(&format!(
         "Upload {} as the autograder.\n",
         inert(&arguments.out.display().to_string())

@@ -7,11 +7,16 @@ use clap::Args;
 
 use super::input;
 use super::options::DrawOptions;
+use super::output::tell;
+use crate::grade::Grader;
 use crate::grade::points::Points;
 use crate::grade::rubric::{Limits, Rubric};
 use crate::grade::workshop::Workshop;
 use crate::hunt::Draw;
+use crate::report::terminal::inert;
 use crate::sandbox::Policy;
+use crate::submission::Submission;
+use crate::submission::tree::has_extension;
 use crate::worker::command::OwnCommand;
 
 const WORKER_MEMORY_MIB: u64 = 1_024;
@@ -28,6 +33,9 @@ pub struct Marking {
     /// Take marks off for leniencies too
     #[arg(long)]
     strict: bool,
+    /// Also run students' tests on each broken Python answer in this folder
+    #[arg(long, value_name = "DIR")]
+    mutants: Option<PathBuf>,
     #[command(flatten)]
     draw: DrawOptions,
 }
@@ -41,6 +49,12 @@ pub struct Running {
     /// A worker for any other language; `{}` stands for the answer's file
     #[arg(long, value_name = "CMD")]
     command: Option<String>,
+    #[command(flatten)]
+    confining: Confining,
+}
+
+#[derive(Args)]
+pub struct Confining {
     /// Let confined code read this too; may be repeated
     #[arg(long, value_name = "PATH")]
     allow_read: Vec<PathBuf>,
@@ -49,7 +63,45 @@ pub struct Running {
     no_sandbox: bool,
 }
 
+/// What a grader is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Work {
+    Answer,
+    Class,
+    Tests,
+}
+
 impl Marking {
+    pub fn grader(&self, rubric: Rubric, running: &Running, work: Work) -> Result<Grader> {
+        let workshop = running.workshop(rubric.limits)?;
+        let runs_tests = work == Work::Tests || rubric.tests.points > 0.0;
+        ensure!(
+            !runs_tests || workshop.command.is_none(),
+            "only tests in Python or Rust can be graded, so leave out --command"
+        );
+        let private = self.private_mutants(runs_tests)?;
+        let mut grader = Grader::new(rubric, workshop.into(), work != Work::Class);
+        if runs_tests {
+            grader
+                .choose_mutants(&private)?
+                .iter()
+                .for_each(|warning| tell(&format!("warning: {}", inert(warning))));
+        }
+        Ok(grader)
+    }
+
+    pub fn private_mutants(&self, runs_tests: bool) -> Result<Submission> {
+        let Some(folder) = &self.mutants else { return Ok(Submission::default()) };
+        ensure!(runs_tests, "--mutants needs a rubric that gives points in [tests]");
+        let private = Submission::open(folder)?;
+        ensure!(
+            private.files.keys().any(|file| has_extension(file, "py")),
+            "{} holds no .py file",
+            folder.display()
+        );
+        Ok(private)
+    }
+
     pub fn rubric(&self) -> Result<Rubric> {
         let read = |path: &PathBuf| {
             Rubric::read(&input::read_text(path)?).with_context(|| input::name(path))
@@ -62,24 +114,31 @@ impl Marking {
             rubric.leniencies.clear();
         }
         ensure!(
-            rubric.steps().any(|step| rubric.points(step) > Points::default()),
+            rubric.tests.points > 0.0
+                || rubric.steps().any(|step| rubric.points(step) > Points::default()),
             "the rubric gives no points to the steps that are graded"
         );
         Ok(rubric)
     }
 }
 
-impl Running {
-    pub fn workshop(&self, limits: Limits) -> Result<Workshop> {
+impl Confining {
+    pub fn policy(&self, limits: Limits) -> Result<Policy> {
         let readable = self.allow_read.iter().map(|path| {
             path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
         });
-        let policy = Policy {
+        Ok(Policy {
             is_enforced: !self.no_sandbox,
             readable: readable.collect::<Result<_>>()?,
             memory_mib: limits.memory_mib.unwrap_or(WORKER_MEMORY_MIB),
             is_toolchain: false,
-        };
+        })
+    }
+}
+
+impl Running {
+    pub fn workshop(&self, limits: Limits) -> Result<Workshop> {
+        let policy = self.confining.policy(limits)?;
         let command =
             self.command.as_ref().map(|line| OwnCommand::parse(line, &policy)).transpose()?;
         let workshop = Workshop::new(policy, self.python.clone(), command);

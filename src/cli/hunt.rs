@@ -14,8 +14,9 @@ use crate::hunt::kill::{breach, kill};
 use crate::hunt::{self, Draw};
 use crate::law;
 use crate::mutations::{self, Mutant, Set};
+use crate::report::board::{Edit, markdown, stryker};
 use crate::report::hunt::{Checked, Hunt, Row, Status};
-use crate::report::{self, Evidence};
+use crate::report::{self, Evidence, html};
 use crate::subject::InProcess;
 
 #[derive(Args)]
@@ -26,7 +27,7 @@ pub struct Arguments {
     /// Hunt this mutant; may be repeated
     #[arg(long, value_name = "ID")]
     mutant: Vec<String>,
-    /// Run every law on every mutant
+    /// Run every law on every mutant, as the html format always does
     #[arg(long)]
     matrix: bool,
     /// Save each witness there as ID.json
@@ -45,12 +46,17 @@ enum Format {
     Text,
     Json,
     Junit,
+    Html,
+    Stryker,
+    Markdown,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments.output.prepare([])?;
     let mutants = chosen(arguments)?;
-    let hunt = hunt(|| Reference, &mutants, arguments.draw.or(Draw::default()), arguments.matrix)?;
+    let matrix =
+        arguments.matrix || arguments.output.wants(|format| matches!(format, Format::Html));
+    let hunt = hunt(|| Reference, &mutants, arguments.draw.or(Draw::default()), matrix)?;
     for row in &hunt.mutants {
         if let (Some(folder), Some(evidence)) = (&arguments.save_witnesses, &row.evidence) {
             write_file(&folder.join(format!("{}.json", row.id)), evidence.witness.json())?;
@@ -60,6 +66,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         Format::Text => hunt.text(),
         Format::Json => report::json(&hunt),
         Format::Junit => hunt.junit(),
+        Format::Html => html::board::page(&hunt.board()),
+        Format::Stryker => stryker::report(&hunt.board()),
+        Format::Markdown => markdown::summary(&hunt.board()),
     })?;
     Ok(arguments.gate.verdict(hunt.percent()))
 }
@@ -119,6 +128,7 @@ fn row(mutant: &'static Mutant, draw: Draw, matrix: bool) -> Row {
         set: mutant.set(),
         step: mutant.step(),
         summary: mutant.summary,
+        edit: Edit::between("lab.py", mutations::PYTHON_LAB, &mutant.python_source()),
         status: if kill.is_some() { Status::Killed } else { Status::Survived },
         killed_by: law::all().filter(kills).map(|law| law.name).collect(),
         cases_to_kill: kill.as_ref().map(|kill| kill.cases),

@@ -1,8 +1,10 @@
 //! The command line. It is public for `main.rs` alone, and is no part of the library's API.
 
+mod audit;
 mod fingerprint;
 mod grade;
 mod grade_class;
+mod grade_tests;
 mod gradescope;
 mod grading;
 mod hunt;
@@ -43,6 +45,10 @@ enum Command {
     Grade(grade::Arguments),
     /// Grade a folder or zip of submissions
     GradeClass(grade_class::Arguments),
+    /// Grade a test suite by the mutants that it kills
+    GradeTests(grade_tests::Arguments),
+    /// Run cargo mutants on a Rust answer, and find a test for each mutant that was missed
+    Audit(audit::Arguments),
     /// Make a Gradescope autograder
     Gradescope(gradescope::Arguments),
 }
@@ -69,6 +75,8 @@ pub fn main() -> ExitCode {
         Command::New(arguments) => new::run(&arguments),
         Command::Grade(arguments) => grade::run(&arguments),
         Command::GradeClass(arguments) => grade_class::run(&arguments),
+        Command::GradeTests(arguments) => grade_tests::run(&arguments),
+        Command::Audit(arguments) => audit::run(&arguments),
         Command::Gradescope(arguments) => gradescope::run(&arguments),
     };
     if let Err(error) = &result {

@@ -54,6 +54,10 @@ impl<F: Formats> Output<F> {
         Ok(())
     }
 
+    pub fn wants(&self, is_wanted: impl Fn(F) -> bool) -> bool {
+        self.report.iter().map(|(format, _)| *format).chain([self.format]).any(is_wanted)
+    }
+
     pub fn emit(&self, render: impl Fn(F) -> String) -> Result<()> {
         for (format, path) in &self.report {
             write_file(path, uncoloured(&render(*format)))?;

@@ -63,7 +63,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
 fn list() -> String {
     let line = |mutant: &Mutant| {
-        let set = format!("{:?}", mutant.set()).to_lowercase();
+        let set = mutant.set().name();
         format!(
             "{:<26}{set:<11}{}  {}\n",
             mutant.id,

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::examine::{Exam, Tally};
 use super::points::Points;
 use super::rubric::{Rubric, Ruling};
+use super::tests::marks::TestsGrade;
 use crate::case::Outcome;
 use crate::hunt::Finding;
 use crate::hunt::evidence::Evidence;
@@ -23,6 +24,8 @@ pub struct Grade {
     pub score: Points,
     pub max_score: Points,
     pub steps: Vec<StepGrade>,
+    /// If the rubric gives points for them.
+    pub tests: Option<TestsGrade>,
     pub notes: Vec<String>,
     pub guards_off: Vec<Guard>,
     pub written_answers: Vec<WrittenAnswer>,
@@ -110,6 +113,7 @@ impl Grade {
             score: steps.iter().map(|step| step.score).sum(),
             max_score: steps.iter().map(|step| step.max_score).sum(),
             steps,
+            tests: None,
             notes: Vec::new(),
             guards_off: Vec::new(),
             written_answers: Vec::new(),
@@ -118,7 +122,17 @@ impl Grade {
 
     pub fn ungraded(rubric: &Rubric, status: Status, cause: String) -> Grade {
         let steps = rubric.steps().map(|step| StepGrade::empty(step, rubric));
-        Grade { status, cause: Some(cause), ..Grade::of(steps.collect()) }
+        let grade = Grade { status, cause: Some(cause), ..Grade::of(steps.collect()) };
+        Grade {
+            max_score: [grade.max_score, Points::from(rubric.tests.points)].into_iter().sum(),
+            ..grade
+        }
+    }
+
+    pub fn with_tests(self, tests: TestsGrade) -> Grade {
+        let score = self.steps.iter().map(|step| step.score).chain([tests.score]).sum();
+        let max_score = self.steps.iter().map(|step| step.max_score).chain([tests.max_score]).sum();
+        Grade { score, max_score, tests: Some(tests), ..self }
     }
 
     pub fn percent(&self) -> f64 {

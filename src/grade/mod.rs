@@ -8,6 +8,7 @@ pub mod points;
 mod prove;
 pub mod rubric;
 mod suite;
+pub mod tests;
 pub mod workshop;
 
 use std::collections::BTreeMap;
@@ -32,15 +33,17 @@ use workshop::Workshop;
 
 pub struct Grader {
     pub rubric: Rubric,
-    pub workshop: Workshop,
+    pub workshop: Arc<Workshop>,
     /// Whether one submission gets a second worker, which a class has no use for.
     is_alone: bool,
+    /// What students' tests are run on, once it is known that they will be.
+    mutants: Vec<tests::mutants::Target>,
     suites: Mutex<BTreeMap<Vec<Lack>, Arc<Suite>>>,
 }
 
 impl Grader {
-    pub fn new(rubric: Rubric, workshop: Workshop, is_alone: bool) -> Grader {
-        Grader { rubric, workshop, is_alone, suites: Mutex::default() }
+    pub fn new(rubric: Rubric, workshop: Arc<Workshop>, is_alone: bool) -> Grader {
+        Grader { rubric, workshop, is_alone, mutants: Vec::new(), suites: Mutex::default() }
     }
 
     /// `origin` is where this submission lies among the others. An error is not the student's.
@@ -80,6 +83,9 @@ impl Grader {
             ));
         }
         grade.written_answers = submission.written_answers();
+        if self.rubric.tests.points > 0.0 {
+            grade = grade.with_tests(self.grade_tests(submission, origin)?);
+        }
         Ok(grade)
     }
 

@@ -9,6 +9,7 @@ use super::points::Points;
 use crate::hunt::Draw;
 use crate::law::review::Leniency;
 use crate::law::{STEPS, Step};
+use crate::mutations::Set;
 
 const VERSION: u32 = 1;
 const USUAL_POINTS: f64 = 10.0;
@@ -26,6 +27,33 @@ pub struct Rubric {
     pub leniencies: BTreeMap<Leniency, Ruling>,
     pub limits: Limits,
     pub feedback: Feedback,
+    pub tests: Tests,
+}
+
+/// How a student's own tests are marked.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tests {
+    /// With none, `grade` leaves the tests alone, and `grade-tests` gives a point for each mutant.
+    pub points: f64,
+    pub sets: Vec<Set>,
+    pub hint: Hint,
+}
+
+/// How much a student is told of a mutant that survived.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Hint {
+    Count,
+    Step,
+    Fragment,
+    Test,
+}
+
+impl Default for Tests {
+    fn default() -> Self {
+        Tests { points: 0.0, sets: vec![Set::Worksheet], hint: Hint::Test }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,6 +112,7 @@ impl Default for Rubric {
             leniencies: BTreeMap::new(),
             limits: Limits::default(),
             feedback: Feedback::default(),
+            tests: Tests::default(),
         }
     }
 }
@@ -125,6 +154,10 @@ impl Rubric {
         ensure!(
             rubric.limits.memory_mib.is_none_or(|mib| (64..=1 << 20).contains(&mib)),
             "limits.memory_mib must be from 64 to 1048576"
+        );
+        ensure!(
+            (0.0..=10_000.0).contains(&rubric.tests.points),
+            "tests.points must be from 0 to 10000"
         );
         Ok(rubric)
     }

@@ -10,7 +10,7 @@ use crate::submission::{Answer, Language, Unpacked};
 use crate::worker::Launch;
 use crate::worker::command::OwnCommand;
 use crate::worker::python::Python;
-use crate::worker::rust::{BuildFailure, Scaffold};
+use crate::worker::rust::{BuildFailure, Scaffold, sources};
 
 pub struct Workshop {
     pub policy: Policy,
@@ -18,6 +18,7 @@ pub struct Workshop {
     chosen_python: Option<PathBuf>,
     python: OnceLock<Result<Python>>,
     scaffold: OnceLock<Result<Scaffold>>,
+    variants: OnceLock<Result<Scaffold>>,
 }
 
 impl Workshop {
@@ -32,6 +33,7 @@ impl Workshop {
             chosen_python,
             python: OnceLock::new(),
             scaffold: OnceLock::new(),
+            variants: OnceLock::new(),
         }
     }
 
@@ -42,7 +44,12 @@ impl Workshop {
     }
 
     pub fn scaffold(&self) -> Result<&Scaffold> {
-        shared(self.scaffold.get_or_init(|| Scaffold::prepare(&self.policy)))
+        shared(self.scaffold.get_or_init(|| Scaffold::prepare(sources::WORKER, &self.policy)))
+    }
+
+    /// Apart from the other, so that no answer is ever built within reach of the reference.
+    pub fn variants(&self) -> Result<&Scaffold> {
+        shared(self.variants.get_or_init(|| Scaffold::prepare(sources::VARIANTS, &self.policy)))
     }
 
     pub fn launch(
@@ -54,7 +61,7 @@ impl Workshop {
         match (&self.command, answer.language) {
             (Some(command), _) => command.launch(Some((&folder, file))).map(Ok),
             (None, Language::Rust) => self.scaffold()?.worker(&folder, file, &unpacked.products()),
-            (None, _) => Ok(Ok(self.python()?.launch("worker.py", &folder, file))),
+            (None, _) => Ok(Ok(self.python()?.launch("worker.py", &folder, &[file]))),
         }
     }
 }

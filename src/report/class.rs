@@ -82,7 +82,9 @@ impl Class {
     }
 
     pub fn guards(&self) -> Option<String> {
-        self.marked().max_by_key(|grade| grade.guards_off.len()).and_then(grade::guards)
+        self.marked()
+            .max_by_key(|grade| grade.guards_off.len())
+            .and_then(|grade| grade::guards(&grade.guards_off))
     }
 
     pub fn text(&self) -> String {
@@ -94,6 +96,13 @@ impl Class {
                 .iter()
                 .filter(|step| !grade::has_passed(step))
                 .map(|step| step.step.to_string());
+            let lost = lost.chain(
+                grade
+                    .tests
+                    .iter()
+                    .filter(|tests| tests.score < tests.max_score)
+                    .map(|_| "tests".to_owned()),
+            );
             let outcome = match (grade.status, lost.collect::<Vec<_>>().join(", ")) {
                 (Status::Graded, steps) if steps.is_empty() => steps,
                 (Status::Graded, steps) => format!("lost marks in {steps}"),
@@ -122,6 +131,8 @@ impl Class {
             .take(1)
             .flat_map(|row| &row.grade.steps)
             .map(|step| step.function);
+        let has_tests = self.submissions.iter().any(|row| row.grade.tests.is_some());
+        let steps = steps.chain(has_tests.then_some("tests"));
         let header =
             ["id", "name", "platform_id", "status", "score", "max_score"].into_iter().chain(steps);
         let header =
@@ -129,7 +140,10 @@ impl Class {
         let rows = self.submissions.iter().map(|row @ Row { grade, .. }| {
             let who = [&row.id, &row.name, &row.platform_id, grade.status.name()].map(String::from);
             let total = [row.mark(grade.score), grade.max_score.to_string()];
-            let steps = grade.steps.iter().map(|step| row.mark(step.score));
+            let steps = grade.steps.iter().map(|step| step.score);
+            let tests = has_tests
+                .then(|| grade.tests.as_ref().map_or_else(Points::default, |tests| tests.score));
+            let steps = steps.chain(tests).map(|score| row.mark(score));
             let written: Vec<_> =
                 grade.written_answers.iter().map(|written| written.answer.as_str()).collect();
             let rest = [

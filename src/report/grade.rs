@@ -7,6 +7,7 @@ use super::terminal::{self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, pain
 use crate::grade::marks::{Fault, Grade, Standing, Status, StepGrade};
 use crate::grade::rubric::{Feedback, Show};
 use crate::law;
+use crate::sandbox::Guard;
 use crate::submission::Language;
 
 /// JSON and a saved witness have the whole of a longer one.
@@ -22,6 +23,17 @@ pub fn text(grade: &Grade, feedback: Feedback) -> String {
             step.step, step.function, step.score, step.max_score
         );
         out += &detail(4, grade, step, feedback.show);
+    }
+    if let Some(tests) = &grade.tests {
+        let mark =
+            if tests.score == tests.max_score { paint(GOOD, "✓") } else { paint(BAD, "✗") };
+        out += &format!(
+            "{mark} {:<14}{:>6} / {}\n\n{}",
+            "your tests",
+            tests.score,
+            tests.max_score,
+            tests.detail()
+        );
     }
     let style = if grade.score == grade.max_score { GOOD } else { BAD };
     let score = paint(style.bold(), format!("Score: {} / {}", grade.score, grade.max_score));
@@ -47,13 +59,12 @@ pub fn remarks(grade: &Grade) -> String {
     let notes = grade.notes.iter().map(|note| field(0, "note: ", NOTE, note));
     cause
         .chain(notes)
-        .chain(guards(grade).map(|guards| field(0, "note: ", NOTE, &guards)))
+        .chain(guards(&grade.guards_off).map(|guards| field(0, "note: ", NOTE, &guards)))
         .collect()
 }
 
-pub fn guards(grade: &Grade) -> Option<String> {
-    let names: Vec<_> =
-        grade.guards_off.iter().map(|guard| format!("{guard:?}").to_lowercase()).collect();
+pub fn guards(off: &[Guard]) -> Option<String> {
+    let names: Vec<_> = off.iter().map(|guard| format!("{guard:?}").to_lowercase()).collect();
     (!names.is_empty()).then(|| format!("These sandbox guards were off: {}.", names.join(", ")))
 }
 
@@ -133,7 +144,7 @@ fn witness(indent: usize, fault: &Fault, language: Option<Language>, is_first: b
     lines.into_iter().flatten().collect()
 }
 
-fn clipped(text: String) -> String {
+pub fn clipped(text: String) -> String {
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     match lines.len().checked_sub(MOST_LINES) {
         Some(hidden @ 2..) => {
@@ -156,5 +167,8 @@ pub fn junit(grade: &Grade, feedback: Feedback) -> String {
             ),
         }
     });
-    junit::xml("samekey grade", entries)
+    junit::xml(
+        "samekey grade",
+        entries.chain(grade.tests.iter().map(|tests| tests.junit_entry("samekey.grade"))),
+    )
 }

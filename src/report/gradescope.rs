@@ -5,27 +5,46 @@ use serde_json::json;
 use super::grade::{detail, has_passed, remarks};
 use super::terminal::uncoloured;
 use crate::grade::marks::{Grade, Status, StepGrade};
+use crate::grade::points::Points;
 use crate::grade::rubric::Feedback;
 
 pub fn results(grade: &Grade, feedback: Feedback) -> String {
     // Without `output_format`, a student's text would be shown as HTML.
-    let test = |step: &StepGrade| {
+    let entry = |name: &str,
+                 number: u8,
+                 [score, max_score]: [Points; 2],
+                 has_passed: bool,
+                 output: &str| {
         json!({
-            "name": step.function,
-            "number": step.step.to_string(),
-            "score": step.score,
-            "max_score": step.max_score,
-            "status": if has_passed(step) && grade.status == Status::Graded { "passed" } else { "failed" },
-            "output": uncoloured(&detail(0, grade, step, feedback.show)),
+            "name": name,
+            "number": number.to_string(),
+            "score": score,
+            "max_score": max_score,
+            "status": if has_passed { "passed" } else { "failed" },
+            "output": uncoloured(output),
             "output_format": "text",
             "visibility": feedback.visibility,
         })
     };
+    let step = |step: &StepGrade| {
+        let has_passed = has_passed(step) && grade.status == Status::Graded;
+        entry(
+            step.function,
+            step.step,
+            [step.score, step.max_score],
+            has_passed,
+            &detail(0, grade, step, feedback.show),
+        )
+    };
+    let own_tests = grade.tests.iter().map(|tests| {
+        let has_passed = tests.score == tests.max_score;
+        entry("your tests", 9, [tests.score, tests.max_score], has_passed, &tests.detail())
+    });
     let results = json!({
         "score": grade.score,
         "output": uncoloured(&remarks(grade)),
         "output_format": "text",
-        "tests": grade.steps.iter().map(test).collect::<Vec<_>>(),
+        "tests": grade.steps.iter().map(step).chain(own_tests).collect::<Vec<_>>(),
     });
     format!("{results:#}\n")
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::board::{Board, Card, Cell, Edit, Verdict};
 use super::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE, WIDTH, paint};
 use super::{Evidence, junit, plural};
 use crate::hunt::witness::Witness;
@@ -37,6 +38,8 @@ pub struct Row {
     pub cases_to_kill: Option<usize>,
     #[serde(flatten, serialize_with = "or_null_witness")]
     pub evidence: Option<Evidence>,
+    #[serde(skip)]
+    pub edit: Edit,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -70,7 +73,7 @@ impl Hunt {
         let mut out =
             format!("The reference holds all {laws} laws on {cases} cases (seed {}).\n", self.seed);
         for rows in self.mutants.chunk_by(|left, right| left.set == right.set) {
-            let set = format!("{:?}", rows[0].set).to_lowercase();
+            let set = rows[0].set.name().to_owned();
             let header = format!(
                 "  {:<24}step  {:<25} cases  expected / observed",
                 set + " mutant",
@@ -112,6 +115,35 @@ impl Hunt {
         out
     }
 
+    pub fn board(&self) -> Board {
+        let card = |row: &Row| Card {
+            id: row.id.to_owned(),
+            summary: row.summary.to_owned(),
+            status: if row.status == Status::Killed { "killed" } else { "survived" },
+            verdict: if row.status == Status::Killed { Verdict::Killed } else { Verdict::Survived },
+            cells: law::all()
+                .map(|law| if row.killed_by.contains(&law.name) { Cell::Kill } else { Cell::Blank })
+                .collect(),
+            edit: row.edit.clone(),
+            evidence: row.evidence.clone(),
+            test: None,
+        };
+        let (Checked { laws, cases }, total) = (&self.reference, self.mutants.len());
+        Board {
+            title: "Which laws kill each mutant?".to_owned(),
+            summary: format!(
+                "{} of {} killed. The reference holds all {laws} laws on {cases} cases (seed {}).",
+                total - self.survivors(),
+                plural(total, "mutant"),
+                self.seed
+            ),
+            remarks: Vec::new(),
+            killers: law::all().map(|law| law.name.to_owned()).collect(),
+            cards: self.mutants.iter().map(card).collect(),
+            language: "python",
+        }
+    }
+
     pub fn junit(&self) -> String {
         let reference = junit::Entry {
             suite: "samekey.reference".to_owned(),
@@ -123,7 +155,7 @@ impl Hunt {
             ),
         };
         let mutants = self.mutants.iter().map(|row| junit::Entry {
-            suite: format!("samekey.{:?}", row.set).to_lowercase(),
+            suite: format!("samekey.{}", row.set.name()),
             name: row.id.to_owned(),
             failure: (row.status == Status::Survived).then(|| "survived".to_owned()),
             detail: row

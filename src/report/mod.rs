@@ -1,7 +1,10 @@
 //! What the commands print: one result model for each, and one file for each format.
 
+pub mod audit;
+pub mod board;
 pub mod class;
 pub mod grade;
+mod grade_tests;
 pub mod gradescope;
 pub mod html;
 pub mod hunt;

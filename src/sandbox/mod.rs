@@ -81,6 +81,15 @@ impl Policy {
         Policy { readable: self.readable.iter().cloned().chain(more).collect(), ..self.clone() }
     }
 
+    /// A seccomp filter for a process that had to fork, to put on its children. It may be empty.
+    pub fn filter_against_forks(&self) -> Vec<u8> {
+        #[cfg(target_os = "linux")]
+        if self.is_enforced && enforces(Guard::Processes) {
+            return syscalls::against_forks();
+        }
+        Vec::new()
+    }
+
     fn roots(&self) -> impl Iterator<Item = &Path> {
         SYSTEM.iter().map(Path::new).chain(self.readable.iter().map(PathBuf::as_path))
     }

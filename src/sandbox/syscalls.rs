@@ -121,6 +121,15 @@ pub fn filter(needs: Needs) -> Result<BpfProgram, BackendError> {
     Ok([hide_unknown(), filter.try_into()?].concat())
 }
 
+/// As the kernel reads it.
+pub fn against_forks() -> Vec<u8> {
+    let program = filter(Needs { may_spawn: false, stop_truncate: false, stop_signals: false });
+    let bytes = |step: seccompiler::sock_filter| {
+        [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()].concat()
+    };
+    program.expect("this machine's filters can be built").into_iter().flat_map(bytes).collect()
+}
+
 /// Answers "no such call" for the newest calls, for the x32 numbering, and for `clone3`, whose flags
 /// a filter cannot read.
 fn hide_unknown() -> BpfProgram {

@@ -16,3 +16,5 @@ pub use contrast::{expectation, outcome, where_they_part};
 pub use python::Python;
 pub use rust::Rust;
 pub use test::test;
+#[cfg(feature = "cli")]
+pub use test::test_of;

@@ -82,9 +82,14 @@ pub trait Dialect {
 
 /// A test called `name` that the reference passes, and the subject of `finding` fails.
 pub fn test(dialect: &dyn Dialect, name: &str, finding: &Finding) -> String {
+    test_of(dialect, name, finding, &finding.review().moments)
+}
+
+/// The same, demanding what `moments` expect.
+pub fn test_of(dialect: &dyn Dialect, name: &str, finding: &Finding, moments: &[Moment]) -> String {
     let mut writer =
         Writer { dialect, finding, lines: Vec::new(), stores: Vec::new(), held: HashMap::new() };
-    for (index, moment) in finding.review().moments.iter().enumerate() {
+    for (index, moment) in moments.iter().enumerate() {
         writer.write(index, moment);
     }
     dialect.wrap(&name.replace('-', "_"), finding.law, writer.lines)

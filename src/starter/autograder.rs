@@ -9,6 +9,7 @@ use zip::write::SimpleFileOptions;
 
 use super::Lang;
 use crate::grade::rubric::Rubric;
+use crate::submission::Submission;
 
 /// Gradescope's default image is Ubuntu 22.04, with 768 MB.
 const NEWEST_GLIBC: u32 = 35;
@@ -54,10 +55,12 @@ pub fn check_binary(binary: &[u8]) -> Result<()> {
     Ok(())
 }
 
-pub fn zip(binary: &[u8], mut rubric: Rubric, lang: Lang) -> Result<Vec<u8>> {
+pub fn zip(binary: &[u8], mut rubric: Rubric, private: &Submission, lang: Lang) -> Result<Vec<u8>> {
     rubric.limits.memory_mib.get_or_insert(WORKER_MEMORY_MIB);
     let rust = if lang == Lang::Rust { include_str!("setup_rust.sh") } else { "" };
-    let (setup, rubric) = ([include_str!("setup.sh"), rust].concat(), toml::to_string(&rubric)?);
+    let pytest = if rubric.tests.points > 0.0 { include_str!("setup_pytest.sh") } else { "" };
+    let (setup, rubric) =
+        ([include_str!("setup.sh"), pytest, rust].concat(), toml::to_string(&rubric)?);
     let files: [(&str, &[u8], u32); 4] = [
         ("setup.sh", setup.as_bytes(), 0o755),
         ("run_autograder", include_bytes!("run_autograder.sh"), 0o755),
@@ -65,7 +68,11 @@ pub fn zip(binary: &[u8], mut rubric: Rubric, lang: Lang) -> Result<Vec<u8>> {
         ("samekey", binary, 0o755),
     ];
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes, mode) in files {
+    let mutants =
+        private.files.iter().map(|(name, bytes)| (format!("mutants/{name}"), &bytes[..], 0o600));
+    for (name, bytes, mode) in
+        files.map(|(name, bytes, mode)| (name.to_owned(), bytes, mode)).into_iter().chain(mutants)
+    {
         zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
         zip.write_all(bytes)?;
     }

@@ -4,7 +4,8 @@ pub mod autograder;
 
 use clap::ValueEnum;
 
-use crate::law::STEPS;
+use crate::law::{self, STEPS};
+use crate::mutations::{Mutant, Set};
 use crate::worker::rust::sources::KIT;
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -41,5 +42,48 @@ pub fn files(lang: Lang) -> Vec<(&'static str, String)> {
         .collect();
     let readme =
         include_str!("README.md").replace("{promises}\n", &promises).replace("{how}\n", how);
-    copied.map(|(name, text)| (*name, (*text).to_owned())).chain([("README.md", readme)]).collect()
+    copied
+        .map(|(name, text)| (*name, (*text).to_owned()))
+        .chain([("README.md", readme), worksheet(lang)])
+        .collect()
+}
+
+/// The eight broken fragments, each above an empty test.
+fn worksheet(lang: Lang) -> (&'static str, String) {
+    const TASK: [&str; 2] = [
+        "Each test is under one broken fragment of a Python answer. Predict the input that reveals it.",
+        "Write that as the test, and keep its name. `samekey grade-tests .` says which predictions held.",
+    ];
+    let entry = |mutant: &Mutant| {
+        let (name, step) = (mutant.id.replace('-', "_"), law::step(mutant.step()));
+        let heading = format!("Step {}, {}:", step.number, step.function);
+        let broken = mutant.python.lines(mutant.python.broken);
+        match lang {
+            Lang::Python => format!(
+                "\n    # {heading}\n    #     {}\n    def test_{name}(self):\n        pass\n",
+                broken.trim()
+            ),
+            Lang::Rust => {
+                format!("\n// {heading}\n//     {}\n#[test]\nfn {name}() {{}}\n", broken.trim())
+            }
+        }
+    };
+    let entries: String = Set::Worksheet.mutants().map(entry).collect();
+    match lang {
+        Lang::Python => {
+            let imports =
+                "import unittest\n\nimport lab\n\n\nclass TestWorksheet(unittest.TestCase):";
+            (
+                "test_worksheet.py",
+                format!("\"\"\"{}\n\"\"\"\n\n{imports}{entries}", TASK.join("\n")),
+            )
+        }
+        Lang::Rust => (
+            "tests/worksheet.rs",
+            format!(
+                "//! {}\n\n#[allow(unused_imports)]\nuse labkit::*;\n{entries}",
+                TASK.join("\n//! ")
+            ),
+        ),
+    }
 }

@@ -7,6 +7,8 @@ mkdir -p results
 cat >results/results.json <<'JSON'
 {"score": 0, "output_format": "text", "output": "The grader did not finish, so this is not your mark. Tell your instructor."}
 JSON
-timeout 570 source/samekey grade submission --rubric source/rubric.toml --fail-under 0 \
+private=()
+[ ! -d source/mutants ] || private=(--mutants source/mutants)
+timeout 570 source/samekey grade submission --rubric source/rubric.toml "${private[@]}" --fail-under 0 \
     --format gradescope >results/finished.json && mv results/finished.json results/results.json
 exit 0

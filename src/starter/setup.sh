@@ -6,5 +6,7 @@ export DEBIAN_FRONTEND=noninteractive SAMEKEY_CACHE=$PWD/cache
 command -v python3 || { apt-get update && apt-get install -y python3; }
 chmod +x samekey
 # A grader that cannot run should fail here, and not on the first student.
+private=()
+[ ! -d mutants ] || private=(--mutants mutants)
 ./samekey new trial/python --lang python
-./samekey grade trial/python --rubric rubric.toml --fail-under 0 >/dev/null
+./samekey grade trial/python --rubric rubric.toml "${private[@]}" --fail-under 0 >/dev/null

@@ -2,6 +2,7 @@
 
 mod answer;
 pub mod roster;
+pub mod tests;
 pub mod tree;
 mod written;
 

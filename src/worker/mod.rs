@@ -6,6 +6,7 @@ pub mod pipes;
 pub mod protocol;
 pub mod python;
 pub mod rust;
+pub mod suite;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

@@ -1,9 +1,11 @@
 //! Drives the real binary, one file a topic.
 
+mod audit;
 mod blame;
 mod class;
 mod fingerprint;
 mod grade;
+mod grade_tests;
 mod gradescope;
 mod hunt;
 mod languages;

@@ -112,7 +112,7 @@ pub fn in_project(path: &str) -> PathBuf {
 
 /// The correct Python answer.
 pub const LAB: &str = include_str!("../../mutations/lab.py");
-pub const RUST_LAB: &str = include_str!("../fixtures/answer.rs");
+pub const RUST_LAB: &str = include_str!("../../examples/audit/answer.rs");
 
 #[track_caller]
 pub fn edited(source: &str, edits: &[(&str, &str)]) -> String {

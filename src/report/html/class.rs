@@ -61,6 +61,9 @@ fn student(row: &Row) -> Markup {
                     @for step in &grade.steps {
                         span.good[has_passed(step)].bad[!has_passed(step)] title=(format!("{}: {} / {}", step.function, step.score, step.max_score)) { (row.mark(step.score)) }
                     }
+                    @if let Some(tests) = &grade.tests {
+                        span.good[tests.score == tests.max_score].bad[tests.score < tests.max_score] title="their tests" { (tests.score) }
+                    }
                 }
                 b.number { (row.mark(grade.score)) " / " (grade.max_score) }
             }
@@ -68,6 +71,11 @@ fn student(row: &Row) -> Markup {
             @if let Some(cause) = &grade.cause { pre.bad { (plain(cause)) } }
             @for note in &grade.notes { p.note { (plain(note)) } }
             @for step in &grade.steps { (findings(step)) }
+            @if let Some(tests) = &grade.tests {
+                h3 { "Their tests: " (tests.score) " / " (tests.max_score) }
+                p { (plain(&tests.summary())) " " @for mutant in tests.survivors() { code.law { (plain(&mutant.id)) } " " } }
+                @for aside in &tests.set_aside { p.dim { (plain(&aside.test)) ": " (plain(&aside.reason)) } }
+            }
             @for written in &grade.written_answers {
                 h3 { (plain(&written.question)) " " small { "not marked" } }
                 @if written.answer.is_empty() { p.dim { "No answer." } } @else { blockquote { (plain(&written.answer)) } }

@@ -1,5 +1,6 @@
 //! Pages that stand alone: no script, and nothing fetched. `maud` escapes all that is put in them.
 
+pub mod board;
 pub mod class;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};

@@ -1,5 +1,8 @@
 //! Finds a Python, and starts the embedded scripts in it.
 
+#[cfg(test)]
+mod same_laws;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -12,8 +15,17 @@ use tempfile::TempDir;
 use super::Launch;
 use crate::sandbox::Policy;
 
-const SCRIPTS: [(&str, &str); 2] =
-    [("worker.py", include_str!("worker.py")), ("confined.py", include_str!("confined.py"))];
+const SCRIPTS: [(&str, &str); 4] = [
+    ("worker.py", include_str!("worker.py")),
+    ("suite.py", include_str!("suite.py")),
+    ("confined.py", include_str!("confined.py")),
+    // All that a test finds if it reads the source, whichever variant is running.
+    (
+        "lab.py",
+        "# The answer under test is not on disk.
+",
+    ),
+];
 
 /// Written so that any Python can run it, and say that it is too old.
 const PROBE: &str = "import json, sys; print(json.dumps({'version': sys.version_info[:2], \
@@ -75,13 +87,16 @@ impl Python {
         Ok(Python { executable, path: env::join_paths(path)?, scripts, policy })
     }
 
-    /// Runs one of the embedded scripts on `file`, in a `folder` that it may read.
-    pub fn launch(&self, script: &str, folder: &Path, file: &str) -> Launch {
+    /// Runs one of the embedded scripts on a `folder` that it may read.
+    pub fn launch(&self, script: &str, folder: &Path, words: &[&str]) -> Launch {
         let flags = ["-S", "-B", "-Xutf8"].map(OsString::from);
-        let paths = [self.scripts.path().join(script).into(), folder.into(), file.into()];
+        let paths = [self.scripts.path().join(script).into(), folder.into()];
         let policy = self.policy.reading([folder.to_owned()]);
-        let mut launch =
-            Launch::new(self.executable.clone(), flags.into_iter().chain(paths), policy);
+        let mut launch = Launch::new(
+            self.executable.clone(),
+            flags.into_iter().chain(paths).chain(words.iter().map(OsString::from)),
+            policy,
+        );
         launch.environment =
             vec![("SAMEKEY_PATH", self.path.clone()), ("PYTHONHASHSEED", "0".into())];
         launch

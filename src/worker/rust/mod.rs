@@ -36,7 +36,8 @@ pub struct Scaffold {
 pub struct BuildFailure(pub String);
 
 impl Scaffold {
-    pub fn prepare(policy: &Policy) -> Result<Scaffold> {
+    /// Builds the crate made of `own_files` and the kit, unless an earlier run has.
+    pub fn prepare(own_files: &[(&str, &str)], policy: &Policy) -> Result<Scaffold> {
         let cache = cache_folder()?;
         fs::create_dir_all(&cache)
             .with_context(|| format!("cannot create {}; set SAMEKEY_CACHE", cache.display()))?;
@@ -45,7 +46,7 @@ impl Scaffold {
                 .trim(),
         );
         let rustc = sysroot.join("bin").join(format!("rustc{EXE_SUFFIX}"));
-        let files = || sources::KIT.iter().chain(sources::SCAFFOLD);
+        let files = || sources::KIT.iter().chain(own_files);
         let identity = tool_output(Command::new(&rustc).arg("-vV"))?
             + &files().map(|(_, text)| *text).collect::<String>();
         let folder = cache.join(format!("rust-{}", &digest(&identity)[..16]));

@@ -22,7 +22,7 @@ pub const KIT: &[(&str, &str)] = copies![
 ];
 
 /// The crate `labworker`.
-pub const SCAFFOLD: &[(&str, &str)] = copies![
+pub const WORKER: &[(&str, &str)] = copies![
     "Cargo.toml" <- "scaffold.toml",
     "Cargo.lock" <- "../../../Cargo.lock",
     "main.rs" <- "main.rs.in",
@@ -37,4 +37,39 @@ pub const SCAFFOLD: &[(&str, &str)] = copies![
     "src/subject/mod.rs" <- "../../subject/mod.rs",
     "src/subject/in_process.rs" <- "../../subject/in_process.rs",
     "src/subject/unwind.rs" <- "../../subject/unwind.rs",
+];
+
+/// The crate `lab`, for a student's tests to run against.
+pub const VARIANTS: &[(&str, &str)] = copies![
+    "Cargo.toml" <- "variants.toml",
+    "Cargo.lock" <- "../../../Cargo.lock",
+    "src/lib.rs" <- "variants.rs.in",
+    "src/contract/error.rs" <- "from_kit.rs.in",
+    "src/contract/typed.rs" <- "from_kit.rs.in",
+    "src/contract/types.rs" <- "from_kit.rs.in",
+    "src/contract/mod.rs" <- "../../contract/mod.rs",
+    "src/contract/lab.rs" <- "../../contract/lab.rs",
+    "src/contract/steps.rs" <- "../../contract/steps.rs",
+    "src/json/ancestors.rs" <- "../../json/ancestors.rs",
+    "src/json/dumps.rs" <- "../../json/dumps.rs",
+    "src/mutations/lab.py" <- "../../../mutations/lab.py",
+    "src/mutations/adapter.rs" <- "../../../mutations/adapter.rs",
+    "src/mutations/field/canonical.rs" <- "../../../mutations/field/canonical.rs",
+    "src/mutations/field/copies.rs" <- "../../../mutations/field/copies.rs",
+    "src/mutations/field/execute.rs" <- "../../../mutations/field/execute.rs",
+    "src/mutations/field/fingerprint.rs" <- "../../../mutations/field/fingerprint.rs",
+    "src/mutations/field/mod.rs" <- "../../../mutations/field/mod.rs",
+    "src/mutations/field/scoped_key.rs" <- "../../../mutations/field/scoped_key.rs",
+    "src/mutations/field/valid_key.rs" <- "../../../mutations/field/valid_key.rs",
+    "src/mutations/lenient.rs" <- "../../../mutations/lenient.rs",
+    "src/mutations/mod.rs" <- "../../../mutations/mod.rs",
+    "src/mutations/worksheet/action_on_replay.rs" <- "../../../mutations/worksheet/action_on_replay.rs",
+    "src/mutations/worksheet/conflict_replayed.rs" <- "../../../mutations/worksheet/conflict_replayed.rs",
+    "src/mutations/worksheet/key_length_128.rs" <- "../../../mutations/worksheet/key_length_128.rs",
+    "src/mutations/worksheet/lowercased_path.rs" <- "../../../mutations/worksheet/lowercased_path.rs",
+    "src/mutations/worksheet/mod.rs" <- "../../../mutations/worksheet/mod.rs",
+    "src/mutations/worksheet/replayed_by_reference.rs" <- "../../../mutations/worksheet/replayed_by_reference.rs",
+    "src/mutations/worksheet/sha512_fingerprint.rs" <- "../../../mutations/worksheet/sha512_fingerprint.rs",
+    "src/mutations/worksheet/stored_by_reference.rs" <- "../../../mutations/worksheet/stored_by_reference.rs",
+    "src/mutations/worksheet/unsorted_keys.rs" <- "../../../mutations/worksheet/unsorted_keys.rs",
 ];

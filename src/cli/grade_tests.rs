@@ -1,0 +1,71 @@
+//! `samekey grade-tests`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::Verdict;
+use super::grading::{Marking, Running, Work};
+use super::options::Gate;
+use super::output::Output;
+use crate::grade::rubric::Hint;
+use crate::mutations::Set;
+use crate::report::board::{markdown, stryker};
+use crate::report::{self, html, junit};
+use crate::submission::Submission;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A Python test file or folder whose tests import `lab`, or a Rust starter crate
+    path: PathBuf,
+    /// Run them on this set of mutants; may be repeated [default: worksheet]
+    #[arg(long, value_enum)]
+    set: Vec<Set>,
+    /// How much to tell of a survivor [default: test]
+    #[arg(long, value_enum)]
+    hint: Option<Hint>,
+    #[command(flatten)]
+    gate: Gate,
+    #[command(flatten)]
+    output: Output<Format>,
+    #[command(flatten)]
+    marking: Marking,
+    #[command(flatten)]
+    running: Running,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Junit,
+    Html,
+    Stryker,
+    Markdown,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    arguments.output.prepare(
+        [&arguments.path].into_iter().chain(&arguments.marking.rubric).map(PathBuf::as_path),
+    )?;
+    let mut rubric = arguments.marking.rubric()?;
+    rubric.tests.hint = arguments.hint.unwrap_or(rubric.tests.hint);
+    if !arguments.set.is_empty() {
+        rubric.tests.sets.clone_from(&arguments.set);
+    }
+    let submission = Submission::open(&arguments.path)?;
+    let grader = arguments.marking.grader(rubric, &arguments.running, Work::Tests)?;
+    let grade = grader.grade_tests(&submission, &arguments.path)?;
+    arguments.output.emit(|format| match format {
+        Format::Text => grade.text(),
+        Format::Json => report::json(&grade),
+        Format::Junit => {
+            junit::xml("samekey grade-tests", [grade.junit_entry("samekey.grade-tests")])
+        }
+        Format::Html => html::board::page(&grade.board()),
+        Format::Stryker => stryker::report(&grade.board()),
+        Format::Markdown => markdown::summary(&grade.board()),
+    })?;
+    Ok(arguments.gate.verdict(grade.score.percent_of(grade.max_score)))
+}

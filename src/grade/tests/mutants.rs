@@ -1,0 +1,128 @@
+//! The wrong answers that a suite is asked to notice.
+
+use std::sync::OnceLock;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::grade::Grader;
+use crate::grade::marks::{Fault, Grade, Status};
+use crate::grade::rubric::Rubric;
+use crate::hunt::kill::kill;
+use crate::hunt::{Draw, Finding};
+use crate::mutations::{self, Fragment, Mutant, Set, python_only};
+use crate::subject::InProcess;
+use crate::submission::tree::has_extension;
+use crate::submission::{Language, Submission};
+use crate::worker::suite::Variant;
+
+pub struct Target {
+    pub variant: Variant,
+    /// `None` for an instructor's own.
+    pub set: Option<Set>,
+    pub step: Option<u8>,
+    pub summary: String,
+    /// Set if it has a Rust form.
+    pub mutant: Option<&'static Mutant>,
+    finding: OnceLock<Option<Finding>>,
+    /// For one that only Python has.
+    fault: OnceLock<Option<Fault>>,
+}
+
+impl Target {
+    fn new(id: &str, python: String, set: Option<Set>, step: Option<u8>, summary: &str) -> Target {
+        let variant = Variant { id: id.to_owned(), python };
+        Target {
+            variant,
+            set,
+            step,
+            summary: summary.to_owned(),
+            mutant: None,
+            finding: OnceLock::new(),
+            fault: OnceLock::new(),
+        }
+    }
+
+    /// The smallest input that shows it, as a test in `language`.
+    pub fn fault(&self, grader: &Grader, language: Language) -> Option<Fault> {
+        let Some(mutant) = self.mutant else {
+            return self
+                .fault
+                .get_or_init(|| {
+                    grader.grade_source(&self.variant.python).ok()?.findings().next().cloned()
+                })
+                .clone();
+        };
+        let hunt =
+            || Some(kill(mutant.step(), Draw::default(), &mut InProcess(|| mutant.lab()))?.finding);
+        let fault = Fault::of(self.finding.get_or_init(hunt).as_ref()?, true, language);
+        Some(Fault { at: None, ..fault })
+    }
+}
+
+impl Grader {
+    /// Chooses the rubric's sets, and the `private` answers. Gives a warning for each of those that
+    /// no law finds wrong.
+    pub fn choose_mutants(&mut self, private: &Submission) -> Result<Vec<String>> {
+        let sets = &self.rubric.tests.sets;
+        let both =
+            mutations::all().filter(|mutant| sets.contains(&mutant.set())).map(|mutant| Target {
+                mutant: Some(mutant),
+                ..Target::new(
+                    mutant.id,
+                    mutant.python_source(),
+                    Some(mutant.set()),
+                    Some(mutant.step()),
+                    mutant.summary,
+                )
+            });
+        let python_only =
+            python_only::MUTANTS.iter().filter(|_| sets.contains(&Set::Field)).map(|mutant| {
+                Target::new(
+                    mutant.id,
+                    Fragment::source(&[mutant.python]),
+                    Some(Set::Field),
+                    Some(mutant.step),
+                    mutant.summary,
+                )
+            });
+        let (mut targets, mut warnings): (Vec<_>, Vec<_>) =
+            (both.chain(python_only).collect(), Vec::new());
+        for file in private.files.keys().filter(|file| has_extension(file, "py")) {
+            let (id, source) = (&file[..file.len() - 3], private.text(file));
+            ensure!(
+                targets.iter().all(|known| known.variant.id != id),
+                "{file} has the name of one of samekey's own mutants"
+            );
+            let grade = self.grade_source(&source)?;
+            if grade.status != Status::Graded {
+                bail!(
+                    "the private mutant {file} does not load: {}",
+                    grade.cause.unwrap_or_default()
+                );
+            }
+            let step =
+                grade.steps.iter().find(|step| !step.findings.is_empty()).map(|step| step.step);
+            warnings.extend(step.is_none().then(|| {
+                format!("no law finds {file} wrong; if it is right, no fair test can kill it")
+            }));
+            let target =
+                Target::new(id, source, None, step, "One of your instructor's broken answers.");
+            targets
+                .push(Target { fault: OnceLock::from(grade.findings().next().cloned()), ..target });
+        }
+        targets.retain(|target| target.step.is_none_or(|step| step <= self.rubric.through));
+        ensure!(!targets.is_empty(), "there are no mutants to run the tests on");
+        self.mutants = targets;
+        Ok(warnings)
+    }
+
+    /// By the usual rubric, whatever this grader's own.
+    fn grade_source(&self, python: &str) -> Result<Grade> {
+        let mut submission = Submission::default();
+        submission.files.insert("lab.py".to_owned(), python.into());
+        let unpacked = submission.unpack()?;
+        let launch = self.workshop.python()?.launch("worker.py", &unpacked.files(), &["lab.py"]);
+        let grader = Grader::new(Rubric::default(), self.workshop.clone(), true);
+        grader.examine(&launch, Language::Python, &unpacked.files())
+    }
+}

@@ -1,0 +1,213 @@
+//! Runs a suite on the reference and the mutants, often enough to tell a kill from chance.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{LazyLock, Mutex};
+use std::thread;
+
+use anyhow::Result;
+
+use crate::mutations::PYTHON_LAB;
+use crate::worker::suite::{Outcome, Runner, Variant};
+
+/// A kill is seen this many times, with passing runs of the reference before, between and after.
+const REPEATS: usize = 3;
+const REFERENCE_RUNS_A_ROUND: usize = 2;
+/// How many more rounds there are once any test is seen to waver.
+const DOUBTING_ROUNDS: usize = 8;
+/// After so many hangs or crashes on one variant, its other tests are not run.
+const MOST_STOPS: usize = 4;
+
+/// What each test did in one run.
+#[derive(Clone, Default)]
+pub struct Run {
+    pub tests: Vec<String>,
+    pub unloaded: BTreeMap<String, String>,
+    results: BTreeMap<String, (Outcome, String)>,
+    /// Why a test with no result has none.
+    pub stop: Option<(Outcome, String)>,
+}
+
+pub struct Trial {
+    /// The first run on the reference.
+    pub first: Run,
+    /// The tests that cannot kill, and why.
+    pub set_aside: BTreeMap<String, String>,
+    /// For each mutant.
+    pub runs: Vec<Vec<Run>>,
+    /// For each of the other right answers.
+    pub others: Vec<Run>,
+}
+
+impl Run {
+    pub fn of(&self, test: &str) -> (Outcome, &str) {
+        let unloaded = self
+            .unloaded
+            .iter()
+            .find(|(file, _)| test.starts_with(*file))
+            .map(|(_, why)| (Outcome::Crashed, why.as_str()));
+        let known = self
+            .results
+            .get(test)
+            .or(self.stop.as_ref())
+            .map(|(outcome, why)| (*outcome, why.as_str()));
+        known.or(unloaded).unwrap_or((Outcome::Crashed, "it was not collected"))
+    }
+
+    /// A test that hangs or crashes costs only itself: the others are run in a new process.
+    fn make(runner: &mut dyn Runner, variant: &Variant, left_out: &[String]) -> Result<Run> {
+        let (mut run, mut except) = (Run::default(), left_out.to_vec());
+        for stops in 0..MOST_STOPS {
+            let pass = runner.pass(variant, &except)?;
+            let tests = pass.tests.unwrap_or_default();
+            if stops == 0 {
+                (run.tests, run.unloaded) = (tests.clone(), pass.unloaded);
+            }
+            run.results.extend(
+                pass.results.into_iter().map(|tested| (tested.test, (tested.outcome, tested.why))),
+            );
+            run.stop = pass.stop;
+            let culprit = tests.into_iter().find(|test| !run.results.contains_key(test));
+            let Some((culprit, stop)) = culprit.zip(run.stop.clone()) else { break };
+            run.results.insert(culprit, stop);
+            except.extend(run.results.keys().cloned());
+        }
+        Ok(run)
+    }
+}
+
+impl Trial {
+    pub fn hold<'a>(
+        pool: &Pool<'a>,
+        mutants: &[&'a Variant],
+        others: &'a [Variant],
+    ) -> Result<Trial> {
+        static REFERENCE: LazyLock<Variant> =
+            LazyLock::new(|| Variant { id: String::new(), python: PYTHON_LAB.to_owned() });
+        let references = [&*REFERENCE; REFERENCE_RUNS_A_ROUND];
+        let opening = pool.run_all(&references, &[])?;
+        let mut trial = Trial {
+            first: opening[0].clone(),
+            set_aside: BTreeMap::new(),
+            runs: vec![Vec::new(); mutants.len()],
+            others: Vec::new(),
+        };
+        trial.heed(&opening);
+        let mut round = 0;
+        while !trial.counted().is_empty()
+            && round < REPEATS + if trial.wavers() { DOUBTING_ROUNDS } else { 0 }
+        {
+            let due: Vec<usize> = (0..mutants.len())
+                .filter(|index| round == 0 || trial.killers(*index).next().is_some())
+                .collect();
+            let others = others.iter().filter(|_| round == 0);
+            let variants: Vec<_> =
+                due.iter().map(|index| mutants[*index]).chain(others).chain(references).collect();
+            let mut runs = pool.run_all(&variants, &trial.stoppers())?;
+            trial.heed(&runs.split_off(runs.len() - references.len()));
+            trial.others.extend(runs.split_off(due.len()));
+            due.into_iter().zip(runs).for_each(|(index, run)| trial.runs[index].push(run));
+            round += 1;
+        }
+        Ok(trial)
+    }
+
+    /// The tests that passed on the reference every time.
+    pub fn counted(&self) -> Vec<&String> {
+        self.first.tests.iter().filter(|test| !self.set_aside.contains_key(*test)).collect()
+    }
+
+    /// The counted tests that failed on a mutant every time.
+    pub fn killers(&self, mutant: usize) -> impl Iterator<Item = &String> {
+        self.counted()
+            .into_iter()
+            .filter(move |test| self.outcome(mutant, test) == Some(Outcome::Failed))
+    }
+
+    /// `None` if it was not the same each time.
+    pub fn outcome(&self, mutant: usize, test: &str) -> Option<Outcome> {
+        let mut outcomes = self.runs[mutant].iter().map(|run| run.of(test).0);
+        outcomes.next().filter(|first| outcomes.all(|other| other == *first))
+    }
+
+    fn wavers(&self) -> bool {
+        let counted = self.counted();
+        let mut tried = (0..self.runs.len()).filter(|mutant| !self.runs[*mutant].is_empty());
+        tried.any(|mutant| counted.iter().any(|test| self.outcome(mutant, test).is_none()))
+    }
+
+    /// A test that only fails still runs, since a later one may rest on what it did.
+    fn stoppers(&self) -> Vec<String> {
+        self.set_aside
+            .keys()
+            .filter(|test| matches!(self.first.of(test).0, Outcome::Hung | Outcome::Crashed))
+            .cloned()
+            .collect()
+    }
+
+    fn heed(&mut self, reference_runs: &[Run]) {
+        let stoppers = self.stoppers();
+        for test in self.first.tests.iter().filter(|test| !stoppers.contains(test)) {
+            for (outcome, why) in reference_runs.iter().map(|run| run.of(test)) {
+                let what = match outcome {
+                    _ if outcome != self.first.of(test).0 => {
+                        self.set_aside.insert(
+                            test.clone(),
+                            "it passes only sometimes on the reference".to_owned(),
+                        );
+                        continue;
+                    }
+                    Outcome::Passed => continue,
+                    Outcome::Failed => "it fails on the reference",
+                    Outcome::Skipped => "it is skipped, or expected to fail",
+                    Outcome::Hung => "it hangs on the reference",
+                    Outcome::Crashed => "it crashes the runner on the reference",
+                };
+                let why: String = why.chars().take(300).collect();
+                self.set_aside
+                    .entry(test.clone())
+                    .or_insert(format!("{what}: {why}").trim_end_matches([':', ' ']).to_owned());
+            }
+        }
+    }
+}
+
+/// Runners on threads that last as long as the trial, since a process ends with its thread.
+pub struct Pool<'a> {
+    jobs: Sender<Job<'a>>,
+    runs: Receiver<(usize, Result<Run>)>,
+}
+
+type Job<'a> = (usize, &'a Variant, Vec<String>);
+
+impl<'a> Pool<'a> {
+    pub fn with<R: Runner, T>(
+        size: usize,
+        runner: impl Fn() -> R + Sync,
+        work: impl FnOnce(&Pool<'a>) -> T,
+    ) -> T {
+        let ((jobs, queue), (done, runs)) = (mpsc::channel::<Job>(), mpsc::channel());
+        let queue = Mutex::new(queue);
+        let next = || queue.lock().ok()?.recv().ok();
+        thread::scope(|scope| {
+            for _ in 0..size {
+                scope.spawn(|| {
+                    let mut runner = runner();
+                    while let Some((index, variant, except)) = next() {
+                        let _ = done.send((index, Run::make(&mut runner, variant, &except)));
+                    }
+                });
+            }
+            let pool = Pool { jobs, runs };
+            work(&pool)
+        })
+    }
+
+    fn run_all(&self, variants: &[&'a Variant], except: &[String]) -> Result<Vec<Run>> {
+        for (index, variant) in variants.iter().enumerate() {
+            let _ = self.jobs.send((index, variant, except.to_vec()));
+        }
+        let runs: BTreeMap<_, _> = self.runs.iter().take(variants.len()).collect();
+        runs.into_values().collect()
+    }
+}

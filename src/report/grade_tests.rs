@@ -1,0 +1,195 @@
+//! The grade of a student's tests.
+
+use anstyle::Style;
+
+use super::board::{Board, Card, Cell, Edit, Verdict};
+use super::terminal::{self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose};
+use super::{grade, junit, plural};
+use crate::grade::rubric::Hint;
+use crate::grade::tests::marks::{Fate, MutantGrade, TestsGrade};
+use crate::law;
+use crate::mutations::PYTHON_LAB;
+
+/// Hints beyond these would bury the rest.
+const MOST_HINTS: usize = 8;
+
+impl TestsGrade {
+    pub fn summary(&self) -> String {
+        match &self.cause {
+            Some(cause) => format!("No mutant was killed: {cause}."),
+            None => format!(
+                "{} killed {} of {}.",
+                plural(self.tests.len(), "test"),
+                self.killed(),
+                plural(self.mutants.len(), "mutant")
+            ),
+        }
+    }
+
+    fn remarks(&self) -> impl Iterator<Item = String> {
+        let aside = self
+            .set_aside
+            .iter()
+            .map(|remark| format!("{} is set aside: {}", remark.test, remark.reason));
+        let notes = self
+            .notes
+            .iter()
+            .map(|remark| format!("{} counts, but {}.", remark.test, remark.reason));
+        let predictions = self.predictions.iter().map(|prediction| {
+            format!(
+                "The prediction for {} {}.",
+                prediction.mutant,
+                if prediction.held { "held" } else { "did not hold" }
+            )
+        });
+        aside.chain(notes).chain(predictions)
+    }
+
+    pub fn text(&self) -> String {
+        let style = if self.score == self.max_score { GOOD } else { BAD };
+        let guards = String::from_iter(
+            grade::guards(&self.guards_off).map(|guards| field(0, "note: ", NOTE, &guards)),
+        );
+        format!(
+            "{}{guards}\n{}\n",
+            self.detail(),
+            paint(style.bold(), format!("Score: {} / {}", self.score, self.max_score))
+        )
+    }
+
+    /// As much as the rubric lets a student see.
+    pub fn detail(&self) -> String {
+        let mut sections = Vec::new();
+        if self.hint >= Hint::Fragment && self.cause.is_none() {
+            sections.push(self.mutants.iter().map(row).collect());
+            sections.extend(self.survivors().take(MOST_HINTS).map(hint));
+            let unhinted = self.survivors().skip(MOST_HINTS).count();
+            sections.extend((unhinted > 0).then(|| {
+                prose(
+                    0,
+                    DIM,
+                    &format!("Kill these, and the hints for {unhinted} more will follow."),
+                )
+            }));
+        }
+        sections.push(self.by_step().iter().map(|line| prose(0, BAD, line)).collect());
+        sections.push(
+            self.remarks()
+                .map(|remark| {
+                    prose(0, if remark.ends_with(" held.") { GOOD } else { NOTE }, &remark)
+                })
+                .collect(),
+        );
+        sections.push(prose(0, BOLD, &self.summary()));
+        sections.retain(|section: &String| !section.is_empty());
+        sections.join("\n")
+    }
+
+    fn by_step(&self) -> Vec<String> {
+        let lines = law::STEPS
+            .iter()
+            .filter(|_| self.hint == Hint::Step && self.cause.is_none())
+            .filter_map(|step| {
+                let count =
+                    self.survivors().filter(|mutant| mutant.step == Some(step.number)).count();
+                (count > 0).then(|| {
+                    format!(
+                        "Step {}, {}: {} not killed.",
+                        step.number,
+                        step.function,
+                        plural(count, "mutant")
+                    )
+                })
+            });
+        lines.collect()
+    }
+
+    pub fn junit_entry(&self, suite: &str) -> junit::Entry {
+        let failure = (self.score < self.max_score).then(|| self.summary());
+        junit::Entry {
+            suite: suite.to_owned(),
+            name: "the tests kill every mutant".to_owned(),
+            failure,
+            detail: terminal::uncoloured(&self.detail()),
+        }
+    }
+
+    pub fn board(&self) -> Board {
+        let card = |mutant: &MutantGrade| {
+            let cell = |test: &String| match (
+                mutant.killed_by.contains(test),
+                mutant.inconclusive.contains_key(test),
+            ) {
+                (true, _) => Cell::Kill,
+                (_, true) => Cell::Doubt,
+                _ => Cell::Blank,
+            };
+            Card {
+                id: mutant.id.clone(),
+                summary: mutant.summary.clone(),
+                status: mutant.status.name(),
+                verdict: if mutant.status == Fate::Killed {
+                    Verdict::Killed
+                } else {
+                    Verdict::Survived
+                },
+                cells: self.tests.iter().map(cell).collect(),
+                edit: edit(mutant),
+                evidence: mutant.hint.as_ref().map(|fault| fault.evidence.clone()),
+                test: mutant.hint.as_ref().and_then(|fault| fault.test.clone()),
+            }
+        };
+        Board {
+            title: "Which faults do these tests miss?".to_owned(),
+            summary: self.summary(),
+            remarks: self
+                .by_step()
+                .into_iter()
+                .chain(self.remarks())
+                .chain(grade::guards(&self.guards_off))
+                .collect(),
+            killers: self.tests.clone(),
+            // A mutant's very name tells its fragment.
+            cards: self.mutants.iter().filter(|_| self.hint >= Hint::Fragment).map(card).collect(),
+            language: "python",
+        }
+    }
+}
+
+fn edit(mutant: &MutantGrade) -> Edit {
+    Edit::between("lab.py", PYTHON_LAB, &mutant.source)
+}
+
+fn row(mutant: &MutantGrade) -> String {
+    let step = mutant.step.map_or_else(String::new, |step| step.to_string());
+    let (mark, fate) = match (
+        &mutant.killed_by[..],
+        mutant.inconclusive.iter().find(|(_, fate)| **fate == mutant.status),
+    ) {
+        ([first, rest @ ..], _) => {
+            let more =
+                if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            (
+                paint(GOOD, "✓"),
+                paint(
+                    DIM,
+                    format!("killed by {}{more}", first.rsplit("::").next().unwrap_or(first)),
+                ),
+            )
+        }
+        (_, Some((test, fate))) => {
+            (paint(BAD, "✗"), paint(BAD, format!("{} in {test}, which is no kill", fate.name())))
+        }
+        _ => (paint(BAD, "✗"), paint(BAD, "survived")),
+    };
+    format!("{mark} {}{step:>2}  {fate}\n", paint(BOLD, format!("{:<26}", mutant.id)))
+}
+
+fn hint(mutant: &MutantGrade) -> String {
+    let test = mutant.hint.iter().filter_map(|fault| fault.test.as_ref());
+    prose(0, BOLD, &format!("{}: {}", mutant.id, mutant.summary))
+        + &grade::clipped(block(4, Style::new(), &edit(mutant).diff()))
+        + &test
+            .map(|test| prose(2, DIM, "This test would kill it:") + &block(4, CODE, test))
+            .collect::<String>()
+}

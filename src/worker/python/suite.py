@@ -1,0 +1,204 @@
+"""suite.py FOLDER RUNNER FILE...: runs a student's tests on one variant of the lab after another.
+
+Each run is a fork that reads its variant from the pipe, closes the pipe, and only then loads the
+tests. The process that forks never sees a variant. Where there is no fork, it makes one run itself.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import json
+import os
+import shutil
+import sys
+import types
+import unittest
+
+import confined
+from confined import describe, take_streams
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+NO_MORE_RUNS = 86
+requests, send = take_streams()
+folder, runner, *files = sys.argv[1:]
+confined.folder = folder
+
+
+def explain(error: BaseException) -> str:
+    raised = describe(error, "other")
+    return ": ".join(part for part in (raised["at"], raised["name"], raised["message"].split("\n")[0]) if part)
+
+
+def fork_for_each_run() -> None:
+    """Returns in a process that is to make one run."""
+    send({"ready": True})
+    scratch = os.getcwd()
+    while hasattr(os, "fork"):
+        child = os.fork()
+        if not child:
+            return
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if status == NO_MORE_RUNS:
+            os._exit(0)
+        # Or a test could count the runs, and fail on those that it takes for mutants.
+        for entry in os.scandir(scratch):
+            (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+        send({"ended": status})
+
+
+def forbid_forks(program: bytes) -> None:
+    """Adds the seccomp filter that a worker has from its start."""
+    import ctypes
+    import struct
+
+    instructions = ctypes.create_string_buffer(program)
+    set_seccomp, filter_mode = 22, ctypes.c_ulong(2)
+    if ctypes.CDLL(None).prctl(set_seccomp, filter_mode, struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))):
+        raise OSError("cannot add a seccomp filter")
+
+
+def begin_run() -> set[str]:
+    """Installs the variant as the module `lab`, and gives the tests that are to be left out."""
+    line = requests.readline()
+    requests.close()
+    if not line:
+        os._exit(NO_MORE_RUNS)
+    request = json.loads(line)
+    if request["filter"]:
+        forbid_forks(bytes.fromhex(request["filter"]))
+    lab = sys.modules["lab"] = types.ModuleType("lab")
+    lab.__file__ = os.path.join(os.path.dirname(__file__), "lab.py")
+    exec(compile(request["source"], lab.__file__, "exec", dont_inherit=True), vars(lab))
+    sys.path += [folder, *(os.path.dirname(os.path.join(folder, file)) for file in files)]
+    return set(request["except"])
+
+
+def each_test(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for test in suite:
+        yield from each_test(test) if isinstance(test, unittest.TestSuite) else [test]
+
+
+def load_tests(file: str) -> Iterator[tuple[str, unittest.TestCase]]:
+    module = types.ModuleType(file[:-3].replace("/", "."))
+    module.__file__, module.__package__ = os.path.join(folder, file), module.__name__.rpartition(".")[0]
+    sys.modules[module.__name__] = module
+    with open(module.__file__, "rb") as source:
+        exec(compile(source.read(), module.__file__, "exec", dont_inherit=True), vars(module))
+    for test in each_test(unittest.defaultTestLoader.loadTestsFromModule(module)):
+        yield f"{file}::{type(test).__name__}::{test._testMethodName}", test
+    for name, function in list(vars(module).items()):
+        if name.startswith("test") and isinstance(function, types.FunctionType):
+            yield f"{file}::{name}", unittest.FunctionTestCase(function)
+
+
+class Result(unittest.TestResult):
+    def __init__(self, names: dict[int, str]) -> None:
+        super().__init__()
+        self.names = names
+        self.outcome: str | None = None
+        self.why = ""
+
+    def startTest(self, test: unittest.TestCase) -> None:
+        self.outcome, self.why = "passed", ""
+
+    def addError(self, test: Any, err: Any) -> None:
+        self.outcome, self.why = "failed", explain(err[1])
+        # A class's or module's set-up failed, and with it the tests that will now not run.
+        if id(test) not in self.names:
+            send({"fixture_failed": self.why})
+
+    addFailure = addExpectedFailure = addError
+
+    def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+        if err:
+            self.addError(test, err)
+
+    def addSkip(self, test: unittest.TestCase, reason: str) -> None:
+        if self.outcome != "failed":
+            self.outcome, self.why = "skipped", reason
+
+    def stopTest(self, test: unittest.TestCase) -> None:
+        send({"tested": {"test": self.names[id(test)], "outcome": self.outcome, "why": self.why}})
+
+
+def run_unittest() -> None:
+    fork_for_each_run()
+    left_out, tests, unloaded = begin_run(), {}, {}
+    for file in files:
+        try:
+            tests.update(dict(load_tests(file)))
+        except BaseException as error:
+            unloaded[file] = explain(error)
+    tests = {name: test for name, test in tests.items() if name not in left_out}
+    send({"collected": {"tests": list(tests), "unloaded": unloaded}})
+    unittest.TestSuite(tests.values()).run(Result({id(test): name for name, test in tests.items()}))
+
+
+class Plugin:
+    """Forks once pytest is set up, and before it has read any of the student's files."""
+
+    def __init__(self) -> None:
+        self.unloaded: dict[str, str] = {}
+        self.outcome, self.why = "passed", ""
+
+    def pytest_collection(self, session: Any) -> None:
+        fork_for_each_run()
+        self.left_out = begin_run()
+        session.config.args = [os.path.join(folder, file) for file in files]
+
+    def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
+        error = call.excinfo.value
+        if report.when == "collect":
+            self.unloaded[node.nodeid] = explain(error.__cause__ or error)
+        else:
+            self.why = explain(error)
+
+    def pytest_runtestloop(self, session: Any) -> None:
+        session.items = [item for item in session.items if item.nodeid not in self.left_out]
+        send({"collected": {"tests": [item.nodeid for item in session.items], "unloaded": self.unloaded}})
+        for item, following in zip(session.items, [*session.items[1:], None]):
+            self.outcome, self.why = "passed", ""
+            # Describing a failure is most of what a failing test costs.
+            item.repr_failure = item._repr_failure_py = lambda *_, **__: ""
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+            send({"tested": {"test": item.nodeid, "outcome": self.outcome, "why": self.why}})
+        finish()
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if not report.passed and self.outcome != "failed":
+            self.outcome = report.outcome
+
+
+def run_pytest() -> None:
+    try:
+        pytest = importlib.import_module("pytest")
+    except ImportError:
+        send({"no_pytest": True})
+        return
+    unused = ["cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "stepwise", "unraisableexception"]
+    options = ["-s", "-qq", "--tb=no", "--assert=plain", "--import-mode=importlib", "-c", os.devnull]
+    places = [f"--rootdir={folder}", f"--confcutdir={folder}", "--log-file", os.devnull, os.getcwd()]
+    pytest.main([*options, *(f"-pno:{name}" for name in unused), *places], plugins=[Plugin()])
+
+
+def finish() -> None:
+    send({"finished": True})
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(ImportError):
+        importlib.import_module("ctypes")
+    # Each run then finds them loaded.
+    for name in ["collections.abc", "copy", "hashlib", "re", "struct", "typing"]:
+        importlib.import_module(name)
+    if runner == "pytest":
+        run_pytest()
+    else:
+        run_unittest()
+        finish()

@@ -1,0 +1,96 @@
+//! The parent's side of `suite.py`.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::{Outcome, Pass, Runner, Tested, Variant, stop};
+use crate::worker::Launch;
+use crate::worker::pipes::Pipes;
+
+const STARTS_WITHIN: Duration = Duration::from_secs(60);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Event {
+    Ready(IgnoredAny),
+    NoPytest(IgnoredAny),
+    Collected { tests: Vec<String>, unloaded: BTreeMap<String, String> },
+    Tested(Tested),
+    FixtureFailed(String),
+    Finished(IgnoredAny),
+    Ended(i32),
+}
+
+pub struct PythonRunner<'a> {
+    launch: &'a Launch,
+    /// For one test.
+    patience: Duration,
+    pipes: Option<Pipes>,
+}
+
+impl<'a> PythonRunner<'a> {
+    pub fn new(launch: &'a Launch, patience: Duration) -> Self {
+        PythonRunner { launch, patience, pipes: None }
+    }
+
+    fn start(&self) -> Result<Pipes> {
+        let mut pipes = self.launch.open()?;
+        let python = self.launch.program.display();
+        match pipes.line(STARTS_WITHIN).map(|line| serde_json::from_slice(&line)) {
+            Ok(Ok(Event::Ready(_))) => Ok(pipes),
+            Ok(Ok(Event::NoPytest(_))) => {
+                bail!("these tests need pytest; install it with `{python} -m pip install pytest`")
+            }
+            Ok(_) => bail!("the test runner did not start in {python}"),
+            Err(silence) => bail!("the test runner did not start in {python}: {}", silence.cause()),
+        }
+    }
+}
+
+impl Runner for PythonRunner<'_> {
+    fn pass(&mut self, variant: &Variant, except: &[String]) -> Result<Pass> {
+        let mut pipes = self.pipes.take().map_or_else(|| self.start(), Ok)?;
+        let filter = hex::encode(self.launch.policy.filter_against_forks());
+        let request =
+            serde_json::json!({"source": variant.python, "except": except, "filter": filter});
+        pipes.send(format!("{request}\n").into_bytes());
+        let (mut pass, mut failed_fixture, mut is_finished) = (Pass::default(), None, false);
+        let ending = loop {
+            let room = pass.tests.as_ref().map_or(0, Vec::len).saturating_sub(pass.results.len());
+            match pipes.line(self.patience).map(|line| serde_json::from_slice(&line)) {
+                Ok(Ok(Event::Collected { tests, unloaded })) if pass.tests.is_none() => {
+                    (pass.tests, pass.unloaded) = (Some(tests), unloaded)
+                }
+                Ok(Ok(Event::Tested(tested))) if room > 0 => pass.results.push(tested),
+                Ok(Ok(Event::FixtureFailed(why))) if !is_finished => failed_fixture = Some(why),
+                Ok(Ok(Event::Finished(_))) if !is_finished => is_finished = true,
+                Ok(Ok(Event::Ended(status))) => {
+                    self.pipes = Some(pipes);
+                    break (Outcome::Crashed, format!("the process ended with status {status}"));
+                }
+                Ok(_) => {
+                    break (Outcome::Crashed, "something wrote to the runner's pipe".to_owned());
+                }
+                Err(silence) => break stop(&silence),
+            }
+        };
+        if !is_finished {
+            return Ok(Pass { stop: Some(ending), ..pass });
+        }
+        let (outcome, why) =
+            failed_fixture.map_or((Outcome::Skipped, String::new()), |why| (Outcome::Failed, why));
+        let unrun = pass
+            .tests
+            .iter()
+            .flatten()
+            .filter(|test| !pass.results.iter().any(|tested| tested.test == **test));
+        let unrun: Vec<_> =
+            unrun.map(|test| Tested { test: test.clone(), outcome, why: why.clone() }).collect();
+        pass.results.extend(unrun);
+        Ok(pass)
+    }
+}

@@ -1,0 +1,93 @@
+use std::fs;
+
+use crate::support::{Desk, RUST_LAB, Ran, edited};
+
+fn starter(answer: &str) -> Desk {
+    let desk = Desk::new();
+    desk.samekey("new lab --lang rust").exits(0);
+    fs::remove_file(desk.path("lab/tests/lab.rs")).unwrap();
+    desk.write("lab/tests/weak.rs", include_str!("../../examples/audit/weak_tests.rs"))
+        .write("lab/src/lib.rs", answer);
+    desk
+}
+
+fn with_status(audit: &serde_json::Value, status: &str) -> Vec<String> {
+    let rows = audit["mutants"].as_array().unwrap().iter().filter(|row| row["status"] == status);
+    rows.map(|row| row["name"].as_str().unwrap().split_once(": ").unwrap().1.to_owned()).collect()
+}
+
+#[test]
+fn results_that_say_nothing_of_this_code_are_refused_each_with_its_cause() {
+    let desk = starter(RUST_LAB);
+    let refused = |outcomes: &str, cause| {
+        desk.write("out/outcomes.json", format!(r#"{{"end_time": "", "outcomes": [{outcomes}]}}"#));
+        desk.samekey("audit lab --from out").cannot_run(cause);
+    };
+    refused("", "tested no mutants");
+    refused(r#"{"scenario": "Baseline", "summary": "Failure"}"#, "the baseline failed");
+    desk.write("out/d.diff", "--- a\n+++ b\n@@ -1,1 +1,1 @@\n-another line\n+changed\n");
+    let place = r#"{"line": 1, "column": 1}"#;
+    let mutant = format!(
+        r#"{{"name": "n", "file": "src/lib.rs", "genre": "FnValue", "span": {{"start": {place}, "end": {place}}}}}"#
+    );
+    refused(
+        &format!(
+            r#"{{"scenario": {{"Mutant": {mutant}}}, "summary": "MissedMutant", "diff_path": "d.diff"}}"#
+        ),
+        "made from another src/lib.rs",
+    );
+    let outcomes = fs::File::options().write(true).open(desk.path("out/outcomes.json")).unwrap();
+    outcomes.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    desk.samekey("audit lab --from out").cannot_run("has changed since");
+    Ran::of(desk.binary("audit lab").env("PATH", ""), b"")
+        .cannot_run("cargo install --locked cargo-mutants");
+    desk.samekey("audit out").cannot_run("no starter crate");
+    desk.write("lab/samekey-accept.toml", "[[accept]]\nmutant = 'a'\nreason = ''")
+        .samekey("audit lab")
+        .cannot_run("without a reason");
+}
+
+#[test]
+#[ignore = "needs cargo-mutants, and takes a minute"]
+fn with_the_suggested_tests_cargo_mutants_misses_none_of_the_gaps() {
+    let unreached = (
+        "    if depth > MAX_DEPTH {",
+        "    if depth == 5_000 {\n        return Ok((depth * 2).to_string());\n    }\n    if depth > MAX_DEPTH {",
+    );
+    let desk = starter(&edited(RUST_LAB, &[unreached]));
+    let before =
+        desk.samekey("audit lab --format json --report tests=gaps.rs -- --jobs 2").exits(1).json();
+    assert!(!desk.path("lab/Cargo.lock").exists() && !desk.path("lab/mutants.out").exists());
+    assert!(with_status(&before, "gap").len() >= 20, "{before:#}");
+    assert_eq!(with_status(&before, "could-not-run"), [""; 0]);
+    assert_eq!(
+        with_status(&before, "never-reached"),
+        ["replace * with + in write", "replace * with / in write"]
+    );
+    assert_eq!(
+        with_status(&before, "no-difference"),
+        ["replace > with == in write", "replace > with >= in write"]
+    );
+
+    desk.write("lab/tests/gaps.rs", desk.read("gaps.rs"));
+    Ran::of(
+        desk.command("cargo")
+            .args(["mutants", "--dir", "lab", "--jobs", "2"])
+            .env_remove("CARGO_TARGET_DIR"),
+        b"",
+    )
+    .exits(2);
+    assert_eq!(desk.read("lab/mutants.out/missed.txt").lines().count(), 4);
+    let equivalents =
+        [with_status(&before, "never-reached"), with_status(&before, "no-difference")].concat();
+    let entries = equivalents
+        .iter()
+        .map(|name| format!("[[accept]]\nmutant = {name:?}\nreason = 'no case goes that deep'\n"));
+    desk.write("lab/samekey-accept.toml", entries.collect::<String>());
+    assert!(
+        desk.samekey("audit lab --from lab/mutants.out --cases 32")
+            .exits(0)
+            .out
+            .contains("4 accepted")
+    );
+}

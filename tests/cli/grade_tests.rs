@@ -1,0 +1,244 @@
+use serde_json::{Value, json};
+
+use crate::support::{Desk, LAB, RUST_LAB, by_id, edited, samekey, snapshot};
+
+const LONG_KEY: &str = "def test_key_length_128():\n    try:\n        lab.valid_key('a' * 65)\n    except ValueError:\n        return\n    assert False\n";
+
+fn graded(tests: &str, options: &str) -> Value {
+    let desk = Desk::new();
+    desk.write("test_lab.py", format!("import lab\n{tests}"))
+        .write("r.toml", "[limits]\nseconds = 0.4");
+    desk.samekey(&format!("grade-tests test_lab.py --rubric r.toml --format json {options}"))
+        .exits(1)
+        .json()
+}
+
+fn killed(grade: &Value) -> Vec<&str> {
+    let mutants = grade["mutants"].as_array().unwrap().iter();
+    mutants
+        .filter(|mutant| mutant["status"] == "killed")
+        .map(|mutant| mutant["id"].as_str().unwrap())
+        .collect()
+}
+
+fn hints(grade: &Value) -> impl Iterator<Item = &str> {
+    grade["mutants"].as_array().unwrap().iter().filter_map(|mutant| mutant["hint"]["test"].as_str())
+}
+
+#[test]
+fn pasting_the_hints_kills_every_survivor() {
+    let desk = Desk::new();
+    desk.samekey("new . --lang python").exits(0);
+    let grade = |status| {
+        desk.samekey("grade-tests . --set worksheet --set field --format json").exits(status).json()
+    };
+    let before = grade(1);
+    assert_eq!(
+        before["predictions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|prediction| prediction["held"] == false)
+            .count(),
+        8
+    );
+    desk.write("test_more.py", hints(&before).collect::<Vec<_>>().join("\n"));
+    let after = grade(0);
+    assert_eq!((&after["score"], &after["set_aside"]), (&json!(65), &json!([])));
+    assert!(
+        after["predictions"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|prediction| prediction["held"] == true)
+    );
+}
+
+#[test]
+fn the_rubric_chooses_how_much_is_told_of_a_survivor() {
+    let desk = Desk::new();
+    desk.write("test_lab.py", format!("import lab\n{LONG_KEY}"));
+    let told = |hint: &str| {
+        let out = desk.samekey(&format!("grade-tests . --through 2 --hint {hint}")).exits(1).out;
+        out.lines().filter(|line| !line.contains("guards")).collect::<Vec<_>>().join("\n")
+    };
+    snapshot!("grade-tests", ["count", "step", "fragment", "test"].map(told).join("\n\n----\n\n"));
+}
+
+#[test]
+fn only_a_test_that_always_passes_on_the_reference_can_kill() {
+    let tests = format!(
+        "import inspect, os, random, sys\n{LONG_KEY}\
+        def test_wrong():\n    assert lab.valid_key('a') == 'b'\n\
+        def test_source():\n    assert '{{1,64}}' in inspect.getsource(lab) + open(lab.__file__).read()\n\
+        def test_pipe():\n    assert sys.stdin.read() == ''\n\
+        def test_chance():\n    assert random.random() < 0.5\n\
+        def test_counter():\n    assert not os.path.exists('ran')\n    open('ran', 'w')\n"
+    );
+    let grade = graded(&tests, "");
+    assert_eq!(killed(&grade), ["key-length-128"]);
+    assert_eq!(
+        grade["tests"],
+        json!([
+            "test_lab.py::test_key_length_128",
+            "test_lab.py::test_pipe",
+            "test_lab.py::test_counter"
+        ])
+    );
+    assert_eq!(
+        grade["set_aside"][2],
+        json!({"test": "test_lab.py::test_wrong", "reason": "it fails on the reference: test_lab.py:10: AssertionError"})
+    );
+}
+
+#[test]
+fn a_hang_or_a_crash_is_no_kill_and_costs_the_other_tests_nothing() {
+    let tests = format!(
+        "import os\n\
+        def test_hangs():\n    while len(lab.fingerprint({{}})) > 64:\n        pass\n\
+        def test_crashes():\n    if lab.classify({{'fingerprint': 'a'}}, 'b') == 'replay':\n        os._exit(1)\n\
+        def test_always_crashes():\n    os._exit(0)\n{LONG_KEY}"
+    );
+    let grade = graded(&tests, "");
+    assert_eq!(killed(&grade), ["key-length-128"]);
+    assert_eq!(
+        [&grade["mutants"][2]["status"], &grade["mutants"][4]["status"]],
+        ["hung", "crashed"]
+    );
+    assert!(grade["set_aside"][0]["reason"].as_str().unwrap().contains("crashes the runner"));
+}
+
+#[test]
+fn a_suite_with_nothing_to_run_says_why() {
+    assert_eq!(graded("", "")["cause"], "there are no tests");
+    let broken = graded("def test_(:", "");
+    assert_eq!((&broken["cause"], &broken["score"]), (&json!("the tests do not load"), &json!(0)));
+    assert!(
+        broken["set_aside"][0]["reason"].as_str().unwrap().contains("test_lab.py:2: SyntaxError")
+    );
+}
+
+#[test]
+fn a_test_that_rejects_a_right_answer_gets_a_note() {
+    let grade =
+        graded("def test_hex():\n    assert lab.fingerprint({}).startswith('44136fa3')", "");
+    assert_eq!(killed(&grade), ["sha512-fingerprint"]);
+    assert_eq!(grade["notes"].as_array().unwrap().len(), 1);
+    assert!(grade["notes"][0]["reason"].as_str().unwrap().contains("upper case"));
+}
+
+#[test]
+fn one_rubric_weighs_the_answer_and_its_tests_with_private_mutants() {
+    let desk = Desk::new();
+    desk.write("r.toml", "through = 1\n[tests]\npoints = 6");
+    desk.write("private/ours.py", edited(LAB, &[("{1,64}", "{2,64}")]));
+    desk.write("class/a/lab.py", LAB)
+        .write("class/a/test_lab.py", format!("import lab\n{LONG_KEY}"))
+        .write("class/b.py", LAB);
+    let grades = by_id(
+        &desk
+            .samekey("grade-class class --rubric r.toml --mutants private --format json --out out")
+            .exits(0),
+    );
+    assert_eq!(
+        [&grades["a"]["score"], &grades["b"]["score"], &grades["a"]["max_score"]],
+        [13, 10, 16]
+    );
+    assert!(desk.read("out/feedback/a.txt").contains("lab.valid_key(\"a\")"));
+    assert!(desk.read("out/gradebook.csv").contains("graded,13,16,10,3,"));
+    desk.write("private/torn.py", "def (")
+        .samekey("grade-tests class/a --mutants private")
+        .cannot_run("torn.py does not load");
+}
+
+#[test]
+fn a_test_s_name_stays_text_in_every_format() {
+    let desk = Desk::new();
+    desk.write(
+        "test_lab.py",
+        format!("import lab\n{LONG_KEY}globals()['test<b>|@x'] = test_key_length_128"),
+    );
+    desk.samekey("grade-tests . --through 1 --report html=a.html --report markdown=a.md").exits(0);
+    assert!(
+        desk.read("a.html").contains("test&lt;b&gt;|@x")
+            && desk.read("a.md").contains(r"test\<b\>\|\@x")
+    );
+}
+
+#[test]
+fn the_hunt_writes_the_same_three_formats() {
+    snapshot!(
+        "hunt-markdown",
+        samekey("hunt --set worksheet --cases 16 --format markdown").exits(0).out
+    );
+    let report = samekey("hunt --mutant unsorted-keys --cases 16 --format stryker").exits(0).json();
+    let (file, page) = (
+        &report["files"]["lab.py"],
+        samekey("hunt --mutant unsorted-keys --cases 16 --format html").exits(0).out,
+    );
+    let line = file["mutants"][0]["location"]["start"]["line"].as_u64().unwrap() as usize;
+    assert!(
+        file["source"].as_str().unwrap().lines().nth(line - 1).unwrap().contains("sort_keys=True")
+    );
+    assert!(
+        page.contains("sort_keys=False")
+            && page.contains("fingerprint-exact")
+            && !page.contains("src=")
+    );
+}
+
+#[test]
+#[ignore = "needs pytest, jsonschema, and the report schema named by SAMEKEY_STRYKER_SCHEMA"]
+fn a_pytest_suite_runs_with_its_fixtures_and_its_report_fits_the_published_schema() {
+    let desk = Desk::new();
+    desk.write(
+        "tests/conftest.py",
+        "import pytest\n@pytest.fixture\ndef long_key():\n    return 'a' * 65",
+    );
+    desk.write(
+        "tests/test_lab.py",
+        "import pytest\nfrom lab import *\ndef test_long(long_key):\n    with pytest.raises(ValueError):\n        valid_key(long_key)\n\
+        @pytest.mark.parametrize('path', ['/a', '/A', 1])\ndef test_path(path):\n    assert path in scoped_key('a', 'GET', path, 'k')",
+    );
+    let grade = desk.samekey("grade-tests . --format json --report stryker=s.json").exits(1).json();
+    assert_eq!(killed(&grade), ["key-length-128", "lowercased-path"]);
+    assert_eq!(grade["mutants"][3]["killed_by"], json!(["tests/test_lab.py::test_path[/A]"]));
+    assert_eq!(grade["set_aside"][0]["test"], "tests/test_lab.py::test_path[1]");
+
+    let python = |arguments: &[&str]| {
+        crate::support::Ran::of(desk.command(crate::support::PYTHON).args(arguments), b"").exits(0)
+    };
+    python(&[
+        "-m",
+        "jsonschema",
+        "--instance",
+        "s.json",
+        &std::env::var("SAMEKEY_STRYKER_SCHEMA").unwrap(),
+    ]);
+    python(&["-m", "venv", "--without-pip", ".bare"]);
+    desk.samekey("grade-tests . --python .bare/bin/python").cannot_run("-m pip install pytest");
+}
+
+#[test]
+#[ignore = "builds the Rust scaffold, from the package registry"]
+fn a_rust_suite_is_graded_and_its_hints_kill_every_survivor() {
+    let desk = Desk::new();
+    desk.samekey("new . --lang rust").exits(0);
+    let unit = "#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn long() {\n        assert!(valid_key(&\"a\".repeat(65).into()).is_err());\n    }\n}";
+    desk.write("src/lib.rs", format!("{RUST_LAB}{unit}"));
+    desk.write(
+        "tests/odd.rs",
+        "#[test]\nfn aborts() { std::process::abort() }\n#[test]\nfn fails() { panic!(\"no\") }",
+    );
+    desk.write("tests/torn.rs", "#[test]\nfn torn() { nothing() }");
+    let grade = |status| {
+        desk.samekey("grade-tests . --set worksheet --set field --format json").exits(status).json()
+    };
+    let before = grade(1);
+    assert_eq!(killed(&before)[0], "key-length-128");
+    assert_eq!(before["set_aside"].as_array().unwrap().len(), 3, "{}", before["set_aside"]);
+    let modules =
+        hints(&before).enumerate().map(|(index, test)| format!("mod m{index} {{\n{test}}}\n"));
+    desk.write("tests/more.rs", modules.collect::<String>());
+    assert_eq!(grade(0)["score"], 63);
+}
