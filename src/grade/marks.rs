@@ -66,6 +66,8 @@ pub struct Fault {
     /// The witness as a test in the student's language.
     pub test: Option<String>,
     pub repeats: bool,
+    #[serde(skip)]
+    pub finding: Box<Finding>,
 }
 
 #[derive(Clone, Serialize)]
@@ -164,8 +166,10 @@ impl StepGrade {
         let earns_nothing = exam.has_failed() || grade.blocked_by.is_some();
         for tally in &exam.laws {
             let ruling = |leniency| rubric.ruling(leniency, language == Language::Python);
-            let fault =
-                tally.finding.as_ref().map(|finding| Fault::of(finding, tally.repeats, language));
+            let fault = tally
+                .finding
+                .as_ref()
+                .map(|finding| Fault::of(finding, tally.law.name, tally.repeats, language));
             match tally.law.leniency.map_or(Ruling::Count, ruling) {
                 Ruling::Ignore => {}
                 Ruling::Note => grade.notes.extend(fault),
@@ -200,17 +204,24 @@ fn standing(tally: &Tally, exam: &Exam, earns_nothing: bool) -> Standing {
 }
 
 impl Fault {
-    pub fn of(finding: &Finding, repeats: bool, language: Language) -> Fault {
+    /// `name` is for its test.
+    pub fn of(finding: &Finding, name: &str, repeats: bool, language: Language) -> Fault {
         let at = match &finding.trace[finding.flaw.index].outcome {
             Outcome::Raised(raised) => raised.at.as_deref(),
             _ => None,
         };
         let test = match language {
-            Language::Python => Some(script::test(&Python, finding.law.name, finding)),
-            Language::Rust => Some(script::test(&Rust::of_starter(), finding.law.name, finding)),
+            Language::Python => Some(script::test(&Python, name, finding)),
+            Language::Rust => Some(script::test(&Rust::of_starter(), name, finding)),
             Language::Other => None,
         };
         let at = at.map(|at| at.trim_start_matches("./").chars().take(200).collect());
-        Fault { evidence: Evidence::of(finding), at, test, repeats }
+        Fault {
+            evidence: Evidence::of(finding),
+            at,
+            test,
+            repeats,
+            finding: Box::new(finding.clone()),
+        }
     }
 }

@@ -148,7 +148,10 @@ impl Dialect for Python {
         match demand {
             Demand::Success(None) => vec![expression.to_owned()],
             Demand::Success(Some(name)) => vec![self.bind(name, expression)],
-            Demand::Value { data, by_type } => vec![self.equal(expression, data, by_type)],
+            Demand::Value { data, in_any_case: true, .. } => {
+                vec![self.equal(&format!("{expression}.lower()"), data, false)]
+            }
+            Demand::Value { data, by_type, .. } => vec![self.equal(expression, data, by_type)],
             Demand::Refusal { of_any_type: true } => raising("(Exception)"),
             Demand::Refusal { of_any_type: false } => raising("(ValueError)"),
             Demand::ActionError { name, suffix } => {

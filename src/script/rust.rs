@@ -209,7 +209,8 @@ impl Dialect for Rust {
         vec![match demand {
             Demand::Success(None) => format!("{value};"),
             Demand::Success(Some(name)) => self.bind(name, &value),
-            Demand::Value { data, .. } => {
+            Demand::Value { data, in_any_case, .. } => {
+                let value = if in_any_case { value + ".to_lowercase()" } else { value };
                 let expected = match (op.step(), data) {
                     (Some(5), Data::Str(state)) => {
                         format!("State::{}{}", state[..1].to_uppercase(), &state[1..])

@@ -37,6 +37,8 @@ pub enum Demand<'a> {
     Value {
         data: &'a Data,
         by_type: bool,
+        /// A digest may be in upper case.
+        in_any_case: bool,
     },
     Refusal {
         of_any_type: bool,
@@ -281,6 +283,7 @@ impl Writer<'_> {
             (Expected::Returns(data), _) if is_last => Demand::Value {
                 data,
                 by_type: differs_by_type(data, self.finding.trace[index].returned()),
+                in_any_case: moment.op.step() == Some(3) && self.finding.flaw.leniency.is_none(),
             },
             (Expected::Returns(data), _) if self.is_needed_later(index, Part::Result) => {
                 name = self.hold(index, Part::Result, data);

@@ -24,8 +24,6 @@ pub struct Target {
     /// Set if it has a Rust form.
     pub mutant: Option<&'static Mutant>,
     finding: OnceLock<Option<Finding>>,
-    /// For one that only Python has.
-    fault: OnceLock<Option<Fault>>,
 }
 
 impl Target {
@@ -38,25 +36,25 @@ impl Target {
             summary: summary.to_owned(),
             mutant: None,
             finding: OnceLock::new(),
-            fault: OnceLock::new(),
         }
     }
 
     /// The smallest input that shows it, as a test in `language`.
     pub fn fault(&self, grader: &Grader, language: Language) -> Option<Fault> {
-        let Some(mutant) = self.mutant else {
-            return self
-                .fault
-                .get_or_init(|| {
-                    grader.grade_source(&self.variant.python).ok()?.findings().next().cloned()
-                })
-                .clone();
+        let search = || match self.mutant {
+            Some(mutant) => {
+                Some(kill(mutant.step(), Draw::default(), &mut InProcess(|| mutant.lab()))?.finding)
+            }
+            None => first_finding(&grader.grade_source(&self.variant.python).ok()?),
         };
-        let hunt =
-            || Some(kill(mutant.step(), Draw::default(), &mut InProcess(|| mutant.lab()))?.finding);
-        let fault = Fault::of(self.finding.get_or_init(hunt).as_ref()?, true, language);
+        let name = self.variant.id.replace(|next: char| !next.is_ascii_alphanumeric(), "_");
+        let fault = Fault::of(self.finding.get_or_init(search).as_ref()?, &name, true, language);
         Some(Fault { at: None, ..fault })
     }
+}
+
+fn first_finding(grade: &Grade) -> Option<Finding> {
+    grade.findings().next().map(|fault| (*fault.finding).clone())
 }
 
 impl Grader {
@@ -107,8 +105,7 @@ impl Grader {
             }));
             let target =
                 Target::new(id, source, None, step, "One of your instructor's broken answers.");
-            targets
-                .push(Target { fault: OnceLock::from(grade.findings().next().cloned()), ..target });
+            targets.push(Target { finding: OnceLock::from(first_finding(&grade)), ..target });
         }
         targets.retain(|target| target.step.is_none_or(|step| step <= self.rubric.through));
         ensure!(!targets.is_empty(), "there are no mutants to run the tests on");
