@@ -19,6 +19,8 @@ pub enum Fault {
     Remember(fn(&mut Records, &str, &str, &Value) -> Result<(), Error>),
     Replay(fn(&Record) -> Value),
     Execute(fn(&Broken, &mut Records, &Request, Action) -> Executed),
+    #[cfg(feature = "harness")]
+    Loader(super::loader::lesson::Fault),
 }
 
 impl Fault {
@@ -32,6 +34,10 @@ impl Fault {
             Fault::Remember(_) => 6,
             Fault::Replay(_) => 7,
             Fault::Execute(_) => 8,
+            #[cfg(feature = "harness")]
+            Fault::Loader(fault) => {
+                9 + u8::from(matches!(fault, super::loader::lesson::Fault::Load(_)))
+            }
         }
     }
 }

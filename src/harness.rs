@@ -117,9 +117,13 @@ impl fmt::Debug for BrokenLaws {
 
 impl std::error::Error for BrokenLaws {}
 
-/// The ids of the mutants that this build's features compiled in.
+/// The ids of the mutants of [`Lab`] that this build's features compiled in.
 pub fn mutant_ids() -> impl Iterator<Item = &'static str> {
-    mutations::all().map(|mutant| mutant.id)
+    lab_mutants().map(|mutant| mutant.id)
+}
+
+fn lab_mutants() -> impl Iterator<Item = &'static mutations::Mutant> {
+    mutations::all().filter(|mutant| mutant.set() != mutations::Set::Loader)
 }
 
 /// The reference with one fragment broken.
@@ -127,7 +131,7 @@ pub fn mutant_ids() -> impl Iterator<Item = &'static str> {
 /// # Errors
 /// If no mutant in this build has that id.
 pub fn mutant(id: &str) -> Result<impl Lab + use<>, UnknownMutant> {
-    mutations::find(id).map(mutations::Mutant::lab)
+    mutations::find_among(id, lab_mutants).map(mutations::Mutant::lab)
 }
 
 /// Runs every law on an implementation of [`Lab`], as one `#[test]` for each step.

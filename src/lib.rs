@@ -10,8 +10,9 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | none | the eight functions, and [`lab`] |
+//! | `facts`, `load` | the modules of those names: the rules of the content-hash loader, and the loader |
 //! | `harness` | the module `harness` and the macro `laws!`, to test an implementation of your own |
-//! | `mutant-<id>`, `mutants-worksheet`, `mutants-field` | broken variants, chosen at run time |
+//! | `mutant-<id>`, `mutants-worksheet`, `mutants-field`, `mutants-loader` | broken variants, chosen at run time |
 //! | `cli` | the `samekey` binary |
 //!
 //! All are on by default. To use the functions alone, set `default-features = false`.
@@ -19,6 +20,13 @@
 mod contract;
 mod json;
 mod value;
+
+#[cfg(feature = "facts")]
+pub mod facts;
+#[cfg(feature = "load")]
+pub mod load;
+#[cfg(feature = "load")]
+mod tls;
 
 #[cfg(feature = "harness")]
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the binary uses the rest"))]

@@ -15,7 +15,7 @@ use anyhow::{Result, anyhow};
 
 use crate::hunt::Draw;
 use crate::hunt::evidence::Evidence;
-use crate::law;
+use crate::law::Lesson;
 use crate::script::{self, Rust};
 use crate::subject::Subject;
 use crate::submission::{Submission, Unpacked};
@@ -63,7 +63,7 @@ impl<'a> Auditor<'a> {
         })?;
         let mut baselines = Vec::new();
         let mut worker = Warm(compare::start(&original.launch)?);
-        for law in law::all() {
+        for law in Lesson::Requests.laws() {
             let deaths = worker.0.deaths;
             for case in draw.of(law).filter_map(|case| case.within(&LACKS)) {
                 if worker.0.deaths < deaths + LAW_DEATHS {
@@ -150,7 +150,8 @@ impl<'a> Auditor<'a> {
                 found.entry(parting.pinned.is_some()).or_insert(parting);
             }
             if found.contains_key(&false)
-                || mutant.0.deaths > original.0.deaths + 4 * LAW_DEATHS * law::STEPS.len()
+                || mutant.0.deaths
+                    > original.0.deaths + 4 * LAW_DEATHS * Lesson::Requests.steps().len()
             {
                 break;
             }

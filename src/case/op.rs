@@ -89,6 +89,23 @@ pub enum Op {
     Read {
         store: usize,
     },
+    /// The rest are the loader's. Its stores are tables.
+    FactKey {
+        row: Data,
+    },
+    /// Whether the two rows in this list have one key.
+    SameFact {
+        rows: Data,
+    },
+    Load {
+        store: usize,
+        rows: Data,
+        keep: String,
+    },
+    /// Observes the `event_id` of each row in a table, sorted.
+    Kept {
+        store: usize,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -160,6 +177,8 @@ impl Op {
             Op::Remember { .. } | Op::Crowd { through: Through::Remember, .. } => Some(6),
             Op::Replay { .. } => Some(7),
             Op::Execute { .. } | Op::Crowd { through: Through::Execute, .. } => Some(8),
+            Op::FactKey { .. } | Op::SameFact { .. } => Some(9),
+            Op::Load { .. } | Op::Kept { .. } => Some(10),
             _ => None,
         }
     }
@@ -169,6 +188,7 @@ impl Op {
             Op::Canonical { body } | Op::Fingerprint { body } | Op::Execute { body, .. } => {
                 Some(body)
             }
+            Op::FactKey { row: rows } | Op::SameFact { rows } | Op::Load { rows, .. } => Some(rows),
             _ => None,
         }
     }
@@ -204,7 +224,9 @@ impl Op {
             | Op::Crowd { store, .. }
             | Op::Put { store, .. }
             | Op::Clear { store }
-            | Op::Read { store } => Some(*store),
+            | Op::Read { store }
+            | Op::Load { store, .. }
+            | Op::Kept { store } => Some(*store),
             _ => None,
         }
     }
@@ -218,7 +240,9 @@ impl Op {
             | Op::Crowd { store, .. }
             | Op::Put { store, .. }
             | Op::Clear { store }
-            | Op::Read { store } => Some(store),
+            | Op::Read { store }
+            | Op::Load { store, .. }
+            | Op::Kept { store } => Some(store),
             _ => None,
         }
     }

@@ -13,6 +13,7 @@ use crate::grade::points::Points;
 use crate::grade::rubric::{Limits, Rubric};
 use crate::grade::workshop::Workshop;
 use crate::hunt::Draw;
+use crate::law::Lesson;
 use crate::report::terminal::inert;
 use crate::sandbox::Policy;
 use crate::submission::Submission;
@@ -27,6 +28,9 @@ pub struct Marking {
     /// A TOML file of weights, seed, limits, leniencies and what students see
     #[arg(long, value_name = "FILE")]
     pub rubric: Option<PathBuf>,
+    /// Which lab is graded [default: requests]
+    #[arg(long, value_enum)]
+    lab: Option<Lesson>,
     /// Grade steps 1 to N only
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
     through: Option<u8>,
@@ -104,9 +108,9 @@ impl Marking {
 
     pub fn rubric(&self) -> Result<Rubric> {
         let read = |path: &PathBuf| {
-            Rubric::read(&input::read_text(path)?).with_context(|| input::name(path))
+            Rubric::read(&input::read_text(path)?, self.lab).with_context(|| input::name(path))
         };
-        let mut rubric = self.rubric.as_ref().map(read).transpose()?.unwrap_or_default();
+        let mut rubric = self.rubric.as_ref().map_or_else(|| Rubric::read("", self.lab), read)?;
         Draw { seed: rubric.seed, cases: rubric.cases } = self.draw.or(rubric.draw());
         rubric.through = self.through.unwrap_or(rubric.through);
         if self.strict {

@@ -12,12 +12,14 @@ use super::output::{Output, write_file};
 use crate::contract::{Lab, Reference};
 use crate::hunt::kill::{breach, kill};
 use crate::hunt::{self, Draw};
-use crate::law;
+use crate::law::{self, Lesson};
+use crate::mutations::loader::lesson;
 use crate::mutations::{self, Mutant, Set};
 use crate::report::board::{Edit, markdown, stryker};
 use crate::report::hunt::{Checked, Hunt, Row, Status};
 use crate::report::{self, Evidence, html};
 use crate::subject::InProcess;
+use crate::subject::loader::Loading;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -100,15 +102,23 @@ fn hunt<L: Lab>(
         "the hunt is void: this build has no mutants; build with `--features mutants-worksheet`"
     );
     let (reference, mutants) = rayon::join(
-        || check(reference, draw),
+        || check(reference, mutants, draw),
         || mutants.par_iter().with_max_len(1).map(|mutant| row(mutant, draw, matrix)).collect(),
     );
     Ok(Hunt { seed: draw.seed, cases_per_law: draw.cases, reference: reference?, matrix, mutants })
 }
 
-fn check<L: Lab>(reference: fn() -> L, draw: Draw) -> Result<Checked> {
-    let laws: Vec<_> = law::all().collect();
-    let check = |law: &&'static law::Law| hunt::check(law, draw.of(law), &mut InProcess(reference));
+/// Against the laws of each lesson that the mutants are of.
+fn check<L: Lab>(reference: fn() -> L, mutants: &[&Mutant], draw: Draw) -> Result<Checked> {
+    let laws: Vec<_> = law::all()
+        .filter(|law| {
+            mutants.iter().any(|mutant| Lesson::of(mutant.step()) == Lesson::of(law.step))
+        })
+        .collect();
+    let check = |law: &&'static law::Law| match Lesson::of(law.step) {
+        Lesson::Requests => hunt::check(law, draw.of(law), &mut InProcess(reference)),
+        Lesson::Loader => hunt::check(law, draw.of(law), &mut Loading(lesson::Lesson::default)),
+    };
     let checks: Vec<_> = laws.par_iter().with_max_len(1).map(check).collect();
     if let Some(finding) = checks.iter().find_map(|(_, finding)| finding.as_ref()) {
         bail!("the hunt is void: the reference breaks {}", Evidence::of(finding).plain());
@@ -117,7 +127,7 @@ fn check<L: Lab>(reference: fn() -> L, draw: Draw) -> Result<Checked> {
 }
 
 fn row(mutant: &'static Mutant, draw: Draw, matrix: bool) -> Row {
-    let subject = &mut InProcess(|| mutant.lab());
+    let (subject, (file, right)) = (&mut *mutant.subject(), mutant.python_file());
     let kill = kill(mutant.step(), draw, subject);
     let killer = kill.as_ref().map(|kill| kill.finding.law);
     let kills = |law: &&'static law::Law| {
@@ -126,11 +136,11 @@ fn row(mutant: &'static Mutant, draw: Draw, matrix: bool) -> Row {
     Row {
         id: mutant.id,
         set: mutant.set(),
-        step: mutant.step(),
+        step: law::place(mutant.step()),
         summary: mutant.summary,
-        edit: Edit::between("lab.py", mutations::PYTHON_LAB, &mutant.python_source()),
+        edit: Edit::between(file, right, &mutant.python_source()),
         status: if kill.is_some() { Status::Killed } else { Status::Survived },
-        killed_by: law::all().filter(kills).map(|law| law.name).collect(),
+        killed_by: Lesson::of(mutant.step()).laws().filter(kills).map(|law| law.name).collect(),
         cases_to_kill: kill.as_ref().map(|kill| kill.cases),
         evidence: kill.map(|kill| Evidence::of(&kill.finding)),
     }

@@ -9,6 +9,7 @@ mod gradescope;
 mod grading;
 mod hunt;
 mod input;
+mod load;
 mod new;
 mod options;
 mod output;
@@ -51,6 +52,8 @@ enum Command {
     Audit(audit::Arguments),
     /// Make a Gradescope autograder
     Gradescope(gradescope::Arguments),
+    /// Load each fact in CSV or JSON Lines once, into a database or a file
+    Load(load::Arguments),
 }
 
 /// How a command that could run came out.
@@ -77,6 +80,7 @@ pub fn main() -> ExitCode {
         Command::GradeClass(arguments) => grade_class::run(&arguments),
         Command::GradeTests(arguments) => grade_tests::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
+        Command::Load(arguments) => load::run(&arguments),
         Command::Gradescope(arguments) => gradescope::run(&arguments),
     };
     if let Err(error) = &result {

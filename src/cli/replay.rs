@@ -10,15 +10,17 @@ use clap::{Args, ValueEnum};
 use super::grading::Running;
 use super::output::Output;
 use super::{Verdict, input};
-use crate::case::Case;
+use crate::case::{Case, Observation, Op};
 use crate::contract::Reference;
 use crate::grade::rubric::Limits;
 use crate::grade::{self, workshop::Workshop};
 use crate::hunt::witness::Witness;
-use crate::law::Law;
+use crate::law::{Law, Lesson};
 use crate::mutations;
+use crate::mutations::loader::lesson;
 use crate::report;
 use crate::report::replay::{Replay, Replayed};
+use crate::subject::loader::Loading;
 use crate::subject::{InProcess, Subject};
 use crate::submission::{Submission, Unpacked};
 use crate::worker::rust::BuildFailure;
@@ -53,15 +55,22 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     )?;
     let witnesses = files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
     let workshop = arguments.running.workshop(Limits::default())?;
-    let answer = answer(arguments.submission.as_deref(), &workshop)?;
+    let answer =
+        answer(arguments.submission.as_deref(), Lesson::of(witnesses[0].1.step), &workshop)?;
     let (name, mut subject): (&str, Box<dyn Subject>) = match (&arguments.mutant, &answer) {
         (Some(_), Some(_)) => bail!("give --mutant or --command, not both"),
         (Some(id), None) => {
             let mutant = mutations::find(id)?;
-            (id, Box::new(InProcess(|| mutant.lab())))
+            ensure!(
+                witnesses
+                    .iter()
+                    .all(|(_, law, _)| Lesson::of(law.step) == Lesson::of(mutant.step())),
+                "{id} is a mutant of another lesson than a witness is"
+            );
+            (id, mutant.subject())
         }
         (None, Some(Answer { name, launch, .. })) => (name, Box::new(worker(launch)?)),
-        (None, None) => ("the reference", Box::new(InProcess(|| Reference))),
+        (None, None) => ("the reference", Box::new(References)),
     };
     let replayed = |(file, law, case): (String, _, Case)| {
         Replayed::of(file, law, &case, subject.observe(&case))
@@ -78,13 +87,25 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     Ok(Verdict::held_if(replay.broken() == 0))
 }
 
+/// Each case goes to the reference of its own lesson.
+struct References;
+
+impl Subject for References {
+    fn observe(&mut self, case: &Case) -> Vec<Observation> {
+        match case.ops.iter().find_map(Op::step).map(Lesson::of) {
+            Some(Lesson::Loader) => Loading(lesson::Lesson::default).observe(case),
+            _ => InProcess(|| Reference).observe(case),
+        }
+    }
+}
+
 struct Answer {
     name: String,
     launch: Launch,
     _files: Option<Unpacked>,
 }
 
-fn answer(path: Option<&Path>, workshop: &Workshop) -> Result<Option<Answer>> {
+fn answer(path: Option<&Path>, lesson: Lesson, workshop: &Workshop) -> Result<Option<Answer>> {
     let Some(path) = path else {
         let launch = workshop.command.as_ref().map(|command| command.launch(None)).transpose()?;
         return Ok(launch.map(|launch| Answer {
@@ -94,7 +115,7 @@ fn answer(path: Option<&Path>, workshop: &Workshop) -> Result<Option<Answer>> {
         }));
     };
     let submission = Submission::open(path)?;
-    let answers = submission.answers(workshop.command.is_some());
+    let answers = submission.answers(lesson, workshop.command.is_some());
     let names: Vec<_> = answers.iter().map(|answer| answer.file.as_str()).collect();
     ensure!(!names.is_empty(), "{}: {}", path.display(), submission.why_no_answer());
     ensure!(

@@ -9,11 +9,10 @@ use super::{Verdict, output};
 use crate::hunt::kill::kill;
 use crate::hunt::{Draw, Finding};
 use crate::law;
-use crate::mutations::{self, Mutant};
+use crate::mutations::{self, Mutant, Set};
 use crate::report::Evidence;
 use crate::report::terminal::{self, BAD, BOLD, GOOD, block, field, paint};
 use crate::script::{self, Python, Rust};
-use crate::subject::InProcess;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,7 +30,7 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Only {
-    /// The whole broken answer, as lab.py
+    /// The whole broken answer, as lab.py or the loader's load_events.py
     PythonLab,
     PythonTest,
     RustTest,
@@ -43,18 +42,15 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     };
     let mutant = mutations::find(id)?;
     let finding = || {
-        let kill = kill(
-            mutant.step(),
-            arguments.draw.or(Draw::default()),
-            &mut InProcess(|| mutant.lab()),
-        );
+        let kill = kill(mutant.step(), arguments.draw.or(Draw::default()), &mut *mutant.subject());
         kill.map(|kill| kill.finding)
             .with_context(|| format!("{id} survived, so it has no witness; raise --cases"))
     };
     output::print(&match arguments.only {
         Some(Only::PythonLab) => mutant.python_source(),
         Some(Only::PythonTest) => script::test(&Python, id, &finding()?),
-        Some(Only::RustTest) => rust_test(mutant, &finding()?),
+        Some(Only::RustTest) => rust_test(mutant, &finding()?)
+            .context("a mutant of the loader has only a Python test")?,
         None if arguments.reveal => puzzle(mutant) + &solution(mutant, &finding()?),
         None => puzzle(mutant) + "\nWhich input shows it? `--reveal` tells.\n",
     })?;
@@ -67,7 +63,7 @@ fn list() -> String {
         format!(
             "{:<26}{set:<11}{}  {}\n",
             mutant.id,
-            mutant.step(),
+            law::place(mutant.step()),
             law::step(mutant.step()).function
         )
     };
@@ -78,11 +74,11 @@ fn list() -> String {
 
 fn puzzle(mutant: &Mutant) -> String {
     let step = law::step(mutant.step());
-    format!("{}  step {}, {}\n\n", paint(BOLD, mutant.id), step.number, step.function)
+    format!("{}  step {}, {}\n\n", paint(BOLD, mutant.id), law::place(step.number), step.function)
         + &field(0, "promise   ", Style::new(), step.promise)
         + &field(0, "why       ", Style::new(), step.why)
         + &format!("\n{}\n", paint(BOLD, "Broken"))
-        + &block(0, BAD, &mutant.python.lines(mutant.python.broken))
+        + &block(0, BAD, &mutant.python_lines(mutant.python.broken))
 }
 
 fn solution(mutant: &Mutant, finding: &Finding) -> String {
@@ -90,16 +86,18 @@ fn solution(mutant: &Mutant, finding: &Finding) -> String {
     let section = |title: &str, style, code: &str| {
         format!("\n{}\n{}", paint(BOLD, title), block(0, style, code))
     };
-    section("Right", GOOD, &mutant.python.lines(mutant.python.right))
+    section("Right", GOOD, &mutant.python_lines(mutant.python.right))
         + "\n"
         + &field(0, "fault     ", Style::new(), mutant.summary)
         + &field(0, "law       ", Style::new(), &format!("{}: {}", evidence.law, evidence.sentence))
         + &terminal::evidence(0, &evidence)
         + &section("As a Python test", Style::new(), &script::test(&Python, mutant.id, finding))
-        + &section("As a Rust test", Style::new(), &rust_test(mutant, finding))
+        + &String::from_iter(
+            rust_test(mutant, finding).map(|test| section("As a Rust test", Style::new(), &test)),
+        )
 }
 
-fn rust_test(mutant: &Mutant, finding: &Finding) -> String {
+fn rust_test(mutant: &Mutant, finding: &Finding) -> Option<String> {
     let lab = format!("samekey::harness::mutant({:?}).unwrap()", mutant.id);
-    script::test(&Rust::of_lab(&lab), mutant.id, finding)
+    (mutant.set() != Set::Loader).then(|| script::test(&Rust::of_lab(&lab), mutant.id, finding))
 }

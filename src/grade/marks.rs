@@ -9,7 +9,7 @@ use super::tests::marks::TestsGrade;
 use crate::case::Outcome;
 use crate::hunt::Finding;
 use crate::hunt::evidence::Evidence;
-use crate::law::Step;
+use crate::law::{Step, place};
 use crate::sandbox::Guard;
 use crate::script::{self, Python, Rust};
 use crate::submission::{Language, WrittenAnswer};
@@ -51,6 +51,9 @@ pub struct StepGrade {
     pub score: Points,
     pub max_score: Points,
     pub blocked_by: Option<u8>,
+    /// That step's function.
+    #[serde(skip)]
+    pub blocker: Option<&'static str>,
     pub findings: Vec<Fault>,
     /// Leniencies that were taken, and cost nothing.
     pub notes: Vec<Fault>,
@@ -149,11 +152,12 @@ impl Grade {
 impl StepGrade {
     fn empty(step: &Step, rubric: &Rubric) -> StepGrade {
         StepGrade {
-            step: step.number,
+            step: place(step.number),
             function: step.function,
             score: Points::default(),
             max_score: rubric.points(step),
             blocked_by: None,
+            blocker: None,
             findings: Vec::new(),
             notes: Vec::new(),
             laws: Vec::new(),
@@ -161,8 +165,10 @@ impl StepGrade {
     }
 
     pub fn of(exam: &Exam, rubric: &Rubric, language: Language) -> StepGrade {
-        let mut grade =
-            StepGrade { blocked_by: exam.blocked_by(), ..StepGrade::empty(exam.step, rubric) };
+        let mut grade = StepGrade {
+            blocked_by: exam.blocked_by().map(place),
+            ..StepGrade::empty(exam.step, rubric)
+        };
         let earns_nothing = exam.has_failed() || grade.blocked_by.is_some();
         for tally in &exam.laws {
             let ruling = |leniency| rubric.ruling(leniency, language == Language::Python);

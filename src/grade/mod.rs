@@ -20,7 +20,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::case::{Lack, Raised};
-use crate::law::Step;
+use crate::law::{Step, place};
 use crate::submission::{Language, Submission};
 use crate::worker::rust::BuildFailure;
 use crate::worker::{Launch, NoWorker, Worker};
@@ -48,7 +48,7 @@ impl Grader {
 
     /// `origin` is where this submission lies among the others. An error is not the student's.
     pub fn grade(&self, submission: &Submission, origin: &Path) -> Result<Grade> {
-        let answers = submission.answers(self.workshop.command.is_some());
+        let answers = submission.answers(self.rubric.lab, self.workshop.command.is_some());
         let unpacked = submission.unpack()?;
         let mut grades = Vec::new();
         for answer in &answers {
@@ -144,8 +144,9 @@ impl Grader {
         // A step that is itself blocked is not the one to mend.
         for step in &mut grade.steps {
             let root =
-                |blocker: u8| exams[usize::from(blocker) - 1].blocked_by().unwrap_or(blocker);
+                |blocker: u8| exams[usize::from(blocker) - 1].blocked_by().map_or(blocker, place);
             step.blocked_by = step.blocked_by.map(root);
+            step.blocker = step.blocked_by.map(|root| exams[usize::from(root) - 1].step.function);
         }
         for exam in &exams {
             let function = exam.step.function;
@@ -173,7 +174,9 @@ impl Grader {
         let mut suites = self.suites.lock().expect("drawing cases does not panic");
         suites
             .entry(lacks)
-            .or_insert_with_key(|lacks| Arc::new(Suite::draw(self.rubric.draw(), lacks)))
+            .or_insert_with_key(|lacks| {
+                Arc::new(Suite::draw(self.rubric.lab, self.rubric.draw(), lacks))
+            })
             .clone()
     }
 }
@@ -184,17 +187,17 @@ fn follow_up(exams: &mut [Exam], suite: &Suite, bench: &mut Bench) {
     for index in 0..exams.len() {
         let upstream = blame::upstream(exams[index].step.number)
             .iter()
-            .filter_map(|step| exams.get(usize::from(*step) - 1));
+            .filter_map(|step| exams.get(usize::from(place(*step)) - 1));
         if !upstream.chain([&exams[index]]).any(Exam::has_fault) {
             exams[index].follow_history(suite, bench);
         }
     }
     // Each step comes before those that it can blame.
-    for step in [8, 7, 5, 4, 3] {
+    for step in [8, 7, 5, 4, 3, 2] {
         let referrals = exams.get(step - 1).map(|exam| exam.referrals.clone());
         for (blamed, case) in referrals.into_iter().flatten() {
             if let Some(exam) =
-                exams.get_mut(usize::from(blamed) - 1).filter(|exam| !exam.has_fault())
+                exams.get_mut(usize::from(place(blamed)) - 1).filter(|exam| !exam.has_fault())
             {
                 exam.take_referral(&case, suite, bench);
             }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::points::Points;
 use crate::hunt::Draw;
 use crate::law::review::Leniency;
-use crate::law::{STEPS, Step};
+use crate::law::{Lesson, Step};
 use crate::mutations::Set;
 
 const VERSION: u32 = 1;
@@ -19,6 +19,7 @@ const USUAL_POINTS: f64 = 10.0;
 pub struct Rubric {
     version: u32,
     pub title: String,
+    pub lab: Lesson,
     pub seed: u64,
     pub cases: u32,
     pub through: u8,
@@ -104,6 +105,7 @@ impl Default for Rubric {
         Rubric {
             version: VERSION,
             title: "Idempotency lab".to_owned(),
+            lab: Lesson::default(),
             seed: Draw::default().seed,
             cases: 96,
             through: 8,
@@ -124,15 +126,17 @@ impl Default for Limits {
 }
 
 impl Rubric {
-    pub fn read(text: &str) -> Result<Rubric> {
+    /// `lab`, if given, takes the place of the file's own.
+    pub fn read(text: &str, lab: Option<Lesson>) -> Result<Rubric> {
         let version = text.parse::<toml::Table>()?.get("version").and_then(toml::Value::as_integer);
         if let Some(version) = version.filter(|version| *version != i64::from(VERSION)) {
             bail!(
                 "this is a rubric of version {version}, and this samekey reads version {VERSION}"
             );
         }
-        let rubric: Rubric = toml::from_str(text)?;
-        let functions = STEPS.map(|step| step.function);
+        let mut rubric: Rubric = toml::from_str(text)?;
+        rubric.lab = lab.unwrap_or(rubric.lab);
+        let functions: Vec<_> = rubric.lab.steps().iter().map(|step| step.function).collect();
         for (name, points) in &rubric.points {
             ensure!(
                 functions.contains(&name.as_str()),
@@ -167,7 +171,7 @@ impl Rubric {
     }
 
     pub fn steps(&self) -> impl Iterator<Item = &'static Step> + use<> {
-        STEPS.into_iter().take(self.through.into())
+        self.lab.steps().iter().copied().take(self.through.into())
     }
 
     pub fn points(&self, step: &Step) -> Points {

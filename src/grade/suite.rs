@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::case::{Case, Lack, Op};
 use crate::hunt::Draw;
-use crate::law::{self, Law};
+use crate::law::{Law, Lesson};
 use crate::worker::protocol;
 
 pub struct Suite {
@@ -25,12 +25,12 @@ impl Question {
 }
 
 impl Suite {
-    pub fn draw(draw: Draw, lacks: &[Lack]) -> Suite {
+    pub fn draw(lesson: Lesson, draw: Draw, lacks: &[Lack]) -> Suite {
         let questions = |law: &'static Law| {
             let cases = draw.of(law).filter_map(|case| case.within(lacks));
             (law, cases.map(Question::new).collect())
         };
-        let laws: Vec<_> = law::all().collect();
+        let laws: Vec<_> = lesson.laws().collect();
         Suite {
             lacks: lacks.to_vec(),
             laws: laws.into_par_iter().with_max_len(1).map(questions).collect(),

@@ -2,7 +2,7 @@
 
 use super::{Draw, Finding, any_finding, shrunk};
 use crate::law::review::Review;
-use crate::law::{self, Law, STEPS, Step};
+use crate::law::{self, Law, Lesson, Step};
 use crate::subject::Subject;
 
 pub struct Kill {
@@ -14,7 +14,7 @@ pub struct Kill {
 
 /// Starts with the step that the mutant changes, and goes on to the others only if it survives.
 pub fn kill(changed: u8, draw: Draw, subject: &mut dyn Subject) -> Option<Kill> {
-    let others = STEPS.into_iter().filter(|step| step.number != changed);
+    let others = Lesson::of(changed).steps().iter().copied().filter(|step| step.number != changed);
     let mut cases = 0;
     [law::step(changed)].into_iter().chain(others).find_map(|step| {
         let first = first_failure(step, draw, subject, &mut cases)?;

@@ -13,7 +13,7 @@ pub use finding::Finding;
 
 use crate::case::Case;
 use crate::law::review::Review;
-use crate::law::{self, Law};
+use crate::law::{Law, Lesson};
 use crate::subject::Subject;
 
 /// Which cases a search draws.
@@ -61,7 +61,7 @@ pub fn any_finding(
     subject: &mut dyn Subject,
 ) -> Option<Finding> {
     review.flaws.first()?;
-    let others = law::all().filter(|other| other.takes_referrals());
+    let others = Lesson::of(drawn_for.step).laws().filter(|other| other.takes_referrals());
     let (kin, strangers): (Vec<_>, Vec<_>) = others.partition(|other| other.step == drawn_for.step);
     let mut laws = [drawn_for].into_iter().chain(kin).chain(strangers);
     laws.find_map(|law| Finding::within(law, case, review, subject))

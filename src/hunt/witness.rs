@@ -43,6 +43,10 @@ impl Witness {
         if !ops.ops.iter().any(|op| op.step().is_some()) {
             bail!("the witness calls none of the eight functions, so it can show nothing");
         }
+        let is_foreign = |step: u8| law::Lesson::of(step) != law::Lesson::of(law.step);
+        if ops.ops.iter().filter_map(crate::case::Op::step).any(is_foreign) {
+            bail!("the witness calls a function of the other lesson than its law's");
+        }
         if model::expect(&ops).is_none() {
             bail!(
                 "the contract does not judge this case: it refers to a call or record that is not \

@@ -9,5 +9,5 @@ mod to_serde;
 use ancestors::Ancestors;
 pub use dumps::Dumps;
 pub use parse::ParseError;
-#[cfg(feature = "cli")]
+#[cfg(feature = "load")]
 pub use parse::Parser;

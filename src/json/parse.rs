@@ -62,6 +62,22 @@ impl<'a> Parser<'a> {
         self.nested(0)
     }
 
+    /// The members of the one object that is the rest of the text, each with its own spelling.
+    #[cfg(feature = "load")]
+    pub fn spelled_members(&mut self) -> Result<Vec<(String, Value, &'a str)>, ParseError> {
+        if !self.eat('{') {
+            return Err(self.expected("an object"));
+        }
+        let mut members = Vec::new();
+        self.until('}', |parser| {
+            let (name, start) = (parser.name()?, parser.rest);
+            let value = parser.nested(1)?;
+            members.push((name, value, start[..start.len() - parser.rest.len()].trim_start()));
+            Ok(())
+        })?;
+        if self.at_end() { Ok(members) } else { Err(self.expected("the end of the line")) }
+    }
+
     /// An error at the place that the parser has reached.
     pub fn error(&self, problem: impl fmt::Display) -> ParseError {
         let read = &self.text[..self.text.len() - self.rest.len()];

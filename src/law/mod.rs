@@ -5,6 +5,7 @@
 //! contract and nothing of any mutant.
 
 pub mod aspect;
+pub mod facts;
 pub mod model;
 pub mod review;
 pub mod spelling;
@@ -22,6 +23,7 @@ use crate::case::Case;
 use review::{Deviation, Leniency};
 
 pub struct Step {
+    /// The loader's two steps follow the request lab's eight.
     pub number: u8,
     pub function: &'static str,
     pub promise: &'static str,
@@ -43,7 +45,19 @@ pub struct Law {
     pub control: Option<fn(&Case) -> Case>,
 }
 
-pub static STEPS: [&Step; 8] = step::ALL;
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+pub enum Lesson {
+    /// The eight functions that tell a resend from another request
+    #[default]
+    Requests,
+    /// `key` and `load`, which load each fact once
+    Loader,
+}
+
+static STEPS: [&Step; 10] = step::ALL;
+const REQUEST_STEPS: u8 = 8;
 
 pub fn step(number: u8) -> &'static Step {
     STEPS[usize::from(number) - 1]
@@ -51,6 +65,26 @@ pub fn step(number: u8) -> &'static Step {
 
 pub fn all() -> impl Iterator<Item = &'static Law> {
     STEPS.iter().flat_map(|step| step.laws)
+}
+
+impl Lesson {
+    pub fn of(step: u8) -> Lesson {
+        if step <= REQUEST_STEPS { Lesson::Requests } else { Lesson::Loader }
+    }
+
+    pub fn steps(self) -> &'static [&'static Step] {
+        let (requests, loader) = STEPS.split_at(REQUEST_STEPS.into());
+        if self == Lesson::Requests { requests } else { loader }
+    }
+
+    pub fn laws(self) -> impl Iterator<Item = &'static Law> {
+        self.steps().iter().flat_map(|step| step.laws)
+    }
+}
+
+/// A step's number within its own lesson, which is how people know it.
+pub fn place(step: u8) -> u8 {
+    (step - 1) % REQUEST_STEPS + 1
 }
 
 impl Law {

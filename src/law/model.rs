@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use super::spelling;
+use super::{facts, spelling};
 use crate::case::{Case, Data, Op, Part, Reply, Scope};
 
 pub const METHODS: [&str; 9] =
@@ -82,6 +82,7 @@ pub fn expect_under(case: &Case, own_names: Vec<Option<Names>>) -> Option<Vec<Mo
 struct Model {
     own_names: std::vec::IntoIter<Option<Names>>,
     stores: BTreeMap<usize, Store>,
+    tables: BTreeMap<usize, facts::Table>,
     /// The objects that the caller holds, as they are now.
     objects: Vec<Data>,
     /// For each op so far, which of `objects` it took and gave, indexed by [`Part`].
@@ -180,7 +181,25 @@ impl Model {
                 Expected::Anything
             }
             Op::Read { store } => Expected::Records(self.store(*store).clone()),
-            Op::Again { .. } => return None,
+            Op::FactKey { row } => {
+                // The lesson escapes what is not ASCII, and samekey does not.
+                let is_ascii = !row.any(&|part| {
+                    part.as_str().is_some_and(|text| text.bytes().any(|byte| byte >= 0x7f))
+                });
+                Expected::Returns(Data::Str(facts::key(row).filter(|_| is_ascii)?))
+            }
+            Op::SameFact { rows: Data::List(rows) } if rows.len() == 2 => {
+                Expected::Returns(Data::Bool(facts::key(&rows[0])? == facts::key(&rows[1])?))
+            }
+            Op::Load { store, rows, keep } => Expected::Returns(Data::int(facts::load(
+                self.tables.entry(*store).or_default(),
+                rows,
+                keep,
+            )?)),
+            Op::Kept { store } => {
+                Expected::Returns(facts::kept_ids(self.tables.entry(*store).or_default()))
+            }
+            Op::Again { .. } | Op::SameFact { .. } => return None,
         };
         Some((expected, 0))
     }

@@ -66,7 +66,7 @@ impl<'a> Review<'a> {
         let (mut flaws, mut is_cut_short) = (Vec::new(), false);
         for (index, (moment, observed)) in moments.iter().zip(&trace).enumerate() {
             let found = compare(moment, observed);
-            let writes = matches!(moment.op.step(), Some(6 | 8));
+            let writes = matches!(moment.op.step(), Some(6 | 8 | 10));
             let derails = matches!(observed.outcome, Outcome::Died(_))
                 || (writes && found.contains(&(Facet::Outcome, None)));
             flaws.extend(found.into_iter().map(|(facet, leniency)| Flaw {
@@ -117,7 +117,7 @@ impl<'a> Deviation<'a> {
     /// its structure.
     pub fn differs_in(self, aspect: Aspect) -> bool {
         let Expected::Returns(Data::Str(expected)) = &self.moment().expected else { return false };
-        self.op().step().is_some()
+        self.op().step().is_some_and(|step| step <= 8)
             && aspect::differences(expected, self.observed().text().unwrap_or("")).contains(&aspect)
     }
 }

@@ -6,7 +6,6 @@ use super::junit;
 use super::terminal::{self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose};
 use crate::grade::marks::{Fault, Grade, Standing, Status, StepGrade};
 use crate::grade::rubric::{Feedback, Show};
-use crate::law;
 use crate::sandbox::Guard;
 use crate::submission::Language;
 
@@ -94,11 +93,8 @@ pub fn leniency(note: &Fault) -> String {
 }
 
 pub fn blockage(step: &StepGrade) -> Option<String> {
-    let blocker = law::step(step.blocked_by?);
-    Some(format!(
-        "Blocked by step {}: nothing here can be seen until {} works.",
-        blocker.number, blocker.function
-    ))
+    let (number, function) = step.blocked_by.zip(step.blocker)?;
+    Some(format!("Blocked by step {number}: nothing here can be seen until {function} works."))
 }
 
 /// The laws that were neither held nor broken.

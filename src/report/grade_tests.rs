@@ -7,7 +7,7 @@ use super::terminal::{self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, pain
 use super::{grade, junit, plural};
 use crate::grade::rubric::Hint;
 use crate::grade::tests::marks::{Fate, MutantGrade, TestsGrade};
-use crate::law;
+use crate::law::Lesson;
 use crate::mutations::PYTHON_LAB;
 
 /// Hints beyond these would bury the rest.
@@ -86,7 +86,8 @@ impl TestsGrade {
     }
 
     fn by_step(&self) -> Vec<String> {
-        let lines = law::STEPS
+        let lines = Lesson::Requests
+            .steps()
             .iter()
             .filter(|_| self.hint == Hint::Step && self.cause.is_none())
             .filter_map(|step| {

@@ -6,7 +6,7 @@ use super::board::{Board, Card, Cell, Edit, Verdict};
 use super::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE, WIDTH, paint};
 use super::{Evidence, junit, plural};
 use crate::hunt::witness::Witness;
-use crate::law;
+use crate::law::{self, Lesson};
 use crate::mutations::Set;
 use crate::script::where_they_part;
 
@@ -98,19 +98,34 @@ impl Hunt {
 
     /// A mark for each law that each mutant breaks, the laws of a step in their declared order.
     fn grid(&self) -> String {
-        let cells =
-            |cell: &dyn Fn(&law::Law) -> String| -> String { law::all().map(cell).collect() };
-        let heading =
-            cells(&|law| if law.takes_referrals() { " ".to_owned() } else { law.step.to_string() });
-        let mut out = format!(
-            "\n{}\n",
-            paint(BOLD, format!("{:<26}{}", "laws broken, by step", heading.trim_end()))
-        );
-        for row in &self.mutants {
-            let mark = |law: &law::Law| {
-                if row.killed_by.contains(&law.name) { paint(BAD, "x") } else { paint(DIM, ".") }
+        let lesson =
+            |row: &Row| if row.set == Set::Loader { Lesson::Loader } else { Lesson::Requests };
+        let mut out = String::new();
+        for rows in self.mutants.chunk_by(|left, right| lesson(left) == lesson(right)) {
+            let cells = |cell: &dyn Fn(&law::Law) -> String| -> String {
+                lesson(&rows[0]).laws().map(cell).collect()
             };
-            out += &format!("{:<26}{}\n", row.id, cells(&mark));
+            let heading = cells(&|law| {
+                if law.takes_referrals() {
+                    " ".to_owned()
+                } else {
+                    law::place(law.step).to_string()
+                }
+            });
+            out += &format!(
+                "\n{}\n",
+                paint(BOLD, format!("{:<26}{}", "laws broken, by step", heading.trim_end()))
+            );
+            for row in rows {
+                let mark = |law: &law::Law| {
+                    if row.killed_by.contains(&law.name) {
+                        paint(BAD, "x")
+                    } else {
+                        paint(DIM, ".")
+                    }
+                };
+                out += &format!("{:<26}{}\n", row.id, cells(&mark));
+            }
         }
         out
     }

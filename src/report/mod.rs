@@ -9,6 +9,7 @@ pub mod gradescope;
 pub mod html;
 pub mod hunt;
 pub mod junit;
+pub mod load;
 pub mod replay;
 pub mod terminal;
 

@@ -71,6 +71,15 @@ fn brief_op(case: &Case, op: &Op) -> String {
         ),
         Op::Edit { call, part } => format!("edit {}", part_of(call, part)),
         Op::Look { call, part } => format!("read {}", part_of(call, part)),
+        Op::FactKey { row } => format!("key({})", show(row)),
+        Op::SameFact { rows } => rows
+            .children()
+            .into_iter()
+            .map(|row| format!("key({})", show(row)))
+            .collect::<Vec<_>>()
+            .join(" == "),
+        Op::Load { rows, keep, .. } => format!("load(T, {}, {})", show(rows), string(keep)),
+        Op::Kept { .. } => "read the event_ids in T".to_owned(),
         Op::Clear { store } => format!("{}.clear()", records(store)),
         Op::Read { store } => format!("read {}", records(store)),
     }

@@ -3,8 +3,8 @@
 use super::literal::{literal, string};
 use super::test::{Action, Arguments, Demand, Dialect, Probe};
 use crate::case::{Data, Op, Reply, Scope, Through};
-use crate::law::Law;
 use crate::law::model::{Expected, Moment};
+use crate::law::{Law, Lesson};
 use crate::value::Place;
 
 pub struct Python;
@@ -114,6 +114,15 @@ impl Dialect for Python {
             Op::Execute { scope, .. } => {
                 format!("lab.execute({records}, {}, {body}, {action})", self.scope(scope))
             }
+            Op::FactKey { .. } => format!("lab.key({body})"),
+            Op::SameFact { rows } => rows
+                .children()
+                .into_iter()
+                .map(|row| format!("lab.key({})", self.literal(row)))
+                .collect::<Vec<_>>()
+                .join(" == "),
+            Op::Load { keep, .. } => format!("lab.load({records}, {body}, {})", string(keep)),
+            Op::Kept { .. } => format!("sorted(row[\"event_id\"] for row in {records})"),
             other => unreachable!("{other:?} is no call"),
         }
     }
@@ -191,13 +200,15 @@ impl Dialect for Python {
         let is_used = |module: &&str| *module == "unittest" || body.contains(&format!("{module}."));
         let modules = ["datetime", "decimal", "pprint", "unittest"].into_iter().filter(is_used);
         let imports: String = modules.map(|module| format!("import {module}\n")).collect();
+        let module =
+            if Lesson::of(law.step) == Lesson::Loader { "load_events as lab" } else { "lab" };
         let class: String = name
             .split('_')
             .filter(|word| !word.is_empty())
             .map(|word| word[..1].to_uppercase() + &word[1..])
             .collect();
         format!(
-            "{imports}\nimport lab\n\n\nclass Test{class}(unittest.TestCase):\n    def test_{name}(self):\n        # {}\n{body}",
+            "{imports}\nimport {module}\n\n\nclass Test{class}(unittest.TestCase):\n    def test_{name}(self):\n        # {}\n{body}",
             law.sentence
         )
     }

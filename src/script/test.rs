@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use crate::case::{Data, Op, Part, Reply, Through};
 use crate::hunt::Finding;
-use crate::law::Law;
 use crate::law::model::{Expected, Moment, Reason};
 use crate::law::review::{Facet, record_under};
+use crate::law::{Law, Lesson};
 use crate::value::Place;
 
 /// The expressions that a call is made of.
@@ -296,10 +296,19 @@ impl Writer<'_> {
 
     fn store(&mut self, store: usize) -> String {
         let known = self.stores.iter().position(|known| *known == store);
-        let name = format!("records{}", suffix(known.unwrap_or(self.stores.len())));
+        let is_table = Lesson::of(self.finding.law.step) == Lesson::Loader;
+        let name = format!(
+            "{}{}",
+            if is_table { "table" } else { "records" },
+            suffix(known.unwrap_or(self.stores.len()))
+        );
         if known.is_none() {
             self.stores.push(store);
-            self.lines.push(self.dialect.new_store(&name));
+            self.lines.push(if is_table {
+                self.dialect.bind(&name, "[]")
+            } else {
+                self.dialect.new_store(&name)
+            });
         }
         name
     }

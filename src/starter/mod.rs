@@ -4,7 +4,7 @@ pub mod autograder;
 
 use clap::ValueEnum;
 
-use crate::law::{self, STEPS};
+use crate::law::{self, Lesson};
 use crate::mutations::{Mutant, Set};
 use crate::worker::rust::sources::KIT;
 
@@ -36,15 +36,33 @@ pub fn files(lang: Lang) -> Vec<(&'static str, String)> {
     };
     let kit = KIT.iter().filter(|_| lang == Lang::Rust);
     let copied = own.iter().chain(kit).chain(&[("ANSWERS.md", include_str!("ANSWERS.md"))]);
-    let promises: String = STEPS
-        .iter()
-        .map(|step| format!("{}. **`{}`** {}\n", step.number, step.function, step.promise))
-        .collect();
-    let readme =
-        include_str!("README.md").replace("{promises}\n", &promises).replace("{how}\n", how);
+    let readme = include_str!("README.md")
+        .replace("{promises}\n", &promises(Lesson::Requests))
+        .replace("{how}\n", how);
     copied
         .map(|(name, text)| (*name, (*text).to_owned()))
         .chain([("README.md", readme), worksheet(lang)])
+        .collect()
+}
+
+pub fn loader_files() -> Vec<(&'static str, String)> {
+    vec![
+        ("load_events.py", include_str!("loader/load_events.py.in").to_owned()),
+        ("events.csv", include_str!("../../examples/events/synthetic.csv").to_owned()),
+        (
+            "README.md",
+            include_str!("loader/README.md").replace("{promises}\n", &promises(Lesson::Loader)),
+        ),
+    ]
+}
+
+fn promises(lesson: Lesson) -> String {
+    lesson
+        .steps()
+        .iter()
+        .map(|step| {
+            format!("{}. **`{}`** {}\n", law::place(step.number), step.function, step.promise)
+        })
         .collect()
 }
 
@@ -57,7 +75,7 @@ fn worksheet(lang: Lang) -> (&'static str, String) {
     let entry = |mutant: &Mutant| {
         let (name, step) = (mutant.id.replace('-', "_"), law::step(mutant.step()));
         let heading = format!("Step {}, {}:", step.number, step.function);
-        let broken = mutant.python.lines(mutant.python.broken);
+        let broken = mutant.python_lines(mutant.python.broken);
         match lang {
             Lang::Python => format!(
                 "\n    # {heading}\n    #     {}\n    def test_{name}(self):\n        pass\n",

@@ -118,6 +118,9 @@ impl Run<'_> {
                 let fingerprint = ("fingerprint", record.fingerprint.as_str().into());
                 (key.as_str(), Value::dict([fingerprint, ("response", record.response.clone())]))
             })),
+            Op::FactKey { .. } | Op::SameFact { .. } | Op::Load { .. } | Op::Kept { .. } => {
+                panic!("this is a case for the loader")
+            }
             Op::Again { .. } => unreachable!("`again` names a call"),
         })
     }
@@ -149,7 +152,7 @@ fn passed_on(error: ExecuteError, action: &Reply) -> Raised {
     }
 }
 
-fn build(data: &Data) -> Value {
+pub fn build(data: &Data) -> Value {
     build_inside(data, &mut Vec::new())
 }
 

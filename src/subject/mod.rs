@@ -1,6 +1,8 @@
 //! Subjects: whatever can turn a case into observations.
 
 pub mod in_process;
+#[cfg(feature = "harness")]
+pub mod loader;
 mod unwind;
 
 use crate::case::{Case, Observation};

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Submission;
 use super::tree::{base_name, has_extension};
-use crate::law::STEPS;
+use crate::law::Lesson;
 
 const MOST_ANSWERS: usize = 4;
 
@@ -38,12 +38,16 @@ impl Language {
 
 impl Submission {
     /// The files that could be the answer, the likeliest first.
-    pub fn answers(&self, has_own_command: bool) -> Vec<Answer> {
+    pub fn answers(&self, lesson: Lesson, has_own_command: bool) -> Vec<Answer> {
         let language = |file: &str| match has_own_command {
             true => (!["md", "txt", "json", "html"].iter().any(|kind| has_extension(file, kind)))
                 .then_some(Language::Other),
             // As a browser saves `lab.py`.
             false => Language::of(file).or_else(|| Language::of(file.strip_suffix(".txt")?)),
+        };
+        let language = |file: &str| {
+            language(file)
+                .filter(|language| lesson == Lesson::Requests || *language != Language::Rust)
         };
         if let Some(file) = &self.named {
             return Vec::from_iter(
@@ -53,7 +57,7 @@ impl Submission {
         let mut found: Vec<_> = (self.files.keys())
             .filter_map(|file| Some((file, language(file)?)))
             .map(|(file, language)| {
-                (self.functions(file, language), Answer { file: file.clone(), language })
+                (self.functions(file, lesson, language), Answer { file: file.clone(), language })
             })
             .filter(|(functions, _)| functions.offered > 0)
             .collect();
@@ -62,14 +66,15 @@ impl Submission {
         });
         // Unfinished work beside an untouched starter defines fewer functions, and must not lose to
         // it. A file that only imports them counts if no other has them all.
-        let is_whole = found.first().is_some_and(|(functions, _)| functions.defined == STEPS.len());
+        let is_whole =
+            found.first().is_some_and(|(functions, _)| functions.defined == lesson.steps().len());
         let is_test = |answer: &Answer| {
             answer.file.split('/').any(|part| part.starts_with("test") || part.contains("_test."))
         };
         let has_others = found.iter().any(|(_, answer)| !is_test(answer));
         found.retain(|(functions, answer)| {
             (functions.defined > 0 || !is_whole)
-                && (!has_others || !is_test(answer) || functions.defined == STEPS.len())
+                && (!has_others || !is_test(answer) || functions.defined == lesson.steps().len())
         });
         let mut contents = BTreeSet::new();
         let distinct = found
@@ -90,7 +95,7 @@ impl Submission {
         }
     }
 
-    fn functions(&self, file: &str, language: Language) -> Functions {
+    fn functions(&self, file: &str, lesson: Lesson, language: Language) -> Functions {
         static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
             [
                 r#"(?m)(?:^|"|\\n)(\w+)\s*=[^=]"#,
@@ -123,11 +128,10 @@ impl Submission {
                 own == name || (language == Language::Other && plain(own) == plain(name))
             })
         };
-        let names = STEPS.map(|step| step.function);
+        let names = || lesson.steps().iter().map(|step| step.function);
         Functions {
-            defined: names.into_iter().filter(|name| is_defined(name)).count(),
-            offered: names
-                .into_iter()
+            defined: names().filter(|name| is_defined(name)).count(),
+            offered: names()
                 .filter(|name| is_defined(name) || imports.contains(name) || imports.contains("*"))
                 .count(),
         }

@@ -2,6 +2,7 @@
 //!
 //! `SAMEKEY_MUTANT=<id> cargo test --test contract` runs the laws on that mutant instead.
 
+mod facts;
 mod json;
 mod serialize;
 mod typed;

@@ -34,6 +34,7 @@ pub fn upstream(step: u8) -> &'static [u8] {
         4 => &[1],
         5 | 7 => &[6],
         8 => &[1, 2, 3, 4, 5, 6, 7],
+        10 => &[9],
         _ => &[],
     }
 }
@@ -59,6 +60,13 @@ pub fn blames(step: u8, case: &Case, review: &Review, subject: &mut dyn Subject)
         8 => {
             let helpers = execute::Helpers::call(case, review, subject);
             each(&mut |seen| helpers.blame(seen, subject))
+        }
+        10 => {
+            let keys = on_rows(review, subject);
+            let is_misled = |seen: Deviation| {
+                keys.wrong_before(seen).any(|call| call.observed.returned().is_some())
+            };
+            each(&mut |seen| (keys.fails_alike(seen) || is_misled(seen)).then(|| keys.blame(false)))
         }
         _ => each(&mut |_| None),
     }
@@ -132,6 +140,19 @@ fn on_records(review: &Review, subject: &mut dyn Subject) -> Direct {
         }
         if review.flaws.iter().any(|flaw| flaw.index == script.origin) {
             script.push(Op::Read { store: moment.op.store().unwrap_or(0) });
+        }
+    })
+}
+
+/// Whether each row that is loaded has the key of each one before it, and of itself.
+fn on_rows(review: &Review, subject: &mut dyn Subject) -> Direct {
+    let mut earlier: Vec<Data> = Vec::new();
+    Direct::run(9, review, subject, |script, moment| {
+        for row in moment.op.body().iter().flat_map(|rows| rows.children()) {
+            earlier.push(row.clone());
+            earlier.iter().for_each(|other| {
+                script.push(Op::SameFact { rows: Data::List(vec![other.clone(), row.clone()]) })
+            });
         }
     })
 }

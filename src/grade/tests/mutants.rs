@@ -9,6 +9,7 @@ use crate::grade::marks::{Fault, Grade, Status};
 use crate::grade::rubric::Rubric;
 use crate::hunt::kill::kill;
 use crate::hunt::{Draw, Finding};
+use crate::law::Lesson;
 use crate::mutations::{self, Fragment, Mutant, Set, python_only};
 use crate::subject::InProcess;
 use crate::submission::tree::has_extension;
@@ -62,6 +63,10 @@ impl Grader {
     /// no law finds wrong.
     pub fn choose_mutants(&mut self, private: &Submission) -> Result<Vec<String>> {
         let sets = &self.rubric.tests.sets;
+        ensure!(
+            self.rubric.lab == Lesson::Requests && !sets.contains(&Set::Loader),
+            "only tests of the request lab can be graded"
+        );
         let both =
             mutations::all().filter(|mutant| sets.contains(&mutant.set())).map(|mutant| Target {
                 mutant: Some(mutant),

@@ -14,6 +14,8 @@ pub enum Role {
     Response,
     RecordKey,
     Digest,
+    /// Their fields' names, and their times, mean something.
+    Rows,
 }
 
 pub fn slots(case: &Case) -> Vec<(Role, Data)> {
@@ -29,6 +31,9 @@ pub fn visit(case: &mut Case, see: Visitor) {
         match op {
             Op::ValidKey { value } => see(Role::Key, value),
             Op::Canonical { body } | Op::Fingerprint { body } => see(Role::Body, body),
+            Op::FactKey { row: rows } | Op::SameFact { rows } | Op::Load { rows, .. } => {
+                see(Role::Rows, rows)
+            }
             Op::ScopedKey { scope } => visit_scope(scope, see),
             Op::Classify { key, digest, .. } => {
                 visit_text(Role::RecordKey, key, see);
@@ -52,6 +57,7 @@ pub fn visit(case: &mut Case, see: Visitor) {
             | Op::Edit { .. }
             | Op::Look { .. }
             | Op::Clear { .. }
+            | Op::Kept { .. }
             | Op::Read { .. } => {}
         }
     }

@@ -8,6 +8,7 @@ use super::Shrinker;
 use super::size::{SIMPLE_CHARACTERS, SIMPLE_METHODS, is_simpler};
 use super::slot::{self, Role};
 use crate::case::Data;
+use crate::law::facts::{NOON, instant};
 
 /// How much of a text is simplified a character at a time.
 const LONGEST_SPELLED_OUT: usize = 80;
@@ -31,6 +32,11 @@ impl Shrinker<'_> {
 
     fn simplify(&mut self, site: &Site) {
         let Some((role, node)) = self.node(site) else { return };
+        // A time can only become another that is spelled out in full.
+        if role == Role::Rows && node.as_str().is_some_and(|text| instant(text).is_some()) {
+            self.change(site, &|node| *node = Data::text(NOON));
+            return;
+        }
         let mut simpler = simplest(role, site.path.is_empty());
         simpler.extend(nearby(&node));
         if site.path.is_empty() {
@@ -78,9 +84,9 @@ impl Shrinker<'_> {
                 _ => {}
             })
         });
-        let Some((_, node)) = self.node(site) else { return };
+        let Some((role, node)) = self.node(site) else { return };
         for child in 0..node.children().len() {
-            if let Data::Dict(members) = &node {
+            if let (Data::Dict(members), false) = (&node, role == Role::Rows) {
                 self.simplify_text(site, members[child].0.clone(), &rename_member);
             }
             self.simplify(&Site { slot: site.slot, path: [&site.path[..], &[child]].concat() });
@@ -174,7 +180,7 @@ fn simplest(role: Role, is_root: bool) -> Vec<Data> {
         Role::Method => SIMPLE_METHODS.map(Data::text).into(),
         Role::Path => [Data::text("/")].into_iter().chain(any).collect(),
         Role::Body => [dict, Data::member("a", Data::int(0))].into_iter().chain(any).collect(),
-        Role::Response => any.into(),
+        Role::Response | Role::Rows => any.into(),
         Role::Tenant | Role::Key | Role::RecordKey | Role::Digest => {
             [Data::text("a")].into_iter().chain(any).collect()
         }

@@ -4,7 +4,9 @@ mod canonical;
 mod classify;
 mod execute;
 mod execute_history;
+mod fact_key;
 mod fingerprint;
+mod load;
 mod remember;
 mod replay;
 mod scoped_key;
@@ -17,7 +19,7 @@ use super::review::{Deviation, Leniency};
 use super::{Law, Step};
 use crate::case::{Case, Op};
 
-pub const ALL: [&Step; 8] = [
+pub const ALL: [&Step; 10] = [
     &valid_key::STEP,
     &canonical::STEP,
     &fingerprint::STEP,
@@ -26,6 +28,8 @@ pub const ALL: [&Step; 8] = [
     &remember::STEP,
     &replay::STEP,
     &execute::STEP,
+    &fact_key::STEP,
+    &load::STEP,
 ];
 
 type Cases = BoxedStrategy<Case>;

@@ -3,6 +3,7 @@
 //! Each mixes random values with a table of the contract's edges. A `sweep` tries a whole table in
 //! one case, so that finding a fault at an edge does not hang on the seed.
 
+pub mod event;
 pub mod request;
 pub mod text;
 pub mod value;

@@ -7,22 +7,25 @@ use rayon::prelude::*;
 use super::Python;
 use crate::hunt::Draw;
 use crate::hunt::kill::breach;
-use crate::law;
 use crate::law::review::Leniency;
+use crate::law::{self, Lesson};
 use crate::mutations::{self, Fragment, lenient};
 use crate::sandbox::Policy;
 use crate::subject::{InProcess, Subject};
 use crate::worker::Worker;
 
-fn broken_laws(subject: &mut dyn Subject) -> Vec<&'static law::Law> {
-    law::all().filter(|law| breach(law, Draw { seed: 1, cases: 16 }, subject).is_some()).collect()
+fn broken_laws(lesson: Lesson, subject: &mut dyn Subject) -> Vec<&'static law::Law> {
+    lesson
+        .laws()
+        .filter(|law| breach(law, Draw { seed: 1, cases: 16 }, subject).is_some())
+        .collect()
 }
 
-fn broken_in_python(python: &Python, source: String) -> Vec<&'static law::Law> {
+fn broken_in_python(python: &Python, lesson: Lesson, source: String) -> Vec<&'static law::Law> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("lab.py"), source).unwrap();
     let launch = python.launch("worker.py", folder.path(), &["lab.py"]);
-    broken_laws(&mut Worker::start(&launch, Duration::from_secs(20)).ok().unwrap())
+    broken_laws(lesson, &mut Worker::start(&launch, Duration::from_secs(20)).ok().unwrap())
 }
 
 fn python() -> Python {
@@ -47,8 +50,9 @@ fn names(laws: Vec<&'static law::Law>) -> Vec<&'static str> {
 fn both_forms_of_each_mutant_break_the_same_laws() {
     let (python, mutants) = (python(), Vec::from_iter(mutations::all()));
     let forms = mutants.par_iter().map(|mutant| {
-        let rust = broken_laws(&mut InProcess(|| mutant.lab()));
-        (mutant.id, names(rust), names(broken_in_python(&python, mutant.python_source())))
+        let lesson = Lesson::of(mutant.step());
+        let rust = broken_laws(lesson, &mut *mutant.subject());
+        (mutant.id, names(rust), names(broken_in_python(&python, lesson, mutant.python_source())))
     });
     let unlike: Vec<_> =
         forms.filter(|(_, rust, python)| rust != python || rust.is_empty()).collect();
@@ -60,13 +64,14 @@ fn a_lenient_answer_breaks_no_law_but_those_of_its_own_leniency() {
     let python = python();
     lenient::ANSWERS.par_iter().for_each(|answer| {
         let own: Option<Leniency> = serde_json::from_value(answer.id.into()).ok();
-        let rust = answer
-            .rust
-            .as_ref()
-            .map(|fault| broken_laws(&mut InProcess(|| mutations::Broken::new(fault))));
-        for broken in
-            rust.into_iter().chain([broken_in_python(&python, Fragment::source(answer.python))])
-        {
+        let rust = answer.rust.as_ref().map(|fault| {
+            broken_laws(Lesson::Requests, &mut InProcess(|| mutations::Broken::new(fault)))
+        });
+        for broken in rust.into_iter().chain([broken_in_python(
+            &python,
+            Lesson::Requests,
+            Fragment::source(answer.python),
+        )]) {
             assert!(
                 broken.iter().all(|law| law.leniency == own) && broken.is_empty() == own.is_none(),
                 "{}: {:?}",

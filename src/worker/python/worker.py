@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FUNCTIONS = ["valid_key", "canonical", "fingerprint", "scoped_key", "classify", "remember", "replay", "execute"]
+FUNCTIONS += ["key", "load"]
 DEEPEST_OBSERVED = 110
 
 
@@ -205,6 +206,18 @@ class Run:
             else:
                 self.lab.execute(records, "a", "POST", "/", f"crowd-{number}", {}, action)
         return observed(len(records))
+
+    def fact_key(self, op: dict[str, Any]) -> Any:
+        return observed(self.lab.key(op["row"]))
+
+    def same_fact(self, op: dict[str, Any]) -> Any:
+        return bool(self.lab.key(op["rows"][0]) == self.lab.key(op["rows"][1]))
+
+    def load(self, op: dict[str, Any]) -> Any:
+        return observed(self.lab.load(self.stores.setdefault(op["store"], []), op["rows"], op["keep"]))
+
+    def kept(self, op: dict[str, Any]) -> Any:
+        return observed(sorted(str(row["event_id"]) for row in self.stores.get(op["store"], [])))
 
     def put(self, op: dict[str, Any]) -> None:
         self.records(op)[op["key"]] = {"fingerprint": op["digest"], "response": op["response"]}

@@ -1,7 +1,7 @@
 //! The root of the crate that a Rust submission is linked to. It is built by `mod.rs`, beside copies
 //! of samekey's own `case` and `subject` files, so both sides run a case with the same code.
 
-#![allow(dead_code, unused_imports)]
+#![allow(dead_code, unexpected_cfgs, unused_imports)]
 
 mod case;
 mod subject;

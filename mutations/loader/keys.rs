@@ -1,0 +1,119 @@
+//! Faults in `key`.
+
+use sha2::{Digest, Sha256};
+
+use super::lesson::Fault::Key;
+use super::lesson::{key, recipe};
+use crate::facts::{Cell, Recipe};
+use crate::json::Dumps;
+use crate::law::facts::KEY_FIELDS;
+use crate::mutations::Fault::Loader;
+use crate::mutations::{Fragment, Mutant};
+use crate::value::Value;
+
+const DUMPS: &str =
+    r#"json.dumps(fact, sort_keys=True, separators=(",", ":"), ensure_ascii=False)"#;
+
+pub const MUTANTS: &[Mutant] = &[
+    Mutant {
+        id: "fields-delimited",
+        summary: "The fields are joined with a delimiter, which can occur inside one.",
+        python: Fragment {
+            right: DUMPS,
+            broken: r#""-".join(str(fact[name]) for name in KEY_FIELDS)"#,
+        },
+        rust: Loader(Key(|row| joined(row, "-"))),
+    },
+    Mutant {
+        id: "fields-concatenated",
+        summary: "The fields are joined with nothing between them.",
+        python: Fragment {
+            right: DUMPS,
+            broken: r#""".join(str(fact[name]) for name in KEY_FIELDS)"#,
+        },
+        rust: Loader(Key(|row| joined(row, ""))),
+    },
+    Mutant {
+        id: "null-as-empty",
+        summary: "Null and the empty string hash alike.",
+        python: Fragment { right: "{name: value for", broken: r#"{name: value or "" for"# },
+        rust: Loader(Key(|row| {
+            key(&Value::dict(
+                KEY_FIELDS.map(|name| (name, row.at(name).as_str().unwrap_or_default().into())),
+            ))
+        })),
+    },
+    Mutant {
+        id: "times-cut-to-millis",
+        summary: "The key's time is cut to milliseconds.",
+        python: Fragment {
+            right: r#"instant(fact["event_ts"])"#,
+            broken: r#"instant(fact["event_ts"])[:23]"#,
+        },
+        rust: Loader(Key(|row| {
+            let fact = fact(row)?;
+            fact.set(
+                "event_ts",
+                fact.at("event_ts")
+                    .as_str()
+                    .unwrap_or_default()
+                    .chars()
+                    .take(23)
+                    .collect::<String>()
+                    .into(),
+            );
+            hashed(&fact, true)
+        })),
+    },
+    Mutant {
+        id: "ingest-id-in-key",
+        summary: "The id that the pipeline added is part of the key.",
+        python: Fragment {
+            right: "if name in KEY_FIELDS}",
+            broken: r#"if name in (*KEY_FIELDS, "event_id")}"#,
+        },
+        rust: Loader(Key(|row| {
+            let with_id = Recipe::new(KEY_FIELDS.into_iter().chain(["event_id"])).time("event_ts");
+            with_id.key_of(row).or_else(|_| key(row))
+        })),
+    },
+    Mutant {
+        id: "fields-unsorted",
+        summary: "The fields stay in the order in which the row has them.",
+        python: Fragment { right: "sort_keys=True", broken: "sort_keys=False" },
+        rust: Loader(Key(|row| hashed(&fact(row)?, false))),
+    },
+    Mutant {
+        id: "times-unnormalised",
+        summary: "The time is hashed as it was spelled.",
+        python: Fragment { right: r#"instant(fact["event_ts"])"#, broken: r#"fact["event_ts"]"# },
+        rust: Loader(Key(|row| {
+            Recipe::new(KEY_FIELDS).key_of(row).map_err(|error| error.to_string())
+        })),
+    },
+];
+
+/// The key's fields in the row's own order, with the time normalised.
+fn fact(row: &Value) -> Result<Value, String> {
+    let Value::Dict(members) = row else { return Err("a row is a dict".to_owned()) };
+    let fact = Value::Dict(
+        members.members().into_iter().filter(|(name, _)| KEY_FIELDS.contains(&&**name)).collect(),
+    );
+    let (recipe, time) = (recipe(), row.at("event_ts"));
+    let time = recipe
+        .normalise(recipe.kind("event_ts"), Cell::of(&time).map_err(|error| error.to_string())?)?;
+    fact.set("event_ts", time.text().into());
+    Ok(fact)
+}
+
+fn hashed(fact: &Value, sort_keys: bool) -> Result<String, String> {
+    let text =
+        Dumps { sort_keys, ensure_ascii: false }.text(fact).map_err(|error| error.to_string())?;
+    Ok(hex::encode(Sha256::digest(text)))
+}
+
+fn joined(row: &Value, delimiter: &str) -> Result<String, String> {
+    let fact = fact(row)?;
+    let texts = KEY_FIELDS.map(|name| fact.at(name).as_str().unwrap_or("None").to_owned());
+    Ok(hex::encode(Sha256::digest(texts.join(delimiter))))
+}

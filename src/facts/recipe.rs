@@ -1,0 +1,155 @@
+//! How keys are made. Keys are for ever, so nothing here may change what a row's key is.
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::cell::CANONICAL;
+use super::number::Decimal;
+use super::time::Clock;
+use super::{Cell, RuleError, folded};
+use crate::value::Value;
+
+/// Which fields make a fact, and how their values are read.
+///
+/// A name finds its column in any letter case, and stands in the key as it is spelled here.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    /// Sorted, as in the canonical text.
+    pub(crate) fields: Vec<String>,
+    pub(crate) kinds: Vec<(String, Kind)>,
+    pub(crate) clock: Clock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    AsItCame,
+    Number,
+    Time,
+}
+
+impl Recipe {
+    /// A key of these fields, each taken as it comes.
+    pub fn new<S: Into<String>>(fields: impl IntoIterator<Item = S>) -> Recipe {
+        let mut fields: Vec<String> = fields.into_iter().map(Into::into).collect();
+        fields.sort();
+        fields.dedup();
+        Recipe { fields, kinds: Vec::new(), clock: Clock::default() }
+    }
+
+    /// Reads this column by exact decimal value, so that `3`, `3.0` and `03` are one.
+    pub fn number(mut self, column: &str) -> Recipe {
+        self.kinds.push((column.to_owned(), Kind::Number));
+        self
+    }
+
+    /// Reads this column as an instant. ISO 8601 needs no format.
+    pub fn time(mut self, column: &str) -> Recipe {
+        self.kinds.push((column.to_owned(), Kind::Time));
+        self
+    }
+
+    /// Also reads times in this `strftime` format.
+    pub fn time_format(mut self, format: &str) -> Recipe {
+        self.clock.formats.push(format.to_owned());
+        self
+    }
+
+    /// The zone of times that name no offset, such as `Europe/Oslo` or `+01:00`. The default is UTC.
+    ///
+    /// # Errors
+    /// If no zone has that name.
+    pub fn timezone(mut self, name: &str) -> Result<Recipe, RuleError> {
+        self.clock.set_zone(name).map(|()| self)
+    }
+
+    /// A row's key: 64 hex digits.
+    ///
+    /// # Errors
+    /// If the row is no object, lacks a field, or holds a time or number that cannot be read.
+    pub fn key(&self, row: &(impl Serialize + ?Sized)) -> Result<String, RuleError> {
+        self.key_of(&Value::from_serialize(row).map_err(|error| RuleError(error.to_string()))?)
+    }
+
+    pub(crate) fn key_of(&self, row: &Value) -> Result<String, RuleError> {
+        let mut text = KeyText::default();
+        for field in &self.fields {
+            let value = member(row, field)
+                .ok_or_else(|| RuleError(format!("the row has no field {field:?}")))?;
+            let kind = self.kind(field);
+            let cell = self
+                .normalise(kind, Cell::of(&value)?)
+                .map_err(|cause| RuleError(format!("{field}: {cause}")))?;
+            text.add(field, kind, &cell);
+        }
+        Ok(hex::encode(text.finish()))
+    }
+
+    pub(crate) fn kind(&self, column: &str) -> Kind {
+        self.kinds
+            .iter()
+            .find(|(name, _)| folded(name) == folded(column))
+            .map_or(Kind::AsItCame, |(_, kind)| *kind)
+    }
+
+    /// A blank is no time and no number, and stays as it is.
+    pub(crate) fn normalise<'a>(&self, kind: Kind, cell: Cell<'a>) -> Result<Cell<'a>, String> {
+        let normal = match kind {
+            Kind::AsItCame => return Ok(cell),
+            _ if cell.is_blank() => return Ok(cell),
+            Kind::Number => Decimal::parse(cell.text())
+                .map(|number| Some(Cell::Json(number.to_string().into())))
+                .ok_or_else(|| {
+                    "is no number; write one as -1234.5 is written, with no separators".to_owned()
+                }),
+            Kind::Time => self.clock.normalise(cell.text()).map(|time| {
+                (cell != Cell::Text(time.as_ref().into()))
+                    .then(|| Cell::Text(time.into_owned().into()))
+            }),
+        };
+        match normal {
+            Ok(changed) => Ok(changed.unwrap_or(cell)),
+            Err(cause) => Err(format!("{} {cause}", cell.brief())),
+        }
+    }
+}
+
+pub fn member(row: &Value, name: &str) -> Option<Value> {
+    let Value::Dict(row) = row else { return None };
+    row.get(name).or_else(|| {
+        row.members()
+            .into_iter()
+            .find(|(own, _)| folded(own) == folded(name))
+            .map(|(_, value)| value)
+    })
+}
+
+/// The canonical text of a key's fields, written without building the object. It can be used again.
+#[derive(Default)]
+pub struct KeyText(String);
+
+impl KeyText {
+    /// Fields come in the recipe's order, and are normalised.
+    pub fn add(&mut self, field: &str, kind: Kind, cell: &Cell) {
+        let out = &mut self.0;
+        out.push(if out.is_empty() { '{' } else { ',' });
+        CANONICAL.quote(field, out);
+        out.push(':');
+        match (cell, kind) {
+            (Cell::Null, _) => out.push_str("null"),
+            (Cell::Text(text), _) => CANONICAL.quote(text, out),
+            (Cell::Json(number), Kind::Number) => {
+                out.extend(Decimal::parse(number).map(|number| number.in_key()))
+            }
+            (Cell::Json(json), _) => {
+                out.extend(json.parse().ok().and_then(|value| CANONICAL.text(&value).ok()))
+            }
+        }
+    }
+
+    pub fn finish(&mut self) -> [u8; 32] {
+        self.0.push_str(if self.0.is_empty() { "{}" } else { "}" });
+        let key = Sha256::digest(&self.0).into();
+        self.0.clear();
+        key
+    }
+}

@@ -1,0 +1,281 @@
+//! Loads each fact once. A load is all or nothing, and running it again changes nothing.
+//!
+//! ```
+//! use samekey::facts::Recipe;
+//! use samekey::load::Load;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (events, table) = (folder.path().join("events.csv"), folder.path().join("facts.db"));
+//! std::fs::write(&events, "id,user,at\n48,3,2025-03-04T10:51:00Z\n49,3,2025-03-04 10:51:00\n")?;
+//!
+//! let load = Load::new(Recipe::new(["user", "at"]).time("at"));
+//! assert_eq!(load.run([&events], &table)?.inserted, 1);
+//! assert_eq!(load.run([&events], &table)?.inserted, 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod keying;
+#[cfg(all(test, feature = "cli"))]
+mod laws_on_targets;
+mod rejects;
+mod row;
+mod settle;
+mod source;
+mod spill;
+mod stamp;
+mod target;
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Serialize;
+
+use crate::facts::{Keep, Recipe, folded};
+use keying::{Keyed, Keyer};
+use rejects::Rejects;
+use row::{Columns, KEY_COLUMN, listed};
+use source::{Dialect, Purpose};
+use target::{Address, Target};
+
+const PROGRESS_ROWS: u64 = 1 << 16;
+
+/// A load's settings. `docs/load.md` has the rules in full.
+pub struct Load {
+    recipe: Recipe,
+    keep: Keep,
+    table: String,
+    is_dry_run: bool,
+    rejects: Option<(PathBuf, u64)>,
+    delimiter: Option<u8>,
+    skip: usize,
+    encoding: Option<String>,
+    progress: Box<dyn Fn(u64) + Send + Sync>,
+}
+
+/// What a load did. Each row that was read is inserted, updated, a duplicate or rejected.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Rows in the sources.
+    pub read: u64,
+    /// Facts that were new.
+    pub inserted: u64,
+    /// Stored facts whose row was replaced by one that differs.
+    pub updated: u64,
+    /// The other copies.
+    pub duplicates: u64,
+    /// Bad rows that were set aside.
+    pub rejected: u64,
+    /// Rows in the target afterwards.
+    pub total: u64,
+    /// Copies that differ from the first of their fact: the stored one, or else the first read.
+    pub differing: u64,
+    /// How many of those differ in each column.
+    pub differing_columns: BTreeMap<String, u64>,
+}
+
+/// Why a load stopped. The target is as it was.
+#[derive(Debug)]
+pub struct LoadError(anyhow::Error);
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:#}", self.0)
+    }
+}
+
+impl std::error::Error for LoadError {}
+
+impl Load {
+    /// Keeps the first copy, in the table `facts`, and stops at a bad row.
+    pub fn new(recipe: Recipe) -> Load {
+        let (keep, table, progress) = (Keep::First, "facts".to_owned(), Box::new(|_| ()));
+        Load {
+            recipe,
+            keep,
+            table,
+            is_dry_run: false,
+            rejects: None,
+            delimiter: None,
+            skip: 0,
+            encoding: None,
+            progress,
+        }
+    }
+
+    /// Which copy of a fact stays.
+    pub fn keep(self, keep: Keep) -> Load {
+        Load { keep, ..self }
+    }
+
+    /// The table's name, in a database.
+    pub fn table(self, name: &str) -> Load {
+        Load { table: name.to_owned(), ..self }
+    }
+
+    /// Counts, and writes nothing.
+    pub fn dry_run(self, is_dry_run: bool) -> Load {
+        Load { is_dry_run, ..self }
+    }
+
+    /// Sets up to `most` bad rows aside in this file, as JSON Lines.
+    pub fn rejects(self, file: impl Into<PathBuf>, most: u64) -> Load {
+        Load { rejects: Some((file.into(), most)), ..self }
+    }
+
+    /// What separates cells, if the header does not show it.
+    pub fn delimiter(self, delimiter: u8) -> Load {
+        Load { delimiter: Some(delimiter), ..self }
+    }
+
+    /// Leaves out so many lines at the top of each source.
+    pub fn skip(self, lines: usize) -> Load {
+        Load { skip: lines, ..self }
+    }
+
+    /// The encoding of sources with no byte-order mark, such as `windows-1252`, if it is not UTF-8.
+    pub fn encoding(self, label: &str) -> Load {
+        Load { encoding: Some(label.to_owned()), ..self }
+    }
+
+    /// Is called now and then with how many rows have been read.
+    pub fn on_progress(self, progress: impl Fn(u64) + Send + Sync + 'static) -> Load {
+        Load { progress: Box::new(progress), ..self }
+    }
+
+    /// Loads files, of which `-` is standard input, into a `.db`, `.csv`, `.tsv` or `.jsonl` file,
+    /// or a `postgres://` URL.
+    ///
+    /// # Errors
+    /// On a bad row, a target that was keyed another way, or any failure to read or write.
+    pub fn run<P: AsRef<Path>>(
+        &self,
+        sources: impl IntoIterator<Item = P>,
+        target: impl AsRef<OsStr>,
+    ) -> Result<Summary, LoadError> {
+        let sources: Vec<PathBuf> =
+            sources.into_iter().map(|source| source.as_ref().to_owned()).collect();
+        Address::parse(target.as_ref())
+            .and_then(|address| self.load(&sources, &address))
+            .map_err(LoadError)
+    }
+
+    fn load(&self, sources: &[PathBuf], address: &Address) -> Result<Summary> {
+        self.check(sources, address)?;
+        let mut rejects = Rejects::new(self.rejects.as_ref(), self.is_dry_run)?;
+        let mut columns = Columns::default();
+        let mut target = address.open(self, &mut columns).with_context(|| address.trouble())?;
+        let mut read = 0;
+        for source in sources {
+            self.read(source, address, &mut *target, &mut columns, &mut rejects, &mut read)?;
+        }
+        let named =
+            self.recipe.kinds.iter().map(|(name, _)| name.as_str()).chain(self.keep.column());
+        for name in named.filter(|_| read > rejects.count) {
+            ensure!(
+                columns.find(name).is_some(),
+                "there is no column {name:?}; the columns are {}",
+                listed(columns.names())
+            );
+        }
+        let mut summary = target
+            .finish(self, &mut columns, &mut || rejects.keep())
+            .with_context(|| address.trouble())?;
+        (summary.read, summary.rejected) = (read, rejects.count);
+        summary.duplicates = read - summary.rejected - summary.inserted - summary.updated;
+        Ok(summary)
+    }
+
+    fn check(&self, sources: &[PathBuf], address: &Address) -> Result<()> {
+        let fields = &self.recipe.fields;
+        ensure!(
+            !fields.is_empty()
+                && fields.iter().all(|field| !field.is_empty() && folded(field) != KEY_COLUMN),
+            "the key needs the names of one or more of the source's columns"
+        );
+        for (name, kind) in &self.recipe.kinds {
+            ensure!(self.recipe.kind(name) == *kind, "{name:?} cannot be both a number and a time");
+        }
+        let written: Vec<&Path> = address
+            .file()
+            .into_iter()
+            .chain(self.rejects.as_ref().map(|(path, _)| path.as_path()))
+            .collect();
+        for (index, path) in written.iter().enumerate() {
+            let is_same = |other: &Path| {
+                same_file::is_same_file(path, other).unwrap_or_else(|_| {
+                    std::path::absolute(path).ok() == std::path::absolute(other).ok()
+                })
+            };
+            let mut others =
+                sources.iter().map(PathBuf::as_path).chain(written[..index].iter().copied());
+            ensure!(
+                !others.any(is_same),
+                "{} is named twice; a source, the target and the rejects are three files",
+                path.display()
+            );
+        }
+        let files = sources.iter().filter(|source| *source != Path::new("-"));
+        files.into_iter().try_for_each(|file| {
+            file.metadata().map(drop).with_context(|| format!("cannot read {}", file.display()))
+        })
+    }
+
+    fn read(
+        &self,
+        path: &Path,
+        address: &Address,
+        target: &mut dyn Target,
+        columns: &mut Columns,
+        rejects: &mut Rejects,
+        read: &mut u64,
+    ) -> Result<()> {
+        let (name, bytes): (_, Box<dyn Read + Send>) = match path == Path::new("-") {
+            true => ("standard input".to_owned(), Box::new(io::stdin())),
+            false => (
+                path.display().to_string(),
+                Box::new(
+                    File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
+                ),
+            ),
+        };
+        let encoding = self.encoding.as_ref().map(|label| {
+            encoding_rs::Encoding::for_label(label.as_bytes())
+                .ok_or_else(|| anyhow!("no encoding is named {label:?}"))
+        });
+        // Decoding UTF-8 would hide its faults.
+        let encoding = encoding.transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8);
+        let dialect = Dialect { delimiter: self.delimiter, skip: self.skip, encoding };
+        let mut source = source::open(
+            &name,
+            bytes,
+            dialect,
+            Purpose { recipe: &self.recipe, is_target: false },
+            columns,
+        )
+        .context(name.clone())?;
+        let keyer = Keyer { recipe: &self.recipe, refuses_nul: address.file().is_none() };
+        let taken = keyer.each(&mut *source, columns, |keyed| {
+            *read += 1;
+            if read.is_multiple_of(PROGRESS_ROWS) {
+                (self.progress)(*read);
+            }
+            match keyed {
+                Keyed::Fact { key, row } => {
+                    target.push(key, row).with_context(|| address.trouble())
+                }
+                Keyed::Bad { line, raw, flaw } => rejects.take(&name, line, raw, flaw),
+            }
+        });
+        taken.context(name)
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

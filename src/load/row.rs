@@ -1,0 +1,117 @@
+//! A row packed into one string, and the columns that its cells are numbered by.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, ensure};
+
+use crate::facts::{Cell, Kind, Recipe, folded};
+
+pub const KEY_COLUMN: &str = "fact_key";
+/// Below what SQLite and PostgreSQL allow.
+const MOST_COLUMNS: usize = 1_000;
+
+pub type Key = [u8; 32];
+
+/// Each cell is a letter for its kind, its column and its length, and then its text. The numbers
+/// are written in ASCII, six bits a byte, so that the whole is checked as UTF-8 at once.
+pub fn push_cell(row: &mut String, column: usize, cell: &Cell) {
+    row.push(match cell {
+        Cell::Null => 'n',
+        Cell::Text(_) => 't',
+        Cell::Json(_) => 'j',
+    });
+    for mut number in [column, cell.text().len()] {
+        while number >= 64 {
+            row.push(char::from(64 | (number % 64) as u8));
+            number /= 64;
+        }
+        row.push(char::from(number as u8));
+    }
+    row.push_str(cell.text());
+}
+
+pub fn cells(mut row: &str) -> impl Iterator<Item = (usize, Cell<'_>)> {
+    std::iter::from_fn(move || {
+        let mut bytes = row.bytes();
+        let kind = bytes.next()?;
+        let mut number = || {
+            let (mut number, mut shift) = (0, 0);
+            for byte in bytes.by_ref() {
+                number |= usize::from(byte % 64) << shift;
+                shift += 6;
+                if byte < 64 {
+                    break;
+                }
+            }
+            number
+        };
+        let (column, length) = (number(), number());
+        let text;
+        (text, row) = row[row.len() - bytes.len()..].split_at(length);
+        Some((
+            column,
+            if kind == b't' {
+                Cell::Text(text.into())
+            } else if kind == b'j' {
+                Cell::Json(text.into())
+            } else {
+                Cell::Null
+            },
+        ))
+    })
+}
+
+/// Puts each of the row's cells at its column's place in `slots`, and null in the rest.
+pub fn spread<'a>(row: &'a str, slots: &mut [Cell<'a>]) {
+    slots.fill(Cell::Null);
+    cells(row).for_each(|(column, cell)| slots[column] = cell);
+}
+
+#[derive(Clone, Default)]
+pub struct Columns {
+    pub all: Vec<Column>,
+    by_name: HashMap<String, usize>,
+}
+
+#[derive(Clone)]
+pub struct Column {
+    /// As it was first spelled.
+    pub name: String,
+    pub kind: Kind,
+    /// It came from a source whose values have types.
+    pub is_json: bool,
+}
+
+impl Columns {
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).or_else(|| self.by_name.get(&folded(name))).copied()
+    }
+
+    pub fn add(&mut self, name: &str, recipe: &Recipe, is_json: bool) -> Result<usize> {
+        if let Some(known) = self.find(name) {
+            return Ok(known);
+        }
+        ensure!(self.all.len() < MOST_COLUMNS, "there are more than {MOST_COLUMNS} columns");
+        ensure!(
+            folded(name) != KEY_COLUMN,
+            "{KEY_COLUMN} is the name of the column that the load adds; rename this one"
+        );
+        ensure!(!name.is_empty() && !name.contains('\0'), "a column cannot be named {name:?}");
+        self.by_name.insert(folded(name), self.all.len());
+        self.all.push(Column { name: name.to_owned(), kind: recipe.kind(name), is_json });
+        Ok(self.all.len() - 1)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|column| column.name.as_str())
+    }
+}
+
+/// For a message.
+pub fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let names: Vec<_> = names
+        .take(40)
+        .map(|name| format!("{:?}", name.chars().take(60).collect::<String>()))
+        .collect();
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+}

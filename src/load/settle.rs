@@ -1,0 +1,142 @@
+//! Goes through the copies of each fact in the order in which they were seen, and keeps one.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::Summary;
+use super::row::{Columns, cells};
+use super::spill::Entry;
+use crate::facts::{Cell, Decimal, Keep};
+
+/// What comes of one copy. `place` is the number of the fact's first copy.
+pub enum Outcome<'a> {
+    /// The copy with this number is not the first of its fact.
+    Copy(u64),
+    /// The fact is new, and its first copy stays.
+    Inserted(&'a Entry),
+    /// A later copy stays, and differs from the first.
+    Replaced { place: u64, winner: &'a Entry },
+}
+
+pub struct Settler<'a> {
+    keep: &'a Keep,
+    deciding: Option<usize>,
+    columns: &'a Columns,
+    /// A CSV file cannot tell null from empty text.
+    pub blanks_are_alike: bool,
+    first: Option<(Entry, bool)>,
+    winner: Option<Entry>,
+    differing: Vec<u64>,
+    summary: Summary,
+}
+
+impl<'a> Settler<'a> {
+    pub fn new(keep: &'a Keep, columns: &'a Columns) -> Self {
+        let (deciding, differing) =
+            (keep.column().and_then(|name| columns.find(name)), vec![0; columns.all.len()]);
+        Settler {
+            keep,
+            deciding,
+            columns,
+            blanks_are_alike: false,
+            first: None,
+            winner: None,
+            differing,
+            summary: Summary::default(),
+        }
+    }
+
+    pub fn is_at(&self, entry: &Entry) -> bool {
+        self.first.as_ref().is_some_and(|(first, _)| first.key == entry.key)
+    }
+
+    /// Entries come in order, a stored one before the new copies of its fact. `entry` is used up.
+    pub fn take(
+        &mut self,
+        entry: &mut Entry,
+        is_stored: bool,
+        emit: &mut impl FnMut(Outcome) -> Result<()>,
+    ) -> Result<()> {
+        let Some((first, _)) = self.first.as_ref().filter(|_| self.is_at(entry)) else {
+            self.close(emit)?;
+            let (first, was_stored) = self.first.get_or_insert_default();
+            std::mem::swap(first, entry);
+            *was_stored = is_stored;
+            return Ok(());
+        };
+        anyhow::ensure!(!is_stored, "the target holds the key {} twice", hex::encode(entry.key));
+        let differences = self.differences(&first.row, &entry.row);
+        self.summary.differing += u64::from(!differences.is_empty());
+        differences.into_iter().for_each(|column| self.differing[column] += 1);
+        emit(Outcome::Copy(entry.number))?;
+        let [kept, newer] = [self.winner.as_ref().unwrap_or(first), entry].map(|copy| {
+            cells(&copy.row)
+                .find(|(column, _)| Some(*column) == self.deciding)
+                .map_or(Cell::Null, |(_, cell)| cell)
+        });
+        if self.keep.prefers(&kept, &newer) {
+            self.winner = Some(std::mem::take(entry));
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, emit: &mut impl FnMut(Outcome) -> Result<()>) -> Result<()> {
+        let winner = self.winner.take();
+        let Some((first, is_stored)) = &self.first else { return Ok(()) };
+        self.summary.inserted += u64::from(!is_stored);
+        match winner.filter(|winner| !self.differences(&first.row, &winner.row).is_empty()) {
+            Some(winner) => {
+                self.summary.updated += u64::from(*is_stored);
+                emit(Outcome::Replaced { place: first.number, winner: &winner })
+            }
+            None if *is_stored => Ok(()),
+            None => emit(Outcome::Inserted(first)),
+        }
+    }
+
+    /// The counts that only settling can give.
+    pub fn finish(mut self, emit: &mut impl FnMut(Outcome) -> Result<()>) -> Result<Summary> {
+        self.close(emit)?;
+        let counts = self
+            .columns
+            .names()
+            .map(String::from)
+            .zip(self.differing)
+            .filter(|(_, count)| *count > 0);
+        Ok(Summary { differing_columns: counts.collect::<BTreeMap<_, _>>(), ..self.summary })
+    }
+
+    /// By text, since a target may not keep a value's type.
+    fn differences(&self, left: &str, right: &str) -> Vec<usize> {
+        if left == right {
+            return Vec::new();
+        }
+        let mut pairs = BTreeMap::<usize, [Cell; 2]>::new();
+        for (side, row) in [left, right].into_iter().enumerate() {
+            cells(row).for_each(|(column, cell)| {
+                pairs.entry(column).or_insert([Cell::Null, Cell::Null])[side] = cell
+            });
+        }
+        let is_same = |column: usize, pair: &[Cell; 2]| match pair {
+            [Cell::Json(left), Cell::Json(right)] if left != right => {
+                Decimal::parse(left).is_some_and(|left| Some(left) == Decimal::parse(right))
+            }
+            [left, right]
+                if self.columns.all[column].kind == crate::facts::Kind::Number
+                    && left.is_blank() =>
+            {
+                right.is_blank()
+            }
+            [left, right] => {
+                left.text() == right.text()
+                    && (self.blanks_are_alike || (*left == Cell::Null) == (*right == Cell::Null))
+            }
+        };
+        pairs
+            .into_iter()
+            .filter(|(column, pair)| !is_same(*column, pair))
+            .map(|(column, _)| column)
+            .collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! Splits delimited text into records, and keeps each one's line and its own bytes.
+
+use std::io::{BufRead, BufReader, Chain, Read};
+
+use anyhow::Result;
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+
+use super::Purpose;
+
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub line: u64,
+    pub newline: u8,
+    pub delimiter: u8,
+}
+
+pub struct Records<'a, R> {
+    input: BufReader<Chain<R, &'static [u8]>>,
+    parser: Reader,
+    purpose: Purpose<'a>,
+    next: Start,
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    count: usize,
+}
+
+impl<'a, R: Read> Records<'a, R> {
+    pub fn new(input: R, start: Start, purpose: Purpose<'a>) -> Self {
+        let (input, parser) = (
+            BufReader::with_capacity(1 << 18, input.chain(&b"\n"[..])),
+            ReaderBuilder::new().delimiter(start.delimiter).build(),
+        );
+        Records {
+            input,
+            parser,
+            purpose,
+            next: start,
+            bytes: vec![0; 1 << 10],
+            ends: vec![0; 16],
+            count: 0,
+        }
+    }
+
+    /// Reads the next record that is not all empty, and gives the line that it starts on.
+    pub fn advance(&mut self, raw: &mut Vec<u8>) -> Result<Option<u64>> {
+        loop {
+            let line = self.read(raw)?;
+            if line.is_none() || !self.fields().all(|field| field.trim_ascii().is_empty()) {
+                return Ok(line);
+            }
+        }
+    }
+
+    fn read(&mut self, raw: &mut Vec<u8>) -> Result<Option<u64>> {
+        let (mut written, mut line) = (0, self.next.line);
+        let lines_in =
+            |bytes: &[u8]| bytes.iter().filter(|byte| **byte == self.next.newline).count() as u64;
+        raw.clear();
+        self.count = 0;
+        loop {
+            let input = self.input.fill_buf()?;
+            let (result, read, wrote, ended) = self.parser.read_record(
+                input,
+                &mut self.bytes[written..],
+                &mut self.ends[self.count..],
+            );
+            let blank = if raw.is_empty() {
+                input[..read].iter().take_while(|byte| b"\r\n".contains(byte)).count()
+            } else {
+                0
+            };
+            line += lines_in(&input[..blank]);
+            raw.extend_from_slice(&input[blank..read]);
+            self.input.consume(read);
+            (written, self.count) = (written + wrote, self.count + ended);
+            match result {
+                _ if raw.len() > self.purpose.largest_record() => {
+                    return Err(self.purpose.too_large(line));
+                }
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len(), 0),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
+                ReadRecordResult::End => return Ok(None),
+                ReadRecordResult::Record => {
+                    self.next.line = line + lines_in(raw);
+                    raw.pop_if(|last| b"\r\n".contains(last));
+                    return Ok(Some(line));
+                }
+            }
+        }
+    }
+
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        (0..self.count).map(|index| {
+            &self.bytes
+                [index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+        })
+    }
+
+    /// The field whose quotes are not closed, or have more after them. The parser lets that pass,
+    /// and would lose the quotes, or swallow the rows that follow.
+    pub fn misquoted(&self, raw: &[u8]) -> Option<usize> {
+        let mut rest = Some(raw).filter(|raw| raw.contains(&b'"'))?;
+        self.fields().position(|field| {
+            let is_quoted = rest.starts_with(b"\"");
+            let length = field.len()
+                + if is_quoted {
+                    2 + field.iter().filter(|byte| **byte == b'"').count()
+                } else {
+                    0
+                };
+            let Some((own, after)) = rest.split_at_checked(length) else { return true };
+            rest = after.get(1..).unwrap_or_default();
+            (is_quoted && !own.ends_with(b"\""))
+                || after.first().is_some_and(|next| *next != self.next.delimiter)
+        })
+    }
+}

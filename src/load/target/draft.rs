@@ -1,0 +1,58 @@
+//! The next version of a file. It takes the file's place all at once, and is the lock on it.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use same_file::Handle;
+
+pub struct Draft {
+    pub file: File,
+    path: PathBuf,
+    /// Not set once it is published.
+    target: Option<PathBuf>,
+}
+
+pub fn beside(path: &Path, suffix: &str) -> PathBuf {
+    OsString::from_iter([path.as_os_str(), suffix.as_ref()]).into()
+}
+
+impl Draft {
+    /// Waits for any other load of `target`. What a killed one left is taken over.
+    pub fn begin(target: &Path) -> io::Result<Draft> {
+        let target = target.canonicalize().unwrap_or_else(|_| target.to_owned());
+        let path = beside(&target, ".partial");
+        loop {
+            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            file.lock()?;
+            // The load that held the lock has since published this very file, or removed it.
+            if Handle::from_path(&path).ok() == Some(Handle::from_file(file.try_clone()?)?) {
+                file.set_len(0)?;
+                if let Ok(metadata) = target.metadata() {
+                    file.set_permissions(metadata.permissions())?;
+                }
+                return Ok(Draft { file, path, target: Some(target) });
+            }
+        }
+    }
+
+    /// `first` runs once the draft is safe on disk.
+    pub fn publish(mut self, first: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<()> {
+        self.file.sync_all()?;
+        first()?;
+        self.target.iter().try_for_each(|target| fs::rename(&self.path, target))?;
+        self.target = None;
+        // Not every system can sync a folder.
+        let _ = File::open(crate::load::folder_of(&self.path)).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        if self.target.is_some() {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}

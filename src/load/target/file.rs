@@ -1,0 +1,247 @@
+//! A CSV or JSON Lines file, with each fact where its first copy stood. Its stamp lies beside it.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+use std::thread;
+
+use anyhow::{Result, bail};
+
+use super::Target;
+use super::draft::{Draft, beside};
+use crate::facts::{Cell, Kind};
+use crate::load::row::{Columns, KEY_COLUMN, Key, cells, spread};
+use crate::load::settle::{Outcome, Settler};
+use crate::load::source::{self, Dialect, Purpose, Record};
+use crate::load::spill::{Entry, Merge, Playback, Sorter, Tape};
+use crate::load::stamp::Stamp;
+use crate::load::{Load, Summary};
+
+const SIDECAR: &str = ".samekey.json";
+const CHUNK_BYTES: usize = 1 << 20;
+/// Marks a row that takes another's place. A row can be empty, and so cannot mark itself.
+const REPLACEMENT: &str = "+";
+
+pub struct FileTarget {
+    sidecar: PathBuf,
+    delimiter: Option<u8>,
+    /// Not set in a dry run.
+    draft: Option<Draft>,
+    stamp: Stamp,
+    spill: PathBuf,
+    /// Every row, the stored ones first: in order, and by key.
+    tape: Tape,
+    sorter: Sorter,
+    stored: u64,
+    count: u64,
+}
+
+impl FileTarget {
+    pub fn open(
+        path: &Path,
+        delimiter: Option<u8>,
+        load: &Load,
+        columns: &mut Columns,
+        spill: &Path,
+    ) -> Result<FileTarget> {
+        let draft = (!load.is_dry_run).then(|| Draft::begin(path)).transpose()?;
+        let sidecar = beside(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), SIDECAR);
+        let (tape, sorter, stamp) =
+            (Tape::new(spill)?, Sorter::new(spill), Stamp::of(&load.recipe));
+        let mut target = FileTarget {
+            sidecar,
+            delimiter,
+            draft,
+            stamp,
+            spill: spill.to_owned(),
+            tape,
+            sorter,
+            stored: 0,
+            count: 0,
+        };
+        if !path.try_exists()? || path.metadata()?.len() == 0 {
+            return Ok(target);
+        }
+        if !target.sidecar.try_exists()? {
+            bail!(
+                "it exists, and {} does not say how its keys were made; bring that back, or load into a new file",
+                target.sidecar.display()
+            );
+        }
+        target.stamp = target.stamp.after(Some(&fs::read_to_string(&target.sidecar)?))?;
+        let (dialect, purpose) = (
+            Dialect { delimiter, ..Dialect::default() },
+            Purpose { recipe: &load.recipe, is_target: true },
+        );
+        let (mut rows, mut record) = (
+            source::open(&path.to_string_lossy(), File::open(path)?, dialect, purpose, columns)?,
+            Record::default(),
+        );
+        while rows.next_into(&mut record, columns)? {
+            match (&record.flaw, &record.key) {
+                (None, Some(key)) => target.push(key, &record.row)?,
+                (Some(flaw), _) => bail!(
+                    "it has been damaged at line {}, column {}: {}",
+                    record.line,
+                    flaw.column,
+                    flaw.cause
+                ),
+                (None, None) => {
+                    bail!("it has been damaged at line {}: there is no {KEY_COLUMN}", record.line)
+                }
+            }
+        }
+        Ok(FileTarget { stored: target.count, ..target })
+    }
+}
+
+impl Target for FileTarget {
+    fn push(&mut self, key: &Key, row: &str) -> Result<()> {
+        if self.draft.is_some() {
+            self.tape.push(key, self.count, row)?;
+        }
+        self.sorter.push(key, self.count, row)?;
+        self.count += 1;
+        Ok(())
+    }
+
+    fn finish(
+        self: Box<Self>,
+        load: &Load,
+        columns: &mut Columns,
+        before_commit: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<Summary> {
+        let (mut copies, mut entry) = (self.sorter.sorted()?, Entry::default());
+        // Under one key, edits sort by the number of the row that they change.
+        let mut edits = Sorter::new(&self.spill);
+        let mut emit = |outcome: Outcome| {
+            Ok(match outcome {
+                Outcome::Copy(number) => edits.push(&Key::default(), number, ""),
+                Outcome::Replaced { place, winner } => {
+                    edits.push(&Key::default(), place, &[REPLACEMENT, &winner.row].concat())
+                }
+                Outcome::Inserted(_) => Ok(()),
+            }?)
+        };
+        let mut settler = Settler::new(&load.keep, columns);
+        settler.blanks_are_alike = self.delimiter.is_some();
+        while copies.next_into(&mut entry)? {
+            let is_stored = entry.number < self.stored;
+            settler.take(&mut entry, is_stored, &mut emit)?;
+        }
+        drop(copies);
+        let summary = settler.finish(&mut emit)?;
+        let summary = Summary { total: self.stored + summary.inserted, ..summary };
+        let Some(draft) = self.draft else { return Ok(summary) };
+
+        write(
+            &draft.file,
+            Layout { columns, delimiter: self.delimiter },
+            self.tape.rewound()?,
+            edits.sorted()?,
+        )?;
+        // A stamp without its file does no harm, and a file without its stamp would be refused.
+        let mut sidecar = Draft::begin(&self.sidecar)?;
+        writeln!(sidecar.file, "{}", self.stamp.json())?;
+        draft.publish(|| sidecar.publish(before_commit))?;
+        Ok(summary)
+    }
+}
+
+/// Rows are spelled on this thread, and written and synced on another.
+fn write(file: &File, layout: Layout, mut tape: Playback, mut edits: Merge) -> Result<()> {
+    let (chunks, to_write) = mpsc::sync_channel::<Vec<u8>>(4);
+    thread::scope(|scope| {
+        let writer = scope.spawn(move || {
+            let mut file = BufWriter::new(file);
+            to_write.iter().try_for_each(|chunk| file.write_all(&chunk)).and_then(|()| file.flush())
+        });
+        let (mut entry, mut edit, mut chunk) =
+            (Entry::default(), Entry::default(), layout.header());
+        let mut has_edit = edits.next_into(&mut edit)?;
+        while tape.next_into(&mut entry)? {
+            if has_edit && edit.number == entry.number {
+                edit.row
+                    .strip_prefix(REPLACEMENT)
+                    .into_iter()
+                    .for_each(|row| layout.spell(&entry.key, row, &mut chunk));
+                has_edit = edits.next_into(&mut edit)?;
+            } else {
+                layout.spell(&entry.key, &entry.row, &mut chunk);
+            }
+            if chunk.len() >= CHUNK_BYTES
+                && chunks
+                    .send(std::mem::replace(&mut chunk, Vec::with_capacity(2 * CHUNK_BYTES)))
+                    .is_err()
+            {
+                break;
+            }
+        }
+        let _ = chunks.send(chunk);
+        drop(chunks);
+        Ok(writer.join().expect("writing does not panic")?)
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Layout<'a> {
+    columns: &'a Columns,
+    delimiter: Option<u8>,
+}
+
+impl Layout<'_> {
+    fn header(self) -> Vec<u8> {
+        let Some(delimiter) = self.delimiter else { return Vec::new() };
+        let mut out = KEY_COLUMN.as_bytes().to_vec();
+        self.columns.names().for_each(|name| push_field(name, delimiter, &mut out));
+        out.push(b'\n');
+        out
+    }
+
+    fn spell(self, key: &Key, row: &str, out: &mut Vec<u8>) {
+        let digits = key.map(|byte| {
+            [byte / 16, byte % 16].map(|digit| b"0123456789abcdef"[usize::from(digit)])
+        });
+        let Some(delimiter) = self.delimiter else {
+            return self.spell_json(digits.as_flattened(), row, out);
+        };
+        out.extend_from_slice(digits.as_flattened());
+        let mut slots = vec![Cell::Null; self.columns.all.len()];
+        spread(row, &mut slots);
+        slots.iter().for_each(|cell| push_field(cell.text(), delimiter, out));
+        out.push(b'\n');
+    }
+
+    fn spell_json(self, key: &[u8], row: &str, out: &mut Vec<u8>) {
+        let quote = |text: &str, out: &mut Vec<u8>| {
+            serde_json::to_writer(out, text).expect("any text is JSON")
+        };
+        out.extend([b"{\"", KEY_COLUMN.as_bytes(), b"\":\"", key, b"\""].concat());
+        for (column, cell) in cells(row) {
+            let column = &self.columns.all[column];
+            out.push(b',');
+            quote(&column.name, out);
+            out.push(b':');
+            match &cell {
+                Cell::Json(json) => out.extend_from_slice(json.as_bytes()),
+                Cell::Text(text) if !(column.kind == Kind::Number && cell.is_blank()) => {
+                    quote(text, out)
+                }
+                _ => out.extend_from_slice(b"null"),
+            }
+        }
+        out.extend_from_slice(b"}\n");
+    }
+}
+
+fn push_field(text: &str, delimiter: u8, out: &mut Vec<u8>) {
+    out.push(delimiter);
+    if text.bytes().fold(false, |found, byte| {
+        found | (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r')
+    }) {
+        out.extend(format!("\"{}\"", text.replace('"', "\"\"")).bytes());
+    } else {
+        out.extend_from_slice(text.as_bytes());
+    }
+}

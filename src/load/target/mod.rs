@@ -1,0 +1,96 @@
+//! Where facts are kept.
+
+mod database;
+mod draft;
+mod file;
+mod postgres;
+mod postgres_tls;
+mod sqlite;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::row::{Columns, Key};
+use super::{Load, Summary, folder_of};
+use database::Database;
+
+pub trait Target {
+    /// Rows come in the order in which they were read.
+    fn push(&mut self, key: &Key, row: &str) -> Result<()>;
+
+    /// Settles the copies and, unless it is a dry run, writes them all at once.
+    fn finish(
+        self: Box<Self>,
+        load: &Load,
+        columns: &mut Columns,
+        before_commit: &mut dyn FnMut() -> Result<()>,
+    ) -> Result<Summary>;
+}
+
+pub enum Address {
+    Sqlite(PathBuf),
+    /// With its delimiter, unless it is JSON Lines.
+    File(PathBuf, Option<u8>),
+    Postgres(String),
+}
+
+impl Address {
+    pub fn parse(target: &OsStr) -> Result<Address> {
+        let (text, path) = (target.to_string_lossy(), PathBuf::from(target));
+        if let Some((scheme, _)) = text.split_once("://") {
+            anyhow::ensure!(
+                ["postgres", "postgresql"].contains(&scheme),
+                "the only URLs that can be loaded into are postgres://"
+            );
+            return Ok(Address::Postgres(text.into_owned()));
+        }
+        Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("db" | "sqlite" | "sqlite3") => Address::Sqlite(path),
+            Some("csv") => Address::File(path, Some(b',')),
+            Some("tsv") => Address::File(path, Some(b'\t')),
+            Some("jsonl" | "ndjson") => Address::File(path, None),
+            _ => bail!("a target is a .db, .csv, .tsv or .jsonl file, or a postgres:// URL"),
+        })
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Address::Sqlite(path) | Address::File(path, _) => Some(path),
+            Address::Postgres(_) => None,
+        }
+    }
+
+    /// A URL is left out, since it may hold a password.
+    pub fn trouble(&self) -> String {
+        format!(
+            "cannot load into {}",
+            self.file().map_or_else(|| "PostgreSQL".to_owned(), |path| path.display().to_string())
+        )
+    }
+
+    /// Refuses a target that was keyed another way before any source is read.
+    pub fn open(&self, load: &Load, columns: &mut Columns) -> Result<Box<dyn Target>> {
+        // Beside the target, since the system's own folder for such files may be memory.
+        let spill = self
+            .file()
+            .filter(|_| !load.is_dry_run)
+            .map_or_else(std::env::temp_dir, |file| folder_of(file).to_owned());
+        anyhow::ensure!(spill.is_dir(), "there is no folder {}", spill.display());
+        Ok(match self {
+            Address::File(path, delimiter) => {
+                Box::new(file::FileTarget::open(path, *delimiter, load, columns, &spill)?)
+            }
+            Address::Sqlite(path) => {
+                Box::new(Database::open(sqlite::Sqlite::new(path, load), load, columns, &spill)?)
+            }
+            Address::Postgres(url) => Box::new(Database::open(
+                postgres::Postgres::connect(url, load)?,
+                load,
+                columns,
+                &spill,
+            )?),
+        })
+    }
+}

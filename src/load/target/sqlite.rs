@@ -1,0 +1,200 @@
+//! A table in an SQLite file.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OpenFlags, OptionalExtension};
+
+use super::database::{Engine, Found, STAMPS, quoted, upsert};
+use crate::facts::{Cell, Decimal, Kind};
+use crate::load::Load;
+use crate::load::row::{Column, Columns, KEY_COLUMN, Key, push_cell, spread};
+use crate::load::spill::Entry;
+use crate::value::spell_float;
+
+const WAITS_FOR: Duration = Duration::from_secs(3_600);
+/// Fewer statements are faster, up to a point.
+const VALUES_A_STATEMENT: usize = 1_024;
+
+pub struct Sqlite {
+    path: PathBuf,
+    table: String,
+    connection: Option<Connection>,
+    /// For each column, whether the table would turn a number into text, and round it.
+    is_text: Vec<bool>,
+}
+
+impl Sqlite {
+    pub fn new(path: &Path, load: &Load) -> Sqlite {
+        Sqlite {
+            path: path.to_owned(),
+            table: load.table.clone(),
+            connection: None,
+            is_text: Vec::new(),
+        }
+    }
+
+    fn connection(&self) -> Result<&Connection> {
+        self.connection.as_ref().context("no transaction has begun")
+    }
+}
+
+impl Engine for Sqlite {
+    fn begin(&mut self, writes: bool) -> Result<()> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
+            | OpenFlags::SQLITE_OPEN_CREATE
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = match writes || self.path.try_exists()? {
+            true => Connection::open_with_flags(std::path::absolute(&self.path)?, flags)?,
+            false => Connection::open_in_memory()?,
+        };
+        connection.busy_timeout(WAITS_FOR)?;
+        // The first takes effect only in a new file.
+        connection.execute_batch(if writes {
+            "PRAGMA page_size = 16384; PRAGMA cache_size = -16000; BEGIN IMMEDIATE"
+        } else {
+            "BEGIN"
+        })?;
+        self.connection = Some(connection);
+        Ok(())
+    }
+
+    fn find(&mut self) -> Result<Option<Found>> {
+        let connection = self.connection()?;
+        let mut info = connection.prepare("SELECT name, type FROM pragma_table_info(?1)")?;
+        let columns: Vec<_> = info
+            .query_map([&self.table], |row| Ok((row.get(0)?, row.get(1)?)))?
+            .collect::<Result<_, _>>()?;
+        let query = format!("SELECT recipe FROM {STAMPS} WHERE table_name = ?1");
+        let stamp = info
+            .exists([STAMPS])?
+            .then(|| connection.query_row(&query, [&self.table], |row| row.get(0)).optional());
+        Ok(Some(Found { stamp: stamp.transpose()?.flatten(), columns })
+            .filter(|found| !found.columns.is_empty()))
+    }
+
+    fn shape(&mut self, columns: &Columns, found: Option<&Found>, stamp: &str) -> Result<()> {
+        let (connection, table) = (self.connection()?, quoted(&self.table));
+        connection.execute_batch(&format!(
+            "CREATE TABLE IF NOT EXISTS {STAMPS} (table_name TEXT PRIMARY KEY COLLATE NOCASE, recipe TEXT NOT NULL);
+             CREATE TABLE IF NOT EXISTS {table} ({KEY_COLUMN} TEXT PRIMARY KEY) WITHOUT ROWID"
+        ))?;
+        connection.execute(
+            &format!("INSERT OR REPLACE INTO {STAMPS} VALUES (?1, ?2)"),
+            [&self.table, stamp],
+        )?;
+        let mut is_text = Vec::new();
+        for Column { name, kind, is_json } in &columns.all {
+            let known =
+                found.iter().flat_map(|found| &found.columns).find(|(known, _)| known == name);
+            // With no type, a value keeps its own. NUMERIC would round a long decimal.
+            let declared = if *kind == Kind::Number || (*is_json && *kind != Kind::Time) {
+                ""
+            } else {
+                "TEXT"
+            };
+            if known.is_none() {
+                connection.execute(
+                    &format!("ALTER TABLE {table} ADD COLUMN {} {declared}", quoted(name)),
+                    [],
+                )?;
+            }
+            is_text.push(known.map_or(declared, |(_, declared)| declared) == "TEXT");
+        }
+        self.is_text = is_text;
+        Ok(())
+    }
+
+    fn fetch(&mut self, keys: &[Key], found: &[(usize, &str)]) -> Result<HashMap<Key, String>> {
+        let names: String = found.iter().map(|(_, name)| format!("{}, ", quoted(name))).collect();
+        let mut select = self.connection()?.prepare_cached(&format!(
+            "SELECT {names}1 FROM {} WHERE {KEY_COLUMN} = ?1",
+            quoted(&self.table)
+        ))?;
+        let pack = |stored: &rusqlite::Row| {
+            let mut row = String::new();
+            for (index, (column, _)) in found.iter().enumerate() {
+                let cell = match stored.get_ref(index)? {
+                    ValueRef::Null => Cell::Null,
+                    ValueRef::Integer(number) => Cell::Json(number.to_string().into()),
+                    ValueRef::Real(number) => {
+                        Cell::Json(spell_float(number).unwrap_or_default().into())
+                    }
+                    ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
+                        Cell::Text(String::from_utf8_lossy(bytes))
+                    }
+                };
+                push_cell(&mut row, *column, &cell);
+            }
+            Ok(row)
+        };
+        let mut rows = HashMap::with_capacity(keys.len());
+        for key in keys {
+            rows.extend(
+                select.query_row([hex::encode(key)], pack).optional()?.map(|row| (*key, row)),
+            );
+        }
+        Ok(rows)
+    }
+
+    fn write(&mut self, facts: &[Entry], columns: &Columns) -> Result<()> {
+        let (width, [insert, on_conflict]) =
+            (columns.all.len() + 1, upsert(&quoted(&self.table), columns));
+        let (mut slots, mut digits) = (vec![Cell::Null; width - 1], [0; 64]);
+        let many = facts.chunks_exact((VALUES_A_STATEMENT / width).max(1));
+        for chunks in [many.clone(), many.remainder().chunks_exact(1)] {
+            let Some(first) = chunks.clone().next() else { continue };
+            let tuples = vec![format!("({})", vec!["?"; width].join(",")); first.len()].join(",");
+            // A failure ends the whole transaction, which spares each statement a journal of its own.
+            let insert = insert.replacen("INSERT", "INSERT OR ROLLBACK", 1);
+            let mut statement = self
+                .connection()?
+                .prepare_cached(&format!("{insert} VALUES {tuples} {on_conflict}"))?;
+            for chunk in chunks {
+                for (start, fact) in (1..).step_by(width).zip(chunk) {
+                    hex::encode_to_slice(fact.key, &mut digits)?;
+                    statement.raw_bind_parameter(start, ValueRef::Text(&digits))?;
+                    spread(&fact.row, &mut slots);
+                    for (index, cell) in slots.iter().enumerate() {
+                        let value = stored(cell, columns.all[index].kind, self.is_text[index]);
+                        statement.raw_bind_parameter(start + 1 + index, value)?;
+                    }
+                }
+                statement.raw_execute()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn count(&mut self) -> Result<u64> {
+        let count: i64 = self.connection()?.query_row(
+            &format!("SELECT count(*) FROM {}", quoted(&self.table)),
+            [],
+            |row| row.get(0),
+        )?;
+        Ok(count.unsigned_abs())
+    }
+
+    fn end(&mut self, commits: bool) -> Result<()> {
+        Ok(self.connection()?.execute_batch(if commits { "COMMIT" } else { "ROLLBACK" })?)
+    }
+}
+
+/// A number that SQLite cannot hold exactly stays text.
+fn stored<'a>(cell: &'a Cell, kind: Kind, is_text: bool) -> ValueRef<'a> {
+    let number = |json: &str| {
+        json.parse()
+            .ok()
+            .map(ValueRef::Integer)
+            .or_else(|| Decimal::parse(json)?.float().map(ValueRef::Real))
+    };
+    match cell {
+        Cell::Null => ValueRef::Null,
+        Cell::Text(_) if kind == Kind::Number && cell.is_blank() => ValueRef::Null,
+        Cell::Json(json) if !is_text => number(json).unwrap_or(ValueRef::Text(json.as_bytes())),
+        Cell::Text(text) | Cell::Json(text) => ValueRef::Text(text.as_bytes()),
+    }
+}

@@ -1,0 +1,197 @@
+use serde_json::{Value, json};
+
+use crate::support::{Desk, Ran, in_project, snapshot};
+
+pub const EVENTS: &str = "--key user_id,event_type,event_ts --time event_ts";
+pub const TARGETS: [&str; 4] = ["t.db", "t.csv", "t.tsv", "t.jsonl"];
+
+/// Read, inserted, updated, duplicates, rejected and total.
+#[track_caller]
+pub fn counts(desk: &Desk, arguments: &str) -> [u64; 6] {
+    let summary = desk.samekey(&format!("load {arguments} --format json")).exits(0).json();
+    ["read", "inserted", "updated", "duplicates", "rejected", "total"]
+        .map(|name| summary[name].as_u64().unwrap())
+}
+
+pub fn query(desk: &Desk, select: &str) -> Vec<String> {
+    let connection = rusqlite::Connection::open(desk.path("t.db")).unwrap();
+    connection
+        .prepare(select)
+        .unwrap()
+        .query_map([], |row| row.get(0))
+        .unwrap()
+        .map(Result::unwrap)
+        .collect()
+}
+
+fn with_example(name: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("e.csv", std::fs::read(in_project("examples/events").join(name)).unwrap());
+    desk
+}
+
+#[test]
+fn the_lesson_s_three_events_are_two_facts_however_often_they_are_loaded() {
+    let desk = with_example("lesson.csv");
+    let runs =
+        [(); 2].map(|()| desk.samekey(&format!("load e.csv {EVENTS} --into t.csv")).exits(0).out);
+    snapshot!(
+        "load",
+        format!("{}\n{}\n{}", runs.join("\n"), desk.read("t.csv"), desk.read("t.csv.samekey.json"))
+    );
+}
+
+#[test]
+fn the_synthetic_file_has_2976_facts_both_times_in_every_target() {
+    let desk = with_example("synthetic.csv");
+    for target in TARGETS {
+        let load = |more: &str| counts(&desk, &format!("e.csv {EVENTS} --into {target} {more}"));
+        assert_eq!(load("--dry-run"), [3_146, 2_976, 0, 170, 0, 2_976]);
+        assert!(!desk.path(target).exists());
+        assert_eq!(
+            [load(""), load("")],
+            [[3_146, 2_976, 0, 170, 0, 2_976], [3_146, 0, 0, 3_146, 0, 2_976]]
+        );
+        let later = [
+            load("--keep last --dry-run"),
+            load("--keep max:event_id"),
+            load("--keep last"),
+            load("--keep min:ingested_at"),
+        ];
+        assert_eq!(later.map(|counts| counts[2]), [170, 170, 0, 170], "{target}");
+    }
+}
+
+#[test]
+fn a_file_keeps_each_fact_where_it_first_stood_and_gains_new_columns() {
+    let desk = Desk::new();
+    desk.write("a.csv", "k,v\nb,\"x,\"\"y\"\"\nz\"\na,1\n")
+        .write("b.jsonl", "{\"w\": [1.50, {}], \"K\": \"a\"}\n{\"k\": \"c\", \"v\": null}\n");
+    for target in ["t.csv", "t.jsonl"] {
+        ["a.csv", "b.jsonl"].iter().for_each(|source| {
+            _ = counts(&desk, &format!("{source} --key k --keep last --into {target}"))
+        });
+    }
+    let keyless = |file| {
+        ["a", "b", "c"].iter().fold(desk.read(file), |text, k| {
+            text.replace(&samekey::fingerprint(&json!({"k": k})).unwrap(), "#")
+        })
+    };
+    assert_eq!(
+        keyless("t.csv"),
+        "fact_key,k,v,w\n#,b,\"x,\"\"y\"\"\nz\",\n#,a,,\"[1.50, {}]\"\n#,c,,\n"
+    );
+    let rows: Vec<Value> =
+        keyless("t.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        rows[1..],
+        [
+            json!({"fact_key": "#", "k": "a", "w": [1.5, {}]}),
+            json!({"fact_key": "#", "k": "c", "v": null})
+        ]
+    );
+}
+
+#[test]
+fn a_number_is_one_fact_in_csv_and_json_and_is_stored_as_a_number_without_rounding() {
+    let desk = Desk::new();
+    desk.write("a.csv", "n,v\n03,007\n2.50,\n18446744073709551617,\n,\t-\n")
+        .write("b.jsonl", "{\"n\": 3.0}\n{\"n\": 18446744073709551616}\n");
+    assert_eq!(counts(&desk, "a.csv b.jsonl --key n --number n --into t.db"), [6, 5, 0, 1, 0, 5]);
+    let stored = query(&desk, "SELECT quote(n) || quote(v) FROM facts ORDER BY n");
+    assert_eq!(
+        stored,
+        ["NULL'\t-'", "2.5''", "3'007'", "'18446744073709551616'NULL", "'18446744073709551617'''"]
+    );
+    assert_eq!(counts(&desk, "a.csv --key n --number n --into t.db --keep last")[2], 0);
+    assert_eq!(counts(&desk, "a.csv b.jsonl --key n --into other.db")[5], 6);
+}
+
+#[test]
+fn a_load_with_another_recipe_is_refused_before_it_can_double_the_rows() {
+    let desk = Desk::new();
+    desk.write("e.csv", "k,at\n1,01/02/2025\n");
+    for target in TARGETS {
+        let load = |recipe: &str| desk.samekey(&format!("load e.csv --into {target} {recipe}"));
+        let own = "--key k,at --time at --time-format %d/%m/%Y";
+        load(own).exits(0);
+        load("--key at,k --time AT --time-format %d/%m/%Y --time-format %s --timezone UTC")
+            .exits(0);
+        for other in [
+            "--key k",
+            "--key k,at",
+            &format!("{own} --number k"),
+            &format!("{own} --timezone Asia/Tokyo"),
+            &own.replace("k,at", "K,at"),
+        ] {
+            load(other).cannot_run("its keys were made with `--key at,k --time at`");
+        }
+        load("--key k,at --time at --time-format %m/%d/%y").cannot_run("on other days");
+    }
+    desk.write("t.csv.samekey.json", r#"{"version": 2}"#)
+        .samekey("load e.csv --key k --into t.csv")
+        .cannot_run("version 2");
+    desk.write("mine.csv", "precious")
+        .samekey("load e.csv --key k --into mine.csv")
+        .cannot_run("does not say how its keys were made");
+    desk.samekey("load e.csv --key k --into ./e.csv").cannot_run("named twice");
+    desk.samekey("load e.csv --key k --into t.db --table samekey_recipes")
+        .cannot_run("cannot be named");
+}
+
+#[test]
+fn names_are_never_sql_and_standard_input_is_a_source() {
+    let desk = Desk::new();
+    let load = || {
+        Ran::of(
+            desk.binary("load - --key k --into t.db").args(["--table", "a\"; DROP TABLE b; --"]),
+            b"k,\"v\"\"); --\"\n1,2\n",
+        )
+    };
+    assert!(
+        load().exits(0).out.contains("inserted            1")
+            && load().exits(0).out.contains("inserted            0")
+    );
+    assert_eq!(query(&desk, "SELECT \"v\"\"); --\" FROM \"a\"\"; DROP TABLE b; --\""), ["2"]);
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server with TLS and a password, as .ci/postgres starts one"]
+fn postgresql_takes_two_loaders_at_once_over_tls_with_the_usual_variables() {
+    let variable = |name| std::env::var(name).unwrap();
+    let (desk, url) =
+        (with_example("synthetic.csv"), variable("SAMEKEY_POSTGRES").replace(":samekey@", "@"));
+    let table = desk.path("").file_name().unwrap().to_str().unwrap().to_owned();
+    let load = |more: &str, password: &str| {
+        let mut command = desk.binary(&format!(
+            "load e.csv {EVENTS} --table {table} --format json --into {url}{more}"
+        ));
+        Ran::of(command.env("PGPASSWORD", password), b"")
+    };
+    let verified = format!(
+        "?sslmode=verify-full&sslrootcert={} --number event_id",
+        variable("SAMEKEY_POSTGRES_CERT")
+    );
+    let inserted = std::thread::scope(|scope| {
+        [(); 2]
+            .map(|()| scope.spawn(|| load(&verified, "samekey").exits(0).json()))
+            .map(|run| run.join().unwrap())
+    });
+    assert_eq!(
+        inserted.iter().map(|summary| summary["inserted"].as_u64().unwrap()).sum::<u64>(),
+        2_976
+    );
+    assert_eq!(
+        load("?sslmode=require --keep max:event_id", "samekey").exits(0).json()["updated"],
+        170
+    );
+    load("?sslmode=verify-full", "samekey").cannot_run("certificate");
+    load("", "wrong").cannot_run("password authentication failed");
+    load(" --number user_id", "samekey").cannot_run("its keys were made with");
+    let mut client =
+        postgres::Client::connect(&variable("SAMEKEY_POSTGRES"), postgres::NoTls).unwrap();
+    let row = client
+        .query_one(&format!("SELECT count(*), max(event_id)::text FROM \"{table}\""), &[])
+        .unwrap();
+    assert_eq!((row.get::<_, i64>(0), row.get::<_, &str>(1)), (2_976, "3146"));
+}

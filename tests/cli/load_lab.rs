@@ -1,0 +1,62 @@
+//! The loader as a course exercise.
+
+use crate::support::{Desk, PYTHON, Ran, edited, graded, losses, samekey};
+
+const ANSWER: &str = include_str!("../../mutations/loader/load_events.py");
+
+#[test]
+fn the_starter_scores_nothing_and_a_right_answer_counts_2976_both_times() {
+    let desk = Desk::new();
+    desk.samekey("new . --lang python --lab loader").exits(0);
+    let grade = desk.samekey("grade . --lab loader --format json").exits(1).json();
+    assert_eq!([&grade["score"], &grade["max_score"]], [0, 20]);
+    desk.write(
+        "load_events.py",
+        edited(
+            &desk.read("load_events.py"),
+            &[("if __name__", "from answer import *\nif __name__")],
+        ),
+    )
+    .write("answer.py", ANSWER);
+    let printed = Ran::of(desk.command(PYTHON).arg("load_events.py"), b"").exits(0).out;
+    assert!(
+        printed.contains("added 2976, and the table holds 2976")
+            && printed.contains("added 0, and the table holds 2976")
+    );
+    desk.samekey("grade . --lab loader").exits(0);
+}
+
+#[test]
+fn each_mutant_costs_its_own_step_and_its_pasted_test_and_witness_show_it() {
+    let desk = Desk::new();
+    let hunt = desk.samekey("hunt --set loader --format json --save-witnesses w").exits(0).json();
+    desk.samekey("replay w").exits(0);
+    let mutants = hunt["mutants"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|mutant| (mutant["id"].as_str().unwrap(), mutant["step"].to_string()));
+    let shown =
+        |id: &str, what: &str| samekey(&format!("show {id} --only python-{what}")).exits(0).out;
+    let unfinished = (
+        "unfinished.py".to_owned(),
+        format!("{ANSWER}def key(record):\n    raise NotImplementedError"),
+    );
+    let grades = graded(
+        mutants.clone().map(|(id, _)| (format!("{id}.py"), shown(id, "lab"))).chain([unfinished]),
+        "--lab loader",
+    );
+    assert_eq!(losses(&grades["unfinished"]), "1 2<1");
+    for (id, step) in mutants {
+        assert_eq!(losses(&grades[id]), step, "{id}");
+        desk.write("test_it.py", shown(id, "test"));
+        for (answer, status) in [(shown(id, "lab"), 1), (ANSWER.to_owned(), 0)] {
+            Ran::of(
+                desk.write("load_events.py", answer).command(PYTHON).args(["-m", "unittest"]),
+                b"",
+            )
+            .exits(status);
+        }
+        desk.samekey(&format!("replay w/{id}.json --mutant {id}")).exits(1);
+    }
+}

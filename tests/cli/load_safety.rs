@@ -1,0 +1,96 @@
+//! A load is all or nothing.
+
+use std::process::Stdio;
+use std::thread;
+use std::time::Instant;
+
+use crate::load::{TARGETS, counts};
+use crate::support::Desk;
+
+const ROWS: u64 = 60_000;
+
+fn desk() -> Desk {
+    let desk = Desk::new();
+    let rows: String = (0..ROWS).map(|row| format!("{row},{}\n", "x".repeat(200))).collect();
+    desk.write("big.csv", format!("k,new\n{rows}"))
+        .write("small.csv", "k\n0\n")
+        .write("none.csv", "k\n");
+    desk
+}
+
+/// Kills loads at moments spread over the time that one takes.
+fn survives_kills(desk: &Desk, target: impl Fn(u32) -> String) {
+    const KILLS: u32 = 8;
+    let started = Instant::now();
+    counts(desk, &format!("big.csv --key k --into {}", target(KILLS)));
+    let whole = started.elapsed();
+    for round in 0..KILLS {
+        let into = format!("--key k --into {}", target(round));
+        counts(desk, &format!("small.csv {into}"));
+        let mut load =
+            desk.binary(&format!("load big.csv {into}")).stdout(Stdio::null()).spawn().unwrap();
+        thread::sleep(whole * (round + 1) / KILLS);
+        load.kill().unwrap();
+        load.wait().unwrap();
+        assert!([1, ROWS].contains(&counts(desk, &format!("none.csv {into}"))[5]), "{into}");
+        assert_eq!(counts(desk, &format!("big.csv {into}"))[5], ROWS);
+    }
+}
+
+#[test]
+fn a_killed_load_leaves_all_or_nothing_and_can_be_run_again() {
+    let desk = desk();
+    survives_kills(&desk, |round| format!("{round}.db"));
+    survives_kills(&desk, |round| format!("{round}.csv"));
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server, named by SAMEKEY_POSTGRES"]
+fn so_does_one_into_postgresql() {
+    let url = std::env::var("SAMEKEY_POSTGRES").unwrap();
+    survives_kills(&desk(), |round| format!("{url} --table killed_{}_{round}", std::process::id()));
+}
+
+#[test]
+fn two_loaders_at_once_insert_each_fact_once() {
+    let desk = desk();
+    for target in TARGETS {
+        let load = || counts(&desk, &format!("big.csv --key k --into {target}"));
+        let mut both = thread::scope(|scope| {
+            [scope.spawn(load), scope.spawn(load)].map(|run| run.join().unwrap())
+        });
+        both.sort();
+        assert_eq!(
+            both.map(|counts| [counts[1], counts[5]]),
+            [[0, ROWS], [ROWS, ROWS]],
+            "{target}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_target_as_it_was() {
+    let desk = desk();
+    for target in TARGETS {
+        counts(&desk, &format!("small.csv --key k --into {target}"));
+        let before = std::fs::read(desk.path(target)).unwrap();
+        // The first stops the rows on their way, and the second only as the target is written.
+        for kib in [1_000, 15_400] {
+            let mut shell = desk.command("bash");
+            let script = format!(
+                "trap '' XFSZ; ulimit -f {kib}; exec \"$0\" load big.csv --key k --into {target}"
+            );
+            crate::support::Ran::of(
+                shell.args(["-c", &script, env!("CARGO_BIN_EXE_samekey")]),
+                b"",
+            )
+            .cannot_run("Nothing was loaded");
+            assert_eq!(counts(&desk, &format!("none.csv --key k --into {target} --dry-run"))[5], 1);
+            assert!(
+                std::fs::read(desk.path(target)).unwrap() == before
+                    && !desk.path(&format!("{target}.partial")).exists()
+            );
+        }
+    }
+}

@@ -1,0 +1,97 @@
+use crate::load::counts;
+use crate::support::Desk;
+
+const CLEAN: &str = "id,name\n1,\"Zoë, Z\"\n2,b\n1,c\n";
+
+fn loaded(bytes: impl AsRef<[u8]>, options: &str) -> String {
+    let desk = Desk::new();
+    assert_eq!(
+        counts(desk.write("e.csv", bytes), &format!("e.csv --key id --into t.csv {options}")),
+        [3, 2, 0, 1, 0, 2]
+    );
+    desk.read("t.csv").to_lowercase()
+}
+
+#[track_caller]
+fn refused(name: &str, bytes: impl AsRef<[u8]>, options: &str, cause: &str) {
+    let desk = Desk::new();
+    desk.write(name, bytes)
+        .samekey(&format!("load {name} --key id --into t.db {options}"))
+        .cannot_run(cause);
+    assert_eq!(std::fs::read_dir(desk.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_file_as_people_save_it_gives_the_clean_file_s_result() {
+    let utf16: Vec<u8> = "\u{feff}id\tname\r\n1\tZoë, Z\r\n2\tb\r\n1\tc"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let saved = [
+        loaded(format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")), ""),
+        loaded(CLEAN.replace('\n', "\r"), ""),
+        loaded("ID ; Name\n1;Zoë, Z\n;\n\n2;b\n1;c", ""),
+        loaded(CLEAN.replace('\n', ",,\n"), ""),
+        loaded(utf16, ""),
+        loaded(format!("Export\n\n{CLEAN}"), "--skip 2"),
+        loaded(b"id,name\n1,\"Zo\xeb, Z\"\n2,b\n1,c\n", "--encoding windows-1252"),
+        loaded("id:name\n1:Zoë, Z\n2:b\n1:c", "--delimiter :"),
+    ];
+    assert_eq!(saved, [(); 8].map(|()| loaded(CLEAN, "")));
+}
+
+#[test]
+fn what_is_ambiguous_or_bad_names_its_place_and_its_cure_and_leaves_nothing() {
+    refused("e.csv", format!("Export\n\n{CLEAN}"), "", "pass --skip 2");
+    refused(
+        "e.csv",
+        "ident,name\n1,2",
+        "",
+        "no key column \"id\"; the columns are \"ident\", \"name\"",
+    );
+    refused("e.csv", "id,v,V\n1,2,3", "", "two columns are named");
+    refused(
+        "e.csv",
+        b"id,v\r\n\r\n1,\"a\r\nb\"\r\n2,\xeb",
+        "",
+        "e.csv: line 5, column v: the value is not UTF-8",
+    );
+    refused("e.csv", "id,v\n1,\"open\n2,b\n", "", "line 2, column v: a quote is not closed");
+    refused("e.csv", "id,v\n1,\"open\n2,\"b\"\n", "", "line 2, column v: a quote");
+    refused("e.csv", "id,v\n1\n", "", "line 2, column v: the row has 1 cells");
+    refused("e.csv", "id,v\n1,2,3\n", "", "line 2, column 3");
+    refused("e.csv", CLEAN.repeat(2), "", "line 5, column id: the header is repeated");
+    refused("e.csv", "id,at\n1,01/02/2025\n", "--time at", "--time-format");
+    refused("e.csv", CLEAN, "--keep max:nme", "there is no column \"nme\"");
+    refused(
+        "e.csv",
+        format!("id\n\"{}", "a\n".repeat(5 << 20)),
+        "",
+        "line 2: a record of more than 8 MiB",
+    );
+    refused("e.jsonl", "{\"id\": 1}\n\n{\"id\": 2,}", "", "line 3, column 10");
+    refused(
+        "e.jsonl",
+        "{\"v\": 1}",
+        "",
+        "column id: this key column is missing; the row's columns are \"v\"",
+    );
+    refused("e.json", "[{\"id\": 1}]", "", "one whole object on each line");
+    refused("e.jsonl", format!("{{\"id\": {}", "[".repeat(100_000)), "", "nested more than");
+}
+
+#[test]
+fn bad_rows_are_set_aside_whole_up_to_the_limit() {
+    let desk = Desk::new();
+    desk.write("e.csv", b"id,v\n1,a\nx,\"b\nc\"\n2,\xeb\n");
+    let options = "e.csv --key id --number id --into t.db --rejects bad.jsonl";
+    desk.samekey(&format!("load {options} --max-rejects 1")).cannot_run("--max-rejects");
+    assert!(!desk.path("t.db").exists() && !desk.path("bad.jsonl").exists());
+    assert_eq!(counts(&desk, options), [3, 1, 0, 0, 2, 1]);
+    let rejects: Vec<serde_json::Value> =
+        desk.read("bad.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        (&rejects[0]["row"], &rejects[0]["line"], &rejects[1]["row_hex"]),
+        (&"x,\"b\nc\"".into(), &3.into(), &"322ceb".into())
+    );
+}
