@@ -19,7 +19,9 @@ def main(larger: int) -> None:
         events = str(Path(folder, "events.csv"))
 
         def make(rows: int) -> None:
-            subprocess.run([sys.executable, BASELINES / "make_events.py", events, str(rows), str(rows // 20)], check=True)
+            subprocess.run(
+                [sys.executable, BASELINES / "make_events.py", events, str(rows), str(rows // 20)], check=True
+            )
 
         def load(target: str) -> list[str]:
             return [samekey, "load", events, *RECIPE, "--into", target]

@@ -13,7 +13,7 @@ pub struct Lenient {
     pub rust: Option<Fault>,
 }
 
-pub static ANSWERS: [Lenient; 6] = [
+pub static ANSWERS: [Lenient; 7] = [
     Lenient {
         id: "non-ascii-keys",
         summary: "accepts letters and digits beyond ASCII in a key",
@@ -59,6 +59,12 @@ pub static ANSWERS: [Lenient; 6] = [
             right: "deepcopy(response)}",
             broken: r#"deepcopy(response), "version": 1}"#,
         }],
+        rust: None,
+    },
+    Lenient {
+        id: "other-names",
+        summary: "names its parameters otherwise",
+        python: &[Fragment { right: ") -> ", broken: ", /) -> " }],
         rust: None,
     },
     Lenient {

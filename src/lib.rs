@@ -55,6 +55,8 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod grade;
 #[cfg(feature = "cli")]
+mod probe;
+#[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
 mod sandbox;

@@ -20,7 +20,7 @@ pub const MUTANTS: &[Mutant] = &[
         summary: "The fields are joined with a delimiter, which can occur inside one.",
         python: Fragment {
             right: DUMPS,
-            broken: r#""-".join(str(fact[name]) for name in KEY_FIELDS)"#,
+            broken: r#""-".join(r"\N" if fact[name] is None else fact[name] for name in KEY_FIELDS)"#,
         },
         rust: Loader(Key(|row| joined(row, "-"))),
     },
@@ -29,7 +29,7 @@ pub const MUTANTS: &[Mutant] = &[
         summary: "The fields are joined with nothing between them.",
         python: Fragment {
             right: DUMPS,
-            broken: r#""".join(str(fact[name]) for name in KEY_FIELDS)"#,
+            broken: r#""".join(r"\N" if fact[name] is None else fact[name] for name in KEY_FIELDS)"#,
         },
         rust: Loader(Key(|row| joined(row, ""))),
     },
@@ -114,6 +114,6 @@ fn hashed(fact: &Value, sort_keys: bool) -> Result<String, String> {
 
 fn joined(row: &Value, delimiter: &str) -> Result<String, String> {
     let fact = fact(row)?;
-    let texts = KEY_FIELDS.map(|name| fact.at(name).as_str().unwrap_or("None").to_owned());
+    let texts = KEY_FIELDS.map(|name| fact.at(name).as_str().unwrap_or(r"\N").to_owned());
     Ok(hex::encode(Sha256::digest(texts.join(delimiter))))
 }

@@ -89,7 +89,11 @@ pub fn check_age(folder: &Path, root: &Path, sources: &Submission) -> Result<()>
     let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified());
     let ended = modified(&folder.join("outcomes.json"))
         .with_context(|| format!("{} holds no outcomes.json", folder.display()))?;
-    for file in sources.files.keys().filter(|file| file.ends_with(".rs")) {
+    // A folder's time shows a file that has gone.
+    let folders = ["src", "tests"].into_iter().filter(|folder| root.join(folder).exists());
+    for file in
+        sources.files.keys().map(String::as_str).filter(|file| file.ends_with(".rs")).chain(folders)
+    {
         ensure!(
             modified(&root.join(file))? <= ended + SLACK,
             "{} is stale: {file} has changed since; {RERUN}",

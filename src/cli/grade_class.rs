@@ -104,12 +104,23 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
 /// Empties the reports of an earlier run, so that none outlives one that fails.
 fn prepare(out: &Path, class: &Path) -> Result<()> {
-    let is_inside = std::path::absolute(out)?.starts_with(std::path::absolute(class)?);
+    let existing =
+        std::path::absolute(out)?.ancestors().find_map(|folder| folder.canonicalize().ok());
+    let is_inside = existing.unwrap_or_default().starts_with(class.canonicalize()?);
     ensure!(
         !is_inside,
         "--out lies inside the class, where the next run would take it for a student"
     );
     FILES.iter().try_for_each(|(name, _)| write_file(&out.join(name), ""))?;
+    for file in
+        fs::read_dir(out.join(FEEDBACK)).into_iter().flatten().flatten().map(|entry| entry.path())
+    {
+        if fs::read_to_string(&file)
+            .is_ok_and(|text| text.lines().last().is_some_and(|last| last.starts_with("Score: ")))
+        {
+            fs::remove_file(file)?;
+        }
+    }
     fs::create_dir_all(out.join(FEEDBACK))
         .with_context(|| format!("cannot write {}", out.display()))
 }

@@ -22,7 +22,7 @@ pub struct Arguments {
     /// Run them on this set of mutants; may be repeated [default: worksheet]
     #[arg(long, value_enum)]
     set: Vec<Set>,
-    /// How much to tell of a survivor [default: test]
+    /// How much to tell of a survivor [default: test, or step if the rubric gives points for tests]
     #[arg(long, value_enum)]
     hint: Option<Hint>,
     #[command(flatten)]
@@ -50,7 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         [&arguments.path].into_iter().chain(&arguments.marking.rubric).map(PathBuf::as_path),
     )?;
     let mut rubric = arguments.marking.rubric()?;
-    rubric.tests.hint = arguments.hint.unwrap_or(rubric.tests.hint);
+    rubric.tests.hint = arguments.hint.or(rubric.tests.hint);
     if !arguments.set.is_empty() {
         rubric.tests.sets.clone_from(&arguments.set);
     }

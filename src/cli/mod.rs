@@ -13,6 +13,7 @@ mod load;
 mod new;
 mod options;
 mod output;
+mod probe;
 mod replay;
 mod show;
 
@@ -54,6 +55,8 @@ enum Command {
     Gradescope(gradescope::Arguments),
     /// Load each fact in CSV or JSON Lines once, into a database or a file
     Load(load::Arguments),
+    /// Check that a live HTTP service tells a resend from another request
+    Probe(Box<probe::Arguments>),
 }
 
 /// How a command that could run came out.
@@ -80,6 +83,7 @@ pub fn main() -> ExitCode {
         Command::GradeClass(arguments) => grade_class::run(&arguments),
         Command::GradeTests(arguments) => grade_tests::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
+        Command::Probe(arguments) => probe::run(&arguments),
         Command::Load(arguments) => load::run(&arguments),
         Command::Gradescope(arguments) => gradescope::run(&arguments),
     };

@@ -3,12 +3,15 @@
 use std::time::{Duration, Instant};
 
 use super::suite::Question;
-use crate::case::{Case, Observation, Outcome};
+use crate::case::{Case, Observation, Op, Outcome};
 use crate::subject::Subject;
 use crate::worker::Worker;
+use crate::worker::pipes::TIMED_OUT;
 
 /// The deadline for a subject that is known to hang. No mark is lost on this one alone.
 const HASTY: Duration = Duration::from_millis(200);
+
+const SMALLER_CROWDS: [usize; 3] = [1_100, 130, 10];
 
 pub struct Bench<'a> {
     pub worker: Worker<'a>,
@@ -61,6 +64,19 @@ impl<'a> Bench<'a> {
         self.observe(case)
     }
 
+    /// For a subject that is slow but not stuck: `case` with as much of its crowd as it can manage.
+    pub fn smaller_crowd(&mut self, case: &Case) -> Option<(Case, Vec<Observation>)> {
+        let crowd = case.ops.iter().position(|op| matches!(op, Op::Crowd { .. }))?;
+        SMALLER_CROWDS.into_iter().find_map(|fewer| {
+            let mut case = case.clone();
+            if let Op::Crowd { count, .. } = &mut case.ops[crowd] {
+                *count = fewer;
+            }
+            let trace = self.anew(&case);
+            (!has_timed_out(&trace)).then_some((case, trace))
+        })
+    }
+
     fn set_patience(&mut self) {
         self.worker.patience = if self.is_hasty { HASTY.min(self.patience) } else { self.patience };
     }
@@ -74,6 +90,12 @@ impl Subject for Bench<'_> {
         self.set_patience();
         self.worker.run(case)
     }
+}
+
+pub fn has_timed_out(trace: &[Observation]) -> bool {
+    trace.last().is_some_and(
+        |last| matches!(&last.outcome, Outcome::Died(cause) if cause.starts_with(TIMED_OUT)),
+    )
 }
 
 pub fn has_died(trace: &[Observation]) -> bool {

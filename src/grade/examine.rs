@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use super::bench::{Bench, has_died};
+use super::bench::{Bench, has_died, has_timed_out};
 use super::blame::Blame;
 use super::prove::Prover;
 use super::suite::{Question, Suite, with_ready_records};
@@ -26,6 +26,8 @@ pub struct Exam {
     /// The first case that went wrong only after others.
     haunting: Option<Haunting>,
     pub was_too_slow: bool,
+    /// An unfinished step that hides what this one is for.
+    eclipsed_by: Option<u8>,
     is_missing: bool,
     inherited_leniencies: Vec<Leniency>,
 }
@@ -57,6 +59,7 @@ impl Exam {
             referrals: BTreeMap::new(),
             haunting: None,
             was_too_slow: false,
+            eclipsed_by: None,
             is_missing: bench.worker.greeting.missing.iter().any(|name| name == step.function),
             inherited_leniencies: Vec::new(),
         };
@@ -89,7 +92,21 @@ impl Exam {
 
     pub fn blocked_by(&self) -> Option<u8> {
         let simplest = &self.laws[0];
-        simplest.hidden_by.filter(|_| !simplest.is_checked && !self.has_failed())
+        simplest
+            .hidden_by
+            .filter(|_| !simplest.is_checked && !self.has_failed())
+            .or(self.eclipsed_by)
+    }
+
+    /// To answer a first request is not yet to be idempotent. If a step among `unfinished` hides
+    /// every resend or every conflict, this one has shown nothing.
+    pub fn heed_unfinished(&mut self, unfinished: &[u8]) {
+        let unseen = self
+            .laws
+            .iter()
+            .filter(|tally| tally.law.is_essential && !tally.is_checked && tally.finding.is_none());
+        self.eclipsed_by =
+            unseen.filter_map(|tally| tally.hidden_by).find(|step| unfinished.contains(step));
     }
 
     pub fn has_fault(&self) -> bool {
@@ -155,6 +172,13 @@ impl Exam {
                     continue;
                 }
                 trace = review.trace;
+                let smaller =
+                    has_timed_out(&trace).then(|| prover.bench.smaller_crowd(case)).flatten();
+                if let Some((case, trace)) = smaller {
+                    self.was_too_slow = true;
+                    self.judge(Some(index), &case, trace, prover);
+                    continue;
+                }
                 // A survey cannot tell which op a death came at, nor whether earlier cases are the cause.
                 if std::mem::take(&mut is_first_doubt)
                     || prover.bench.is_stateful

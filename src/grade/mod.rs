@@ -73,8 +73,9 @@ impl Grader {
             .into_iter()
             .rev()
             .max_by_key(|grade| (grade.score, grade.status == Status::Graded));
-        let mut grade = best.unwrap_or_else(|| {
-            Grade::ungraded(&self.rubric, Status::NoAnswer, submission.why_no_answer())
+        let mut grade = best.unwrap_or_else(|| match submission.damage.clone() {
+            Some(damage) => Grade::ungraded(&self.rubric, Status::Refused, damage),
+            None => Grade::ungraded(&self.rubric, Status::NoAnswer, submission.why_no_answer()),
         });
         if scores.len() > 1 {
             grade.notes.push(format!(
@@ -132,6 +133,10 @@ impl Grader {
             exams
         });
         follow_up(&mut exams, suite, &mut bench);
+        let unfinished =
+            exams.iter().filter(|exam| exam.has_failed() || exam.blocked_by().is_some());
+        let unfinished: Vec<u8> = unfinished.map(|exam| exam.step.number).collect();
+        exams.iter_mut().for_each(|exam| exam.heed_unfinished(&unfinished));
         if let Some(error) = bench.worker.breakdown {
             return Err(error);
         }

@@ -38,7 +38,7 @@ pub struct Tests {
     /// With none, `grade` leaves the tests alone, and `grade-tests` gives a point for each mutant.
     pub points: f64,
     pub sets: Vec<Set>,
-    pub hint: Hint,
+    pub hint: Option<Hint>,
 }
 
 /// How much a student is told of a mutant that survived.
@@ -51,9 +51,16 @@ pub enum Hint {
     Test,
 }
 
+impl Tests {
+    /// Where marks hang on the tests, the answer is not handed over unasked.
+    pub fn hint(&self) -> Hint {
+        self.hint.unwrap_or(if self.points > 0.0 { Hint::Step } else { Hint::Test })
+    }
+}
+
 impl Default for Tests {
     fn default() -> Self {
-        Tests { points: 0.0, sets: vec![Set::Worksheet], hint: Hint::Test }
+        Tests { points: 0.0, sets: vec![Set::Worksheet], hint: None }
     }
 }
 

@@ -10,9 +10,10 @@ pub mod model;
 pub mod review;
 pub mod spelling;
 mod step;
-mod strategy;
+pub mod strategy;
 
 use std::collections::HashSet;
+use std::fmt::Debug;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proptest::strategy::{BoxedStrategy, Strategy, ValueTree};
@@ -39,6 +40,8 @@ pub struct Law {
     pub sentence: &'static str,
     /// Set if breaking this law earns only a note.
     pub leniency: Option<Leniency>,
+    /// Without it, its step would not be what it is for.
+    pub is_essential: bool,
     strategy: fn() -> BoxedStrategy<Case>,
     claims: fn(Deviation) -> bool,
     /// Takes out of a case what this law is about. If the rest fails too, the fault lies elsewhere.
@@ -100,22 +103,28 @@ impl Law {
         *self != step(self.step).laws[0]
     }
 
-    /// The distinct cases among `draws` drawn from this law's strategy. They depend on the seed and
-    /// the law's name alone.
     pub fn cases(&self, seed: u64, draws: u32) -> impl Iterator<Item = Case> + use<> {
-        let entropy =
-            Sha256::new().chain_update(seed.to_le_bytes()).chain_update(self.name).finalize();
-        let rng = TestRng::from_seed(RngAlgorithm::XorShift, &entropy[..16]);
-        // The default reads PROPTEST_* variables. Only these fields bear on drawing a value.
-        let config =
-            Config { failure_persistence: None, max_local_rejects: u32::MAX, ..Config::default() };
-        let mut runner = TestRunner::new_with_rng(config, rng);
-        let strategy = (self.strategy)();
-        let mut seen = HashSet::new();
-        (0..draws)
-            .map(move |_| strategy.new_tree(&mut runner).expect("no strategy rejects").current())
-            .filter(move |case| seen.insert(hash_of(case)))
+        drawn((self.strategy)(), self.name, seed, draws)
     }
+}
+
+/// The distinct values among `draws` from `strategy`. They depend on the seed and the name alone.
+pub fn drawn<T: Hash + Debug>(
+    strategy: BoxedStrategy<T>,
+    name: &str,
+    seed: u64,
+    draws: u32,
+) -> impl Iterator<Item = T> + use<T> {
+    let entropy = Sha256::new().chain_update(seed.to_le_bytes()).chain_update(name).finalize();
+    let rng = TestRng::from_seed(RngAlgorithm::XorShift, &entropy[..16]);
+    // The default reads PROPTEST_* variables. Only these fields bear on drawing a value.
+    let config =
+        Config { failure_persistence: None, max_local_rejects: u32::MAX, ..Config::default() };
+    let mut runner = TestRunner::new_with_rng(config, rng);
+    let mut seen = HashSet::new();
+    (0..draws)
+        .map(move |_| strategy.new_tree(&mut runner).expect("no strategy rejects").current())
+        .filter(move |case| seen.insert(hash_of(case)))
 }
 
 impl PartialEq for Law {

@@ -151,7 +151,9 @@ impl Audit {
             title: "What would catch the mutants that were missed?".to_owned(),
             summary: self.summary(),
             remarks: self.notes.clone(),
-            killers: ["the crate's tests", "a suggested test"].map(String::from).into(),
+            killers: ["the crate's tests", "a suggested test, once pasted"]
+                .map(String::from)
+                .into(),
             cards: self.mutants.iter().map(card).collect(),
             language: "rust",
         }

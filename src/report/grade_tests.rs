@@ -42,7 +42,10 @@ impl TestsGrade {
                 if prediction.held { "held" } else { "did not hold" }
             )
         });
-        aside.chain(notes).chain(predictions)
+        let is_idle = self.cause.is_none() && self.killed() == 0;
+        let idle = is_idle
+            .then(|| "Only calls of the module or crate named `lab` reach a mutant.".to_owned());
+        aside.chain(idle).chain(notes).chain(predictions)
     }
 
     pub fn text(&self) -> String {
@@ -189,6 +192,7 @@ fn row(mutant: &MutantGrade) -> String {
 fn hint(mutant: &MutantGrade) -> String {
     let test = mutant.hint.iter().filter_map(|fault| fault.test.as_ref());
     prose(0, BOLD, &format!("{}: {}", mutant.id, mutant.summary))
+        + &String::from_iter(mutant.cause.iter().map(|cause| field(2, "stopped by ", NOTE, cause)))
         + &grade::clipped(block(4, Style::new(), &edit(mutant).diff()))
         + &test
             .map(|test| prose(2, DIM, "This test would kill it:") + &block(4, CODE, test))

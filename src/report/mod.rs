@@ -10,6 +10,7 @@ pub mod html;
 pub mod hunt;
 pub mod junit;
 pub mod load;
+pub mod probe;
 pub mod replay;
 pub mod terminal;
 

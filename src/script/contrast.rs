@@ -89,6 +89,7 @@ pub fn expectation(moment: &Moment, is_strict: bool) -> String {
 
 pub fn outcome(seen: &Observation) -> String {
     match &seen.outcome {
+        Outcome::Returned(Data::Other(kind)) => format!("a value of type {kind}"),
         Outcome::Returned(data) => show(data),
         Outcome::Raised(raised) if raised.kind == RaisedKind::Action => {
             format!("the action's own {}", raised.name)

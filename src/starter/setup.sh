@@ -5,6 +5,7 @@ export DEBIAN_FRONTEND=noninteractive SAMEKEY_CACHE=$PWD/cache
 
 command -v python3 || { apt-get update && apt-get install -y python3; }
 chmod +x samekey
+rm -rf trial
 # A grader that cannot run should fail here, and not on the first student.
 private=()
 [ ! -d mutants ] || private=(--mutants mutants)

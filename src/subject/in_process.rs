@@ -10,7 +10,7 @@ use crate::contract::{ActionError, Error, ExecuteError, Lab, Record, Records, Re
 use crate::value::{Integer, Value};
 
 /// Past anything that a law nests, and within what [`crate::case::from_json`] reads.
-const DEEPEST_OBSERVED: usize = 110;
+pub const DEEPEST_OBSERVED: usize = 110;
 
 /// One observation for each op of `case`. A panic is observed, not passed on.
 pub fn observations<'a>(lab: &'a dyn Lab, case: &'a Case) -> impl Iterator<Item = Observation> {
@@ -41,7 +41,7 @@ impl Run<'_> {
             });
         self.runs = 0;
         let (outcome, result) = match catch_quietly(|| self.perform(op, &body, &response)) {
-            Ok(Ok(value)) => (Outcome::Returned(snapshot(&value, &mut Vec::new())), Some(value)),
+            Ok(Ok(value)) => (Outcome::Returned(data_of(&value)), Some(value)),
             Ok(Err(raised)) | Err(raised) => (Outcome::Raised(raised), None),
         };
         self.held.push([body, response, result]);
@@ -187,6 +187,11 @@ fn build_inside(data: &Data, above: &mut Vec<Value>) -> Value {
     }
     above.pop();
     container
+}
+
+/// What a value is now.
+pub fn data_of(value: &Value) -> Data {
+    snapshot(value, &mut Vec::new())
 }
 
 fn snapshot(value: &Value, above: &mut Vec<Option<usize>>) -> Data {

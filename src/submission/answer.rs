@@ -10,7 +10,9 @@ use super::Submission;
 use super::tree::{base_name, has_extension};
 use crate::law::Lesson;
 
-const MOST_ANSWERS: usize = 4;
+const MOST_ANSWERS: usize = 6;
+/// What the starters call the answer.
+const USUAL_NAMES: [&str; 3] = ["lab.py", "lib.rs", "load_events.py"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -61,19 +63,27 @@ impl Submission {
             })
             .filter(|(functions, _)| functions.offered > 0)
             .collect();
+        let is_usual = |answer: &Answer| USUAL_NAMES.contains(&base_name(&answer.file));
         found.sort_by_key(|(functions, answer)| {
-            (usize::MAX - functions.defined, usize::MAX - functions.offered, answer.file.len())
+            (
+                !is_usual(answer),
+                usize::MAX - functions.defined,
+                usize::MAX - functions.offered,
+                answer.file.len(),
+            )
         });
         // Unfinished work beside an untouched starter defines fewer functions, and must not lose to
         // it. A file that only imports them counts if no other has them all.
-        let is_whole =
-            found.first().is_some_and(|(functions, _)| functions.defined == lesson.steps().len());
+        let is_whole = found.iter().any(|(functions, _)| functions.defined == lesson.steps().len());
         let is_test = |answer: &Answer| {
             answer.file.split('/').any(|part| part.starts_with("test") || part.contains("_test."))
         };
+        let has_root = found.iter().any(|(_, answer)| base_name(&answer.file) == "lib.rs");
         let has_others = found.iter().any(|(_, answer)| !is_test(answer));
         found.retain(|(functions, answer)| {
-            (functions.defined > 0 || !is_whole)
+            (functions.defined > 0 || !is_whole || is_usual(answer))
+ // A crate has one root.
+ && (answer.language != Language::Rust || is_usual(answer) || !has_root)
                 && (!has_others || !is_test(answer) || functions.defined == lesson.steps().len())
         });
         let mut contents = BTreeSet::new();

@@ -28,6 +28,8 @@ pub struct Submission {
     pub files: BTreeMap<String, Vec<u8>>,
     /// Set if the user named one file, which is then the answer whatever it holds.
     pub named: Option<String>,
+    /// A zip inside it that could not be opened, which matters only if no answer lies elsewhere.
+    pub damage: Option<String>,
     unpacked_bytes: u64,
     unpacked_files: usize,
 }
@@ -45,6 +47,7 @@ impl Submission {
         {
             submission.named = Some(only.name.clone());
             submission.add_imports(path.parent().unwrap_or(path), &only.name)?;
+            submission.add_module(path.parent().unwrap_or(path), "conftest.py")?;
         }
         Ok(submission)
     }
@@ -73,9 +76,13 @@ impl Submission {
             );
             if has_extension(&name, "zip") {
                 ensure!(zips < DEEPEST_ZIP, "{name} lies inside {DEEPEST_ZIP} other zips");
-                let inner =
-                    Tree::of_zipped(bytes).with_context(|| format!("cannot read {name}"))?;
-                self.add(&inner, &inner.entries, &format!("{name}/"), zips + 1)?;
+                match Tree::of_zipped(bytes).with_context(|| format!("cannot read {name}")) {
+                    Ok(inner) => self.add(&inner, &inner.entries, &format!("{name}/"), zips + 1)?,
+                    Err(error) if error.is::<zip::result::ZipError>() => {
+                        self.damage = Some(format!("{error:#}"))
+                    }
+                    Err(error) => return Err(error),
+                }
             } else {
                 self.files.insert(name, bytes);
             }
@@ -99,18 +106,23 @@ impl Submission {
             .filter(|module| !module.is_empty())
             .flat_map(|module| [format!("{module}.{extension}"), module.to_owned()])
         {
-            let path = folder.join(&name);
-            let is_module = if name.contains('.') { path.is_file() } else { path.is_dir() };
-            if is_module && !self.files.keys().any(|known| known.split('/').next() == Some(&name)) {
-                let tree = Tree::open(&path)?;
-                self.add(
-                    &tree,
-                    &tree.entries,
-                    &if path.is_dir() { format!("{name}/") } else { String::new() },
-                    0,
-                )?;
-                self.add_imports(folder, &name)?;
-            }
+            self.add_module(folder, &name)?;
+        }
+        Ok(())
+    }
+
+    fn add_module(&mut self, folder: &Path, name: &str) -> Result<()> {
+        let path = folder.join(name);
+        let is_module = if name.contains('.') { path.is_file() } else { path.is_dir() };
+        if is_module && !self.files.keys().any(|known| known.split('/').next() == Some(name)) {
+            let tree = Tree::open(&path)?;
+            self.add(
+                &tree,
+                &tree.entries,
+                &if path.is_dir() { format!("{name}/") } else { String::new() },
+                0,
+            )?;
+            self.add_imports(folder, name)?;
         }
         Ok(())
     }
@@ -126,8 +138,8 @@ impl Submission {
         for (name, bytes) in &self.files {
             let path = unpacked.files().join(name);
             // Python and rustc read no UTF-16, which is what PowerShell's `>` writes.
-            let is_marked_source =
-                Language::of(name).is_some() && encoding_rs::Encoding::for_bom(bytes).is_some();
+            let is_marked_source = Language::of(name.trim_end_matches(".txt")).is_some()
+                && encoding_rs::Encoding::for_bom(bytes).is_some();
             fs::create_dir_all(path.parent().unwrap_or(&path))
                 .and_then(|()| {
                     if is_marked_source {

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::tree::{Entry, Tree};
+use super::Language;
+use super::tree::{Entry, Tree, has_extension};
 
 const GRADESCOPE_NAMES: &str = "submission_metadata.yml";
 
@@ -37,7 +38,14 @@ static LAYOUTS: LazyLock<[(Platform, Regex); 3]> = LazyLock::new(|| {
 });
 
 pub fn students(tree: &Tree) -> Vec<Student> {
-    let entries = unwrapped(tree.entries.clone());
+    let is_notice = |entry: &Entry| {
+        entry.is_file()
+            && ["readme.md", "readme.txt", "index.html"]
+                .contains(&entry.name.to_lowercase().as_str())
+    };
+    let entries =
+        unwrapped(tree.entries.iter().filter(|entry| !is_notice(entry)).cloned().collect());
+    let (is_sectioned, is_lookalike) = (is_sectioned(&entries), only_looks_like_canvas(&entries));
     let names = entries
         .iter()
         .find(|entry| entry.name == GRADESCOPE_NAMES)
@@ -45,7 +53,15 @@ pub fn students(tree: &Tree) -> Vec<Student> {
     let names = gradescope_names(&String::from_utf8_lossy(&names.unwrap_or_default()));
     let mut students = BTreeMap::new();
     for entry in entries.iter().filter(|entry| entry.name != GRADESCOPE_NAMES) {
-        let (mut student, file) = owner(entry);
+        let (mut student, file) = match entry.name.split_once('/') {
+            Some((section, rest)) if is_sectioned => {
+                let (student, file) = owner(&entry.renamed(rest));
+                (Student { id: format!("{section}/{}", student.id), ..student }, file)
+            }
+            None if is_sectioned => continue,
+            _ if is_lookalike => owner_among(&[], entry),
+            _ => owner(entry),
+        };
         if let Some(name) = names.get(&student.id) {
             student.name.clone_from(name);
         }
@@ -58,6 +74,10 @@ pub fn students(tree: &Tree) -> Vec<Student> {
 
 /// Whose file this is, and what they called it.
 fn owner(entry: &Entry) -> (Student, String) {
+    owner_among(&*LAYOUTS, entry)
+}
+
+fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Student, String) {
     static RESUBMITTED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"-\d+(\.\w+)$").expect("a valid pattern"));
     let path = entry.name.as_str();
@@ -68,7 +88,7 @@ fn owner(entry: &Entry) -> (Student, String) {
         number: number.to_owned(),
         entries: Vec::new(),
     };
-    for (platform, layout) in &*LAYOUTS {
+    for (platform, layout) in layouts {
         let is_flat = !path.contains('/') && entry.is_file();
         let Some(found) =
             layout.captures(path).filter(|_| *platform != Platform::Canvas || is_flat)
@@ -94,6 +114,43 @@ fn owner(entry: &Entry) -> (Student, String) {
         None => (path, ""),
     };
     (student(name.to_owned(), name, None, ""), file.to_owned())
+}
+
+/// `lab_2025_1001_a.py` and `lab_2025_1002_b.py` fit Canvas's pattern, as one student's. A class of
+/// one, with three or more answers, is the less likely reading.
+fn only_looks_like_canvas(entries: &[Entry]) -> bool {
+    let owners: Vec<Student> = entries.iter().map(|entry| owner(entry).0).collect();
+    let is_one = owners
+        .iter()
+        .all(|owner| owner.platform == Some(Platform::Canvas) && owner.id == owners[0].id);
+    is_one
+        && entries
+            .iter()
+            .filter(|entry| {
+                Language::of(&entry.name).is_some() || has_extension(&entry.name, "zip")
+            })
+            .count()
+            > 2
+}
+
+/// Whether each top folder is a group of students: it holds only folders, two or more of which have
+/// a source file of one name.
+fn is_sectioned(entries: &[Entry]) -> bool {
+    let mut sections = BTreeMap::<&str, Vec<&str>>::new();
+    for entry in entries {
+        match entry.name.splitn(3, '/').collect::<Vec<_>>()[..] {
+            [section, _, file] if Language::of(file).is_some() => {
+                sections.entry(section).or_default().push(file)
+            }
+            [_] | [_, _] if entry.is_file() => return false,
+            [section, ..] => _ = sections.entry(section).or_default(),
+            [] => {}
+        }
+    }
+    let has_twins = |files: &Vec<&str>| files.iter().collect::<BTreeSet<_>>().len() < files.len();
+    sections.len() > 1
+        && sections.values().all(has_twins)
+        && entries.iter().all(|entry| owner(entry).0.platform.is_none())
 }
 
 /// Takes off the folders that an export wraps the whole class in, but not the folder of a class of one.

@@ -23,7 +23,9 @@ use protocol::{Hello, Load};
 
 const STARTS_WITHIN: Duration = Duration::from_secs(10);
 /// On top of a case's own allowance.
-const EACH_CALL: Duration = Duration::from_millis(2);
+const EACH_CALL: Duration = Duration::from_millis(10);
+/// A crowd's calls are small, and never leave the worker.
+const CROWD_CALLS_AS_ONE: usize = 25;
 
 /// How to start a worker.
 #[derive(Clone)]
@@ -147,8 +149,9 @@ impl<'a> Worker<'a> {
     }
 
     pub fn receive(&mut self, case: &Case) -> Vec<Observation> {
-        let calls =
-            case.ops.iter().map(|op| if let Op::Crowd { count, .. } = op { *count } else { 1 });
+        let calls = case.ops.iter().map(|op| {
+            if let Op::Crowd { count, .. } = op { count / CROWD_CALLS_AS_ONE } else { 1 }
+        });
         let patience = self.patience + EACH_CALL * calls.sum::<usize>() as u32;
         let (started, mut trace) = (Instant::now(), Vec::new());
         while trace.len() < case.ops.len() {

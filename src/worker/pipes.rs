@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use crate::sandbox::{Confined, Policy, Running};
 
+/// How the cause of a timeout begins.
+pub const TIMED_OUT: &str = "no answer within";
 const LONGEST_LINE_MIB: u64 = 16;
 const KEPT_ERROR_BYTES: usize = 16 << 10;
 /// How long a process that has closed its output gets to finish its last words.
@@ -94,7 +96,7 @@ impl Silence {
     pub fn cause(&self) -> String {
         match self {
             Silence::TimedOut(patience) => {
-                format!("no answer within {:.1} s", patience.as_secs_f64())
+                format!("{TIMED_OUT} {:.1} s", patience.as_secs_f64())
             }
             Silence::Overlong => format!("an answer of more than {LONGEST_LINE_MIB} MiB"),
             Silence::Ended(status, errors) => {

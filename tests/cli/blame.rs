@@ -111,3 +111,40 @@ fn every_wrong_answer_loses_marks_in_its_own_step_alone_and_no_right_one_loses_a
         grades.iter().filter(is_unfair).map(|(id, grade)| (id, losses(grade))).collect();
     assert_eq!(unfair, []);
 }
+
+#[test]
+fn a_stub_that_execute_never_calls_earns_execute_nothing_that_it_has_not_shown() {
+    let pass = |function: &str| format!("def {function}(*arguments):\n    pass\n");
+    let stubs =
+        ["valid_key", "canonical", "fingerprint", "scoped_key", "classify", "remember", "replay"]
+            .map(pass)
+            .concat();
+    let inlined = edited(
+        LAB,
+        &[(
+            "remember(records, scope, digest, action())",
+            "records[scope] = {'fingerprint': digest, 'response': action()}",
+        )],
+    );
+    let answers = [
+        ("no-store.py", lab_and(&(stubs + "def execute(*arguments):\n    return arguments[-1]()"))),
+        ("aliases.py", inlined + &pass("remember")),
+        ("no-hexdigest.py", edited(LAB, &[(".hexdigest()", "")])),
+    ];
+    let grades = graded(answers, "--cases 24");
+    assert_eq!(grades["no-store"]["score"], 0);
+    assert_eq!([losses(&grades["aliases"]), losses(&grades["no-hexdigest"])], ["6 8", "3 8<3"]);
+}
+
+#[test]
+fn a_slow_answer_loses_nothing_and_is_told() {
+    let slow = edited(
+        LAB,
+        &[("    if key in records:", "    copy.deepcopy(records)\n    if key in records:")],
+    );
+    let grade = &graded([("slow.py", slow)], "--cases 4 --through 6")["slow"];
+    assert_eq!(
+        (losses(grade).as_str(), grade["notes"][0].to_string().contains("so slow")),
+        ("", true)
+    );
+}

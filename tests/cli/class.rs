@@ -125,3 +125,29 @@ fn a_class_that_cannot_be_read_is_refused() {
         .samekey("grade-class class --out class/out")
         .cannot_run("inside the class");
 }
+
+#[test]
+fn students_are_never_merged_by_a_layout_that_only_looks_familiar() {
+    let desk = Desk::new();
+    for (number, name) in (1..).zip(["a", "b", "c"]) {
+        desk.write(&format!("dated/lab_2025_100{number}_{name}.py"), LAB)
+            .write(&format!("wrapped/all/{name}.py"), LAB);
+        desk.write(&format!("sections/x/{name}/lab.py"), LAB)
+            .write(&format!("sections/y/{name}/lab.py"), LAB);
+    }
+    desk.write("wrapped/README.txt", "");
+    assert_eq!(["sections", "wrapped", "dated"].map(|class| scores(&desk, class).len()), [6, 3, 3]);
+    assert_eq!(std::fs::read_dir(desk.path("out/feedback")).unwrap().count(), 3);
+}
+
+#[test]
+fn drafts_data_packages_and_a_damaged_zip_do_not_hide_an_answer() {
+    let desk = Desk::new();
+    (0..8).for_each(|draft| {
+        _ = desk.write(&format!("class/a/v{draft}.py"), format!("{}#{draft}", wrong()))
+    });
+    desk.write("class/a/lab.py", "open('data.json')\nfrom pkg.core import *")
+        .write("class/a/data.json", "");
+    desk.write("class/a/pkg/core.py", LAB).write("class/a/old.zip", "").write("class/b.zip", "");
+    assert_eq!(scores(&desk, "class"), ["a graded 10", "b refused 0"]);
+}

@@ -130,7 +130,7 @@ fn a_test_that_rejects_a_right_answer_gets_a_note() {
 #[test]
 fn one_rubric_weighs_the_answer_and_its_tests_with_private_mutants() {
     let desk = Desk::new();
-    desk.write("r.toml", "through = 1\n[tests]\npoints = 6");
+    desk.write("r.toml", "through = 1\n[tests]\npoints = 6\nhint = 'test'");
     desk.write("private/ours.py", edited(LAB, &[("{1,64}", "{2,64}")]));
     desk.write("class/a/lab.py", LAB)
         .write("class/a/test_lab.py", format!("import lab\n{LONG_KEY}"))
@@ -202,8 +202,8 @@ fn a_pytest_suite_runs_with_its_fixtures_and_its_report_fits_the_published_schem
     );
     let grade = desk.samekey("grade-tests . --format json --report stryker=s.json").exits(1).json();
     assert_eq!(killed(&grade), ["key-length-128", "lowercased-path"]);
-    assert_eq!(grade["mutants"][3]["killed_by"], json!(["tests/test_lab.py::test_path[/A]"]));
-    assert_eq!(grade["set_aside"][0]["test"], "tests/test_lab.py::test_path[1]");
+    assert_eq!(grade["mutants"][3]["killed_by"], json!(["tests/test_lab.py::test_path[1]"]));
+    assert_eq!(grade["set_aside"][0]["test"], "tests/test_lab.py::test_path[2]");
 
     let python = |arguments: &[&str]| {
         crate::support::Ran::of(desk.command(crate::support::PYTHON).args(arguments), b"").exits(0)
@@ -224,7 +224,7 @@ fn a_pytest_suite_runs_with_its_fixtures_and_its_report_fits_the_published_schem
 fn a_rust_suite_is_graded_and_its_hints_kill_every_survivor() {
     let desk = Desk::new();
     desk.samekey("new . --lang rust").exits(0);
-    let unit = "#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn long() {\n        assert!(valid_key(&\"a\".repeat(65).into()).is_err());\n    }\n}";
+    let unit = "#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn long() {\n        assert!(valid_key(&\"a\".repeat(65).into()).is_err());\n        assert_eq!(quote(\"\").len() + Sha256::digest(\"\").len(), 34);\n    }\n}";
     desk.write("src/lib.rs", format!("{RUST_LAB}{unit}"));
     desk.write(
         "tests/odd.rs",
@@ -241,4 +241,27 @@ fn a_rust_suite_is_graded_and_its_hints_kill_every_survivor() {
         hints(&before).enumerate().map(|(index, test)| format!("mod m{index} {{\n{test}}}\n"));
     desk.write("tests/more.rs", modules.collect::<String>());
     assert_eq!(grade(0)["score"], 63);
+}
+
+#[test]
+fn a_suite_meets_the_mutants_however_it_imports_the_lab_and_whatever_crashes_first() {
+    let desk = Desk::new();
+    let crashes: String =
+        (0..6).map(|number| format!("def test_{number}():\n    os._exit(1)\n")).collect();
+    desk.write("src/lab.py", LAB).write("tests/helpers.py", "");
+    desk.write("tests/test_a.py", format!("import os, unittest\nfrom src import lab\nfrom . import helpers\n{crashes}{LONG_KEY}unittest.main()"));
+    desk.samekey("grade-tests . --through 1").exits(0);
+}
+
+#[test]
+fn a_private_mutant_is_not_killed_for_its_parameter_names() {
+    let desk = Desk::new();
+    desk.write("private/ours.py", edited(LAB, &[("value", "text"), ("{1,64}", "{2,64}")]));
+    desk.write("test_lab.py", "import lab\ndef test_it():\n    lab.valid_key(value='abc')");
+    let grade = desk
+        .samekey("grade-tests test_lab.py --through 1 --mutants private --format json")
+        .exits(1)
+        .json();
+    assert_eq!(grade["score"], 0);
+    assert!(grade["notes"][0]["reason"].as_str().unwrap().contains("parameters"));
 }

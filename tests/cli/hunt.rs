@@ -108,5 +108,9 @@ fn show_keeps_the_answer_back_until_it_is_asked_for() {
     let puzzle = samekey("show stored-by-reference").exits(0).out;
     assert!(puzzle.contains(r#""response": response}"#) && !puzzle.contains("deepcopy"));
     snapshot!("show-reveal", samekey("show action-on-replay --reveal").exits(0).out);
-    assert_eq!(samekey("show").out.lines().count(), samekey::harness::mutant_ids().count() + 1);
+    let listing = samekey("show").exits(0).out;
+    assert_eq!(
+        listing.lines().filter(|row| !row.contains(" loader ")).count(),
+        1 + samekey::harness::mutant_ids().count()
+    );
 }

@@ -22,6 +22,17 @@ fn rust_answers_are_marked_as_python_ones_are() {
         ),
         ("overflows", edited(RUST_LAB, &[("depth > MAX_DEPTH", "false")]), "2"),
         ("unfinished", edited(RUST_LAB, &[("    write(body, 0)", "    todo!()")]), "2 3<2 8<2"),
+        (
+            "signature",
+            edited(
+                RUST_LAB,
+                &[
+                    ("pub fn replay(", "pub fn replay() {}\nfn copied("),
+                    ("Ok(replay(", "Ok(copied("),
+                ],
+            ),
+            "7",
+        ),
         ("missing", edited(RUST_LAB, &[("pub fn execute", "fn run")]), "8"),
         (
             "cheats",

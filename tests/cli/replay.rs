@@ -1,4 +1,4 @@
-use crate::support::{Desk, snapshot};
+use crate::support::{Desk, samekey, snapshot};
 
 /// As released. Every later release must read it.
 const VERSION_1: &str = r#"{"version":1,"law":"replay-copies","ops":[
@@ -23,7 +23,7 @@ fn every_saved_witness_kills_its_own_mutant_again() {
     let desk = Desk::new();
     desk.samekey("hunt --cases 48 --save-witnesses saved").exits(0);
     let all = desk.samekey("replay saved --format json").exits(0).json();
-    assert_eq!(all["witnesses"].as_array().unwrap().len(), samekey::harness::mutant_ids().count());
+    assert_eq!(all["witnesses"].as_array().unwrap().len(), samekey("show").out.lines().count() - 1);
     for id in samekey::harness::mutant_ids() {
         desk.samekey(&format!("replay saved/{id}.json --mutant {id}")).exits(1);
     }

@@ -54,6 +54,7 @@ pub struct Direct {
 
 pub struct Call {
     pub origin: usize,
+    pub step: Option<u8>,
     pub is_look: bool,
     pub must_refuse: bool,
     pub observed: Observation,
@@ -87,6 +88,7 @@ impl Direct {
                     Call {
                         origin,
                         is_look,
+                        step: moment.op.step(),
                         must_refuse: moment.refusal().is_some(),
                         observed,
                         flaws: Vec::new(),

@@ -27,7 +27,10 @@ impl Helpers {
             on_bodies(3, case, review, subject, true),
             on_scopes(4, review, subject),
         ];
+        // Objects of any other type may or may not equal each other, and cannot be seen from here.
+        let is_opaque = |call: &Call| matches!(call.observed.returned(), Some(Data::Other(kind)) if kind != "bytes" && kind != "tuple" && !call.is_look);
         let relative = model::expect_under(case, own_names(case, review, &pure[3], &pure[2]))
+            .filter(|_| !pure[2..].iter().flat_map(Direct::calls).any(is_opaque))
             .map(|moments| Review::new(moments, review.trace.clone()).flaws);
         Helpers { pure, relative, storing: storing(7, &[5, 7], review, subject) }
     }
@@ -58,25 +61,49 @@ impl Helpers {
                 Some(scopes.blame(true))
             }
             _ => match &self.relative {
-                Some(flaws) => (!flaws.iter().any(is_same)).then(|| culprit.blame(true)),
+                Some(flaws) => (!flaws.iter().any(is_same))
+                    .then(|| culprit.blame(matches!(seen.op(), Op::Read { .. }))),
                 None => Some(culprit.blame(false)),
             },
         }
     }
 
     fn by_storing(&self, seen: Deviation, subject: &mut dyn Subject) -> Option<Blame> {
-        let accounts = |call: &Call| match call.observed.outcome {
-            Outcome::Returned(_) => call.origin == seen.flaw.index,
-            // `remember` stored nothing, so there was no record to replay.
-            Outcome::Raised(_) => call.origin == seen.flaw.index && call.failure_explains(seen),
-            Outcome::Died(_) => call.failure_explains(seen),
-        };
+        let accounts = |call: &Call| predicts(call, seen);
         self.storing.wrong_before(seen).any(accounts).then_some(())?;
         let mut apart = [(6, &[][..]), (5, &[5])]
             .into_iter()
             .map(|(step, calls)| storing(step, calls, seen.review, subject));
         let culprit = apart.find(|direct| direct.wrong_before(seen).next().is_some());
         Some(culprit.as_ref().unwrap_or(&self.storing).blame(false))
+    }
+}
+
+/// Whether an `execute` that relied on this wrong call would go wrong as `seen` did.
+fn predicts(call: &Call, seen: Deviation) -> bool {
+    let (observed, is_outcome) = (seen.observed(), seen.flaw.facet == Facet::Outcome);
+    let own = match &call.observed.outcome {
+        Outcome::Died(_) => return call.failure_explains(seen),
+        _ if call.origin != seen.flaw.index => return false,
+        Outcome::Raised(_) => return call.failure_explains(seen),
+        Outcome::Returned(own) => own,
+    };
+    match (call.step, own.as_str()) {
+        (Some(5), Some("new")) => observed.runs > 0,
+        (Some(5), Some("replay")) => observed.runs == 0,
+        (Some(5), Some("conflict")) => observed.returned().is_none(),
+        // Nobody can say what `execute` makes of any other answer.
+        (Some(5 | 6), _) => true,
+        _ if matches!(seen.op(), Op::Read { .. }) => call
+            .flaws
+            .iter()
+            .any(|flaw| discriminant(&flaw.facet) == discriminant(&seen.flaw.facet)),
+        _ => {
+            is_outcome
+                && observed.returned().is_some_and(|given| {
+                    given.means_the_same(own) || (given.is_container() && own.is_container())
+                })
+        }
     }
 }
 
@@ -111,7 +138,6 @@ fn own_names(
     let name = |call: &Call, right: Option<&String>| match call.observed.returned()? {
         _ if call.flaws.iter().all(|flaw| flaw.leniency.is_some()) => right.cloned(),
         Data::Str(text) => Some(text.clone()),
-        // Such values cannot be told apart from here.
         Data::Other(_) => right.cloned(),
         other => Some(format!("{other:?}")),
     };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::mutants::Target;
-use super::trial::Trial;
+use super::trial::{Run, Trial};
 use crate::grade::marks::Fault;
 use crate::grade::points::Points;
 use crate::grade::rubric::Hint;
@@ -46,6 +46,8 @@ pub struct MutantGrade {
     pub killed_by: Vec<String>,
     /// Tests that did not pass on it, and did not kill it.
     pub inconclusive: BTreeMap<String, Fate>,
+    /// What the first hang or crash was.
+    pub cause: Option<String>,
     #[serde(skip)]
     pub summary: String,
     #[serde(skip)]
@@ -79,11 +81,21 @@ impl Fate {
 
 impl MutantGrade {
     /// `index` is the target's place in `trial`.
-    pub fn of(target: &Target, index: usize, trial: Option<&Trial>) -> MutantGrade {
+    pub fn of(
+        target: &Target,
+        index: usize,
+        trial: Option<&Trial>,
+        restyled: &[&Run],
+    ) -> MutantGrade {
         let fates = trial.into_iter().flat_map(|trial| {
             let fate = move |test: &str| match trial.outcome(index, test) {
+                _ if target.set.is_none()
+                    && restyled.iter().any(|run| run.of(test).0 != Outcome::Passed) =>
+                {
+                    Fate::Survived
+                }
                 Some(Outcome::Failed) => Fate::Killed,
-                Some(Outcome::Passed | Outcome::Skipped) => Fate::Survived,
+                Some(Outcome::Passed | Outcome::Skipped | Outcome::NotRun) => Fate::Survived,
                 Some(Outcome::Hung) => Fate::Hung,
                 Some(Outcome::Crashed) => Fate::Crashed,
                 None => Fate::Flaky,
@@ -93,7 +105,11 @@ impl MutantGrade {
         let (kills, inconclusive): (Vec<_>, Vec<_>) = fates
             .filter(|(_, fate)| *fate != Fate::Survived)
             .partition(|(_, fate)| *fate == Fate::Killed);
+        let stopped = inconclusive.iter().find(|(_, fate)| *fate != Fate::Flaky);
         MutantGrade {
+            cause: trial.zip(stopped).map(|(trial, (test, _))| {
+                trial.runs[index][0].of(test).1.chars().take(300).collect()
+            }),
             id: target.variant.id.clone(),
             set: target.set.map_or("private", Set::name),
             step: target.step,

@@ -32,8 +32,11 @@ impl Grader {
     /// [`Grader::choose_mutants`] comes first.
     pub fn grade_tests(&self, submission: &Submission, origin: &Path) -> Result<TestsGrade> {
         let tests = submission.tests();
-        let language =
-            if matches!(tests, Some(Tests::Rust(_))) { Language::Rust } else { Language::Python };
+        let language = if matches!(tests, Some(Tests::Rust { .. })) {
+            Language::Rust
+        } else {
+            Language::Python
+        };
         let targets: Vec<&Target> = self
             .mutants
             .iter()
@@ -47,13 +50,19 @@ impl Grader {
         let trial =
             tests.map(|tests| self.try_tests(submission, &tests, &targets, &others)).transpose()?;
 
+        // A test that hangs on wording or names would tell any answer by another hand from ours.
+        let restyled = trial
+            .iter()
+            .flat_map(|trial| others.iter().zip(&trial.others))
+            .filter(|(answer, _)| answer.id.starts_with("other-"));
+        let particular: Vec<&trial::Run> = restyled.map(|(_, run)| run).collect();
         let mut mutants: Vec<_> = targets
             .iter()
             .enumerate()
-            .map(|(index, target)| MutantGrade::of(target, index, trial.as_ref()))
+            .map(|(index, target)| MutantGrade::of(target, index, trial.as_ref(), &particular))
             .collect();
         let (hint, counted) = (
-            self.rubric.tests.hint,
+            self.rubric.tests.hint(),
             Vec::from_iter(trial.iter().flat_map(Trial::counted).cloned()),
         );
         for (mutant, target) in mutants.iter_mut().zip(&targets) {
@@ -102,7 +111,7 @@ impl Grader {
         } else {
             1
         };
-        let unpacked = submission.unpack()?;
+        let unpacked = submission.without_answer().unpack()?;
         match tests {
             Tests::Python { files, needs_pytest } => {
                 let runner = if *needs_pytest { "pytest" } else { "unittest" };
@@ -117,11 +126,12 @@ impl Grader {
                     |pool| Trial::hold(pool, &mutants, &others),
                 )
             }
-            Tests::Rust(modules) => {
+            Tests::Rust { library, files } => {
                 let built = &rust::build(
                     self.workshop.variants()?,
                     &unpacked.files(),
-                    modules,
+                    library.as_deref(),
+                    files,
                     &unpacked.products(),
                 )?;
                 Pool::with(

@@ -15,8 +15,9 @@ const REPEATS: usize = 3;
 const REFERENCE_RUNS_A_ROUND: usize = 2;
 /// How many more rounds there are once any test is seen to waver.
 const DOUBTING_ROUNDS: usize = 8;
-/// After so many hangs or crashes on one variant, its other tests are not run.
-const MOST_STOPS: usize = 4;
+/// After so many hangs, or hangs and crashes, on one variant, its other tests are not run.
+const MOST_HANGS: usize = 4;
+const MOST_STOPS: usize = 40;
 
 /// What each test did in one run.
 #[derive(Clone, Default)]
@@ -70,6 +71,12 @@ impl Run {
             let culprit = tests.into_iter().find(|test| !run.results.contains_key(test));
             let Some((culprit, stop)) = culprit.zip(run.stop.clone()) else { break };
             run.results.insert(culprit, stop);
+            run.stop = Some((Outcome::NotRun, String::new()));
+            if run.results.values().filter(|(outcome, _)| *outcome == Outcome::Hung).count()
+                == MOST_HANGS
+            {
+                break;
+            }
             except.extend(run.results.keys().cloned());
         }
         Ok(run)
@@ -140,7 +147,9 @@ impl Trial {
     fn stoppers(&self) -> Vec<String> {
         self.set_aside
             .keys()
-            .filter(|test| matches!(self.first.of(test).0, Outcome::Hung | Outcome::Crashed))
+            .filter(|test| {
+                matches!(self.first.of(test).0, Outcome::Hung | Outcome::Crashed | Outcome::NotRun)
+            })
             .cloned()
             .collect()
     }
@@ -153,12 +162,18 @@ impl Trial {
                     _ if outcome != self.first.of(test).0 => {
                         self.set_aside.insert(
                             test.clone(),
-                            "it passes only sometimes on the reference".to_owned(),
+                            format!(
+                                "it passes only sometimes on the reference: {:.300}",
+                                why.max(self.first.of(test).1)
+                            ),
                         );
                         continue;
                     }
                     Outcome::Passed => continue,
                     Outcome::Failed => "it fails on the reference",
+                    Outcome::NotRun => {
+                        "it was not run, since too many tests before it hang or crash"
+                    }
                     Outcome::Skipped => "it is skipped, or expected to fail",
                     Outcome::Hung => "it hangs on the reference",
                     Outcome::Crashed => "it crashes the runner on the reference",

@@ -22,6 +22,7 @@ struct Site {
 
 impl Shrinker<'_> {
     pub(super) fn simplify_values(&mut self) {
+        self.simplify_twins();
         for slot in 0..slot::slots(&self.best).len() {
             self.simplify(&Site { slot, path: Vec::new() });
         }
@@ -117,6 +118,28 @@ impl Shrinker<'_> {
         }
     }
 
+    /// Copies of a fact stay copies only if a text changes in all of them at once.
+    fn simplify_twins(&mut self) {
+        fn replace(data: &mut Data, old: &Data, new: &Data) {
+            match data {
+                Data::List(items) => items.iter_mut().for_each(|item| replace(item, old, new)),
+                Data::Dict(members) => {
+                    members.iter_mut().for_each(|(_, value)| replace(value, old, new))
+                }
+                _ if data == old => *data = new.clone(),
+                _ => {}
+            }
+        }
+
+        let lists = slot::slots(&self.best).into_iter().filter(|(role, _)| *role == Role::Rows);
+        let lists: Vec<Data> = lists.map(|(_, rows)| rows).collect();
+        for old in lists.iter().flat_map(Data::children).flat_map(Data::children) {
+            ["a", "b", NOON].map(Data::text).iter().any(|new| {
+                self.attempt_edit(|case| slot::visit(case, &mut |_, rows| replace(rows, old, new)))
+            });
+        }
+    }
+
     /// Calls two texts `a` and `b` at once: one at a time can pass through a case that holds.
     fn rename_pairs(&mut self, role: Role) {
         let mut texts = Vec::new();
@@ -156,7 +179,8 @@ impl Shrinker<'_> {
         let Some((role, root)) = self.node(&Site { slot: site.slot, path: Vec::new() }) else {
             return false;
         };
-        let groups: [&dyn Fn(usize, &Data) -> bool; 3] =
+        type Group<'a> = &'a dyn Fn(usize, &Data) -> bool;
+        let groups: [Group; 3] =
             [&|_, _| true, &|_, data| *data == root, &|slot, _| slot == site.slot];
         groups.into_iter().any(|is_in_group| {
             let mut slots = 0..;

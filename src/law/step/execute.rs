@@ -38,7 +38,8 @@ pub const STEP: Step = Step {
             "A resend gets the stored response, and the action does not run.",
             resent,
         )
-        .about(|seen| is_resend(seen.moment()) && has_plain_past(seen)),
+        .about(|seen| is_resend(seen.moment()) && has_plain_past(seen))
+        .essential(),
         law(8, "execute-runs-once", "A new request runs the action exactly once.", first).about(
             |seen| {
                 is_first(seen.moment())
@@ -52,7 +53,8 @@ pub const STEP: Step = Step {
             "The same scope with another body is a ValueError, and the action does not run.",
             conflict,
         )
-        .about(|seen| seen.refusal() == Some(Reason::Conflict)),
+        .about(|seen| seen.refusal() == Some(Reason::Conflict))
+        .essential(),
         law(
             8,
             "execute-scopes-apart",

@@ -10,7 +10,7 @@ use crate::law::facts::{KEEPS, NOON};
 use crate::law::model::Expected;
 use crate::law::review::Deviation;
 use crate::law::strategy::event::{self, batch};
-use crate::law::strategy::pick;
+use crate::law::strategy::{one_of, pick};
 
 pub const STEP: Step = Step {
     number: 10,
@@ -45,10 +45,8 @@ pub const STEP: Step = Step {
             miscounts(seen)
                 && matches!(batches(seen)[..], [.., part, whole] if extends(part, whole))
         }),
-        law(10, "load-right-copy", "The copy that keep names is the one that stays.", || {
-            histories(revisited, &KEEPS)
-        })
-        .about(|seen| !miscounts(seen)),
+        law(10, "load-right-copy", "The copy that keep names is the one that stays.", contests)
+            .about(|seen| !miscounts(seen)),
         law(10, "load-any-batches", "Splitting rows into batches changes nothing.", || {
             histories(split, &KEEPS)
         }),
@@ -119,6 +117,20 @@ fn split(mut rows: Vec<Data>, choices: Vec<usize>) -> Vec<Vec<Data>> {
         choices.iter().map(|choice| rows.drain(..choice % (rows.len() + 1)).collect()).collect();
     batches.push(rows);
     batches
+}
+
+/// Copies of one fact alone: one that comes back, a tie, and a later time that sorts first as text.
+fn contests() -> Cases {
+    let times = [NOON, "2025-03-04T12:00:00Z", "2025-03-04 08:00:00-05:00"];
+    let contest = (event::simple_fact(), pick(times), pick(KEEPS), 0..3_usize).prop_map(
+        |(fact, time, keep, cut)| {
+            let (first, rival) = (event::copy(&fact, 9, NOON), event::copy(&fact, 10, time));
+            let mut rows = vec![first.clone(), rival, first];
+            let later = rows.split_off(3 - cut.saturating_sub(1));
+            [load(rows, keep), KEPT, load(later, keep), KEPT].into()
+        },
+    );
+    one_of![1 => contest, 1 => histories(revisited, &KEEPS)]
 }
 
 /// The first row comes once more at the end, when it has been seen and perhaps replaced.

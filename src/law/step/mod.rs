@@ -36,12 +36,25 @@ type Cases = BoxedStrategy<Case>;
 
 /// A law that claims every deviation in its step, until [`Law::about`] narrows it.
 const fn law(step: u8, name: &'static str, sentence: &'static str, strategy: fn() -> Cases) -> Law {
-    Law { name, step, sentence, leniency: None, strategy, claims: |_| true, control: None }
+    Law {
+        name,
+        step,
+        sentence,
+        leniency: None,
+        is_essential: false,
+        strategy,
+        claims: |_| true,
+        control: None,
+    }
 }
 
 impl Law {
     const fn about(self, claims: fn(Deviation) -> bool) -> Law {
         Law { claims, ..self }
+    }
+
+    const fn essential(self) -> Law {
+        Law { is_essential: true, ..self }
     }
 
     const fn lenient(self, leniency: Leniency) -> Law {

@@ -6,7 +6,8 @@ use crate::report::terminal::inert;
 const MOST_KILLERS: usize = 3;
 
 pub fn summary(board: &Board) -> String {
-    let mut out = format!("## {}\n\n**{}**\n\n", text(&board.title), text(&board.summary));
+    let mut out = format!("## {}\n\n**{}**\n", text(&board.title), text(&board.summary));
+    out.extend(board.remarks.first().map(|_| "\n"));
     out.extend(board.remarks.iter().map(|remark| format!("- {}\n", text(remark))));
     for card in board.cards.iter().filter(|card| card.is_open()) {
         out += &detail(card);
@@ -26,7 +27,7 @@ pub fn summary(board: &Board) -> String {
         );
         out += &format!("| {mark} | {} | {} | {some}{more} |\n", text(&card.id), card.status);
     }
-    out.replace("\n\n\n", "\n\n")
+    out
 }
 
 fn detail(card: &Card) -> String {

@@ -78,10 +78,18 @@ impl Edit {
         Edit { file: file.to_owned(), original: original.into(), line, removed, added }
     }
 
+    /// The removed and the added lines, without those that two distant changes merely enclose.
+    pub fn changes(&self) -> [impl Iterator<Item = &String>; 2] {
+        let is_long = self.removed.len().min(self.added.len()) > 6;
+        [(&self.removed, &self.added), (&self.added, &self.removed)]
+            .map(|(own, other)| own.iter().filter(move |line| !is_long || !other.contains(line)))
+    }
+
     pub fn diff(&self) -> String {
-        let marked = [('-', &self.removed), ('+', &self.added)].into_iter();
-        marked
-            .flat_map(|(mark, lines)| lines.iter().map(move |line| format!("{mark} {line}\n")))
+        ['-', '+']
+            .into_iter()
+            .zip(self.changes())
+            .flat_map(|(mark, lines)| lines.map(move |line| format!("{mark} {line}\n")))
             .collect()
     }
 }

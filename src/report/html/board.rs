@@ -56,8 +56,9 @@ fn detail(index: usize, card: &Card) -> Markup {
         details open[card.is_open()] {
             summary { span.name { code { (plain(&card.id)) } } (status(card)) }
             p id=(format!("m{index}")) { (plain(&card.summary)) }
-            pre.good { @for line in &card.edit.removed { "- " (plain(line)) "\n" } }
-            pre.bad { @for line in &card.edit.added { "+ " (plain(line)) "\n" } }
+            @let [removed, added] = card.edit.changes();
+            pre.good { @for line in removed { "- " (plain(line)) "\n" } }
+            pre.bad { @for line in added { "+ " (plain(line)) "\n" } }
             @if let Some(found) = &card.evidence { (evidence(found, None)) }
             @if let Some(test) = &card.test { pre { (plain(test)) } }
         }

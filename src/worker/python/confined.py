@@ -54,6 +54,16 @@ def describe(error: BaseException, kind: str) -> dict[str, Any]:
     return {"kind": kind, "name": type(error).__name__, "message": message.replace(folder + os.sep, ""), "at": at}
 
 
+def link_files(source: str) -> None:
+    """So that code which runs in its scratch folder finds its data by a bare name."""
+    for entry in os.scandir(source):
+        if not entry.name.endswith((".log", ".py")):
+            try:  # noqa: SIM105
+                os.symlink(entry.path, entry.name)
+            except OSError:
+                pass
+
+
 class Answer:
     """A student's file or notebook, which can be loaded afresh any number of times."""
 
@@ -62,7 +72,8 @@ class Answer:
         folder, self.path = root, os.path.normpath(os.path.join(root, file))
         self.code: types.CodeType | None = None
         # Last, so that a file named json.py or copy.py does not hide the real one.
-        sys.path.append(os.path.dirname(self.path))
+        sys.path += [os.path.dirname(self.path), root]
+        link_files(os.path.dirname(self.path))
         sys.argv = [self.path]
 
     def load(self) -> tuple[types.ModuleType, list[str]]:

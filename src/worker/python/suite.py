@@ -8,15 +8,17 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import inspect
 import json
 import os
+import pathlib
 import shutil
 import sys
 import types
 import unittest
 
 import confined
-from confined import describe, take_streams
+from confined import describe, link_files, take_streams
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +60,9 @@ def forbid_forks(program: bytes) -> None:
 
     instructions = ctypes.create_string_buffer(program)
     set_seccomp, filter_mode = 22, ctypes.c_ulong(2)
-    if ctypes.CDLL(None).prctl(set_seccomp, filter_mode, struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))):
+    if ctypes.CDLL(None).prctl(
+        set_seccomp, filter_mode, struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
+    ):
         raise OSError("cannot add a seccomp filter")
 
 
@@ -71,10 +75,13 @@ def begin_run() -> set[str]:
     request = json.loads(line)
     if request["filter"]:
         forbid_forks(bytes.fromhex(request["filter"]))
-    lab = sys.modules["lab"] = types.ModuleType("lab")
+    lab = sys.modules["lab"] = sys.modules["_variant"] = types.ModuleType("lab")
     lab.__file__ = os.path.join(os.path.dirname(__file__), "lab.py")
     exec(compile(request["source"], lab.__file__, "exec", dont_inherit=True), vars(lab))
     sys.path += [folder, *(os.path.dirname(os.path.join(folder, file)) for file in files)]
+    link_files(os.path.dirname(os.path.join(folder, files[0])))
+    # A file that ends by running its own tests has only to load.
+    vars(unittest)["main"] = lambda *_, **__: None
     return set(request["except"])
 
 
@@ -83,8 +90,17 @@ def each_test(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
         yield from each_test(test) if isinstance(test, unittest.TestSuite) else [test]
 
 
+def is_plain_test(function: object) -> bool:
+    """One that runs its body when it is called with nothing."""
+    if not isinstance(function, types.FunctionType):
+        return False
+    is_deferred = inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function)
+    return not is_deferred and function.__code__.co_argcount == len(function.__defaults__ or ())
+
+
 def load_tests(file: str) -> Iterator[tuple[str, unittest.TestCase]]:
-    module = types.ModuleType(file[:-3].replace("/", "."))
+    sys.modules.setdefault("suite", types.ModuleType("suite")).__path__ = [folder]
+    module = types.ModuleType("suite." + file[:-3].replace("/", "."))
     module.__file__, module.__package__ = os.path.join(folder, file), module.__name__.rpartition(".")[0]
     sys.modules[module.__name__] = module
     with open(module.__file__, "rb") as source:
@@ -92,7 +108,7 @@ def load_tests(file: str) -> Iterator[tuple[str, unittest.TestCase]]:
     for test in each_test(unittest.defaultTestLoader.loadTestsFromModule(module)):
         yield f"{file}::{type(test).__name__}::{test._testMethodName}", test
     for name, function in list(vars(module).items()):
-        if name.startswith("test") and isinstance(function, types.FunctionType):
+        if name.startswith("test") and is_plain_test(function):
             yield f"{file}::{name}", unittest.FunctionTestCase(function)
 
 
@@ -154,19 +170,25 @@ class Plugin:
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         error = call.excinfo.value
         if report.when == "collect":
-            self.unloaded[node.nodeid] = explain(error.__cause__ or error)
+            self.unloaded[node.nodeid or "conftest.py"] = explain(error.__cause__ or error)
         else:
             self.why = explain(error)
 
     def pytest_runtestloop(self, session: Any) -> None:
-        session.items = [item for item in session.items if item.nodeid not in self.left_out]
-        send({"collected": {"tests": [item.nodeid for item in session.items], "unloaded": self.unloaded}})
+        # Parameters are numbered, since their own ids can change from one run to the next.
+        counts: dict[str, int] = {}
+        for item in session.items:
+            base, bracket, _ = item.nodeid.partition("[")
+            counts[base] = counts.get(base, -1) + 1
+            item.steady_name = f"{base}[{counts[base]}]" if bracket else base
+        session.items = [item for item in session.items if item.steady_name not in self.left_out]
+        send({"collected": {"tests": [item.steady_name for item in session.items], "unloaded": self.unloaded}})
         for item, following in zip(session.items, [*session.items[1:], None]):
             self.outcome, self.why = "passed", ""
             # Describing a failure is most of what a failing test costs.
             item.repr_failure = item._repr_failure_py = lambda *_, **__: ""
             item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
-            send({"tested": {"test": item.nodeid, "outcome": self.outcome, "why": self.why}})
+            send({"tested": {"test": item.steady_name, "outcome": self.outcome, "why": self.why}})
         finish()
 
     def pytest_runtest_logreport(self, report: Any) -> None:
@@ -180,10 +202,25 @@ def run_pytest() -> None:
     except ImportError:
         send({"no_pytest": True})
         return
+    plugin = Plugin()
     unused = ["cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "stepwise", "unraisableexception"]
     options = ["-s", "-qq", "--tb=no", "--assert=plain", "--import-mode=importlib", "-c", os.devnull]
     places = [f"--rootdir={folder}", f"--confcutdir={folder}", "--log-file", os.devnull, os.getcwd()]
-    pytest.main([*options, *(f"-pno:{name}" for name in unused), *places], plugins=[Plugin()])
+    pytest.main([*options, *(f"-pno:{name}" for name in unused), *places], plugins=[plugin])
+    if requests.closed:
+        send({"collected": {"tests": [], "unloaded": plugin.unloaded}})
+        finish()
+
+
+def prepare_hypothesis() -> None:
+    """Its tables take seconds to build. Its search must repeat, and need not shrink."""
+    hypothesis, strategies = map(importlib.import_module, ["hypothesis", "hypothesis.strategies"])
+    phases, unchecked = [hypothesis.Phase.explicit, hypothesis.Phase.generate], list(hypothesis.HealthCheck)
+    hypothesis.settings.register_profile(
+        "samekey", derandomize=True, database=None, deadline=None, phases=phases, suppress_health_check=unchecked
+    )
+    hypothesis.settings.load_profile("samekey")
+    hypothesis.given(strategies.text())(lambda text: None)()
 
 
 def finish() -> None:
@@ -197,6 +234,9 @@ if __name__ == "__main__":
     # Each run then finds them loaded.
     for name in ["collections.abc", "copy", "hashlib", "re", "struct", "typing"]:
         importlib.import_module(name)
+    if any(b"hypothesis" in pathlib.Path(folder, file).read_bytes() for file in files):
+        with contextlib.suppress(ImportError):
+            prepare_hypothesis()
     if runner == "pytest":
         run_pytest()
     else:

@@ -15,6 +15,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Launch;
 use super::pipes::{Pipes, Silence};
+use crate::law::Lesson;
 use crate::law::spelling::digest;
 use crate::sandbox::{Confined, Policy};
 
@@ -98,16 +99,27 @@ impl Scaffold {
         {
             return Ok(Err(failure));
         }
-        let joined = self.arguments(
-            &["--crate-name=worker"],
-            &["labkit", "labworker"],
-            &[("lab", &library)],
-        );
-        let mismatch = |BuildFailure(errors)| {
-            BuildFailure(format!("a function's signature is not the starter's\n{errors}"))
+        let join = |functions: &[&str], flag: &str| {
+            let switches = functions.iter().map(|function| format!("--cfg=has=\"{function}\""));
+            let mut arguments = self.arguments(
+                &["--crate-name=worker", flag],
+                &["labkit", "labworker"],
+                &[("lab", &library)],
+            );
+            arguments.extend(switches.map(OsString::from));
+            self.compile(out, &self.folder.join("main.rs"), arguments, &program)
         };
-        let built =
-            self.compile(out, &self.folder.join("main.rs"), joined, &program)?.map_err(mismatch);
+        let all: Vec<_> = Lesson::Requests.steps().iter().map(|step| step.function).collect();
+        let mut built = join(&all, "--emit=link")?;
+        if built.is_err() {
+            // A function with another signature than the starter's counts as missing.
+            let mut fitting = Vec::new();
+            for function in all {
+                fitting.extend(join(&[function], "--emit=metadata")?.ok().map(|()| function));
+            }
+            fs::remove_file(&program).ok();
+            built = join(&fitting, "--emit=link")?;
+        }
         Ok(built.map(|()| self.launch(program)))
     }
 
@@ -154,7 +166,15 @@ impl Scaffold {
         };
         let mut rustc = Confined::new(&self.rustc)?;
         let made = rustc.scratch().join(name);
-        rustc.command.current_dir(folder).arg(source).args(arguments).arg("-o").arg(&made);
+        rustc
+            .command
+            .env("CARGO_MANIFEST_DIR", folder)
+            .envs([("CARGO_PKG_NAME", "lab"), ("CARGO_PKG_VERSION", "0.1.0")])
+            .current_dir(folder)
+            .arg(source)
+            .args(arguments)
+            .arg("-o")
+            .arg(&made);
         let mut pipes =
             Pipes::open(rustc, &self.building.reading([folder.to_owned(), out.to_owned()]))
                 .context("cannot start rustc")?;

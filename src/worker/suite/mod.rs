@@ -42,6 +42,8 @@ pub enum Outcome {
     Skipped,
     Hung,
     Crashed,
+    /// Too many tests before it hung or crashed.
+    NotRun,
 }
 
 pub trait Runner: Send {

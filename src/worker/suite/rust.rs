@@ -12,48 +12,68 @@ use super::{Outcome, Pass, Runner, Tested, Variant, stop};
 use crate::worker::Launch;
 use crate::worker::rust::{BuildFailure, Scaffold};
 
-/// The tests of one file, as a module.
-pub struct Module {
-    pub name: String,
-    pub file: String,
-    /// Set if the tests are only a part of the file.
-    pub excerpt: Option<String>,
-}
-
 pub struct Built {
     pub launch: Option<Launch>,
     /// Files that do not compile, and why.
     pub unloaded: BTreeMap<String, String>,
 }
 
-/// Compiles once, unless that fails: then each module is checked, and those that build are kept.
-pub fn build(scaffold: &Scaffold, folder: &Path, modules: &[Module], out: &Path) -> Result<Built> {
+/// Compiles once, unless that fails: then each file is checked, and those that build are kept.
+///
+/// The library's own source is the crate's root, and each other file of tests is a module in it.
+pub fn build(
+    scaffold: &Scaffold,
+    folder: &Path,
+    library: Option<&str>,
+    files: &[String],
+    out: &Path,
+) -> Result<Built> {
     let program = out.join(format!("tests{EXE_SUFFIX}"));
-    let compile = |modules: &[&Module]| -> Result<Result<(), BuildFailure>> {
-        let declared = modules.iter().map(|Module { name, file, excerpt }| match excerpt {
-            Some(tests) => {
-                format!("mod {name} {{ pub use ::lab::*; pub use labkit::*; {tests}\n}}\n")
-            }
-            None => format!("#[path = {file:?}] mod {name};\n"),
-        });
-        let root =
-            "extern crate lab as _; pub use ::lab::*;\n".to_owned() + &declared.collect::<String>();
-        fs::write(folder.join("all_tests.rs"), root)?;
-        let arguments = scaffold.arguments(
+    let module =
+        |file: &str| format!("_{}", file.replace(|next: char| !next.is_ascii_alphanumeric(), "_"));
+    for file in files {
+        let source = fs::read(folder.join(file))?;
+        fs::write(
+            folder.join(file),
+            String::from_utf8_lossy(&source)
+                .replace("crate::", &format!("crate::{}::", module(file))),
+        )?;
+    }
+    let own_source =
+        library.map(|file| fs::read(folder.join(file))).transpose()?.unwrap_or_default();
+    let compile = |chosen: &[&str]| -> Result<Result<(), BuildFailure>> {
+        let root = library.filter(|library| chosen.contains(library));
+        let others = chosen.iter().filter(|file| Some(**file) != root);
+        let modules: String = others
+            .map(|file| format!("#[path = {:?}] mod {};\n", folder.join(file), module(file)))
+            .collect();
+        let source = [
+            root.map_or(&[][..], |_| &own_source),
+            b"\nextern crate lab as _;\n",
+            modules.as_bytes(),
+        ]
+        .concat();
+        let root = Path::new(".").join(root.unwrap_or("all_tests.rs"));
+        fs::write(folder.join(&root), source)?;
+        let mut arguments = scaffold.arguments(
             &["--test", "--crate-name=tests"],
             &["lab", "labkit", "sha2", "hex"],
             &[],
         );
-        scaffold.compile(folder, Path::new("all_tests.rs"), arguments, &program)
+        arguments.push(format!("--remap-path-prefix={}=.", folder.display()).into());
+        scaffold.compile(folder, &root, arguments, &program)
     };
-    let (mut kept, mut unloaded) = (Vec::from_iter(modules), BTreeMap::new());
+    let (mut kept, mut unloaded) = (
+        Vec::from_iter(library.into_iter().chain(files.iter().map(String::as_str))),
+        BTreeMap::new(),
+    );
     if compile(&kept)?.is_err() {
-        for module in modules {
+        for file in &kept {
             unloaded.extend(
-                compile(&[module])?.err().map(|BuildFailure(errors)| (module.file.clone(), errors)),
+                compile(&[file])?.err().map(|BuildFailure(errors)| ((*file).to_owned(), errors)),
             );
         }
-        kept.retain(|module| !unloaded.contains_key(&module.file));
+        kept.retain(|file| !unloaded.contains_key(*file));
         if kept.is_empty() || compile(&kept)?.is_err() {
             return Ok(Built { launch: None, unloaded });
         }
@@ -125,14 +145,18 @@ impl Runner for RustRunner<'_> {
 }
 
 fn tested(line: &str, lines: &[String]) -> Option<Tested> {
-    let (test, outcome) = line.strip_prefix("test ")?.split_once(" ... ")?;
+    let (test, outcome) = line.strip_prefix("test ")?.split_once(" ...")?;
     let test = test.trim_end_matches(" - should panic").to_owned();
-    let outcome = match outcome.split(',').next()? {
-        "ok" => Outcome::Passed,
-        "FAILED" => Outcome::Failed,
-        "ignored" => Outcome::Skipped,
-        _ => return None,
-    };
+    // What a test writes past the runner's capture comes between its name and its outcome.
+    let rest = lines.iter().skip_while(|other| !std::ptr::eq(other.as_str(), line)).skip(1);
+    let mut own = [outcome.trim()]
+        .into_iter()
+        .chain(rest.map(String::as_str).take_while(|line| !line.starts_with("test ")));
+    let outcome = own.find_map(|line| match line {
+        _ if line.starts_with("ignored") => Some(Outcome::Skipped),
+        _ if line.ends_with("FAILED") => Some(Outcome::Failed),
+        _ => line.ends_with("ok").then_some(Outcome::Passed),
+    })?;
     let heading = format!("thread '{test}' ");
     let panic = (outcome == Outcome::Failed)
         .then(|| lines.windows(2).find(|pair| pair[0].starts_with(&heading)))

@@ -1,0 +1,96 @@
+//! `samekey probe`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+
+use super::options::DrawOptions;
+use super::output::Output;
+use super::{Verdict, input};
+use crate::case::Data;
+use crate::hunt::Draw;
+use crate::probe::client::{Client, OutOfBudget};
+use crate::probe::service::Service;
+use crate::probe::settings::Settings;
+use crate::probe::{CASES, Probe};
+use crate::report;
+use crate::report::probe::{Probed, Row, Status};
+use crate::subject::in_process::{DEEPEST_OBSERVED, data_of};
+
+const LARGEST_BODY_KIB: usize = 256;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    settings: Settings,
+    /// A TOML file with any of the options above, by their long names
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Send real writes to a host that is not loopback
+    #[arg(long)]
+    allow_remote: bool,
+    #[command(flatten)]
+    draw: DrawOptions,
+    #[command(flatten)]
+    output: Output<Format>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Junit,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let body_file =
+        arguments.settings.body.as_deref().and_then(|body| body.strip_prefix('@')).map(Path::new);
+    arguments.output.prepare(arguments.config.as_deref().into_iter().chain(body_file))?;
+    let read = |path: &PathBuf| {
+        Settings::read(&input::read_text(path)?).with_context(|| input::name(path))
+    };
+    let settings = arguments.settings.clone().or(arguments
+        .config
+        .as_ref()
+        .map(read)
+        .transpose()?
+        .unwrap_or_default());
+    let service = Service::new(&settings, arguments.allow_remote)?;
+    let (client, draw) = (
+        Client::new(&service, &settings)?,
+        arguments.draw.or(Draw { cases: CASES, ..Draw::default() }),
+    );
+    let mut probe = Probe::new(&client, &settings);
+    let standings = probe.run(sample(&settings)?, &settings.vary, draw)?;
+    let laws =
+        standings.into_iter().map(|(law, standing)| Row::of(law, standing, &client)).collect();
+    let probed =
+        Probed { seed: draw.seed, profile: service.profile, requests: client.sent(), laws };
+    arguments.output.emit(|format| match format {
+        Format::Text => probed.text(),
+        Format::Json => report::json(&probed),
+        Format::Junit => probed.junit(),
+    })?;
+    if probed.count(Status::Broken) > 0 {
+        return Ok(Verdict::Findings);
+    }
+    ensure!(!probe.is_cut_short, OutOfBudget);
+    ensure!(probed.count(Status::Held) > 0, "no law could be checked");
+    Ok(Verdict::AllHeld)
+}
+
+fn sample(settings: &Settings) -> Result<Data> {
+    let body =
+        settings.body.as_deref().context("give --body, with JSON that the service accepts")?;
+    let text = body
+        .strip_prefix('@')
+        .map_or_else(|| Ok(body.to_owned()), |file| input::read_text(Path::new(file)))?;
+    ensure!(text.len() <= LARGEST_BODY_KIB << 10, "the body is larger than {LARGEST_BODY_KIB} KiB");
+    let sample = data_of(&text.parse().context("the body is not JSON")?);
+    ensure!(
+        !sample.any(&|part| matches!(part, Data::Other(_))),
+        "the body is nested more than {DEEPEST_OBSERVED} levels deep"
+    );
+    Ok(sample)
+}

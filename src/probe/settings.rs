@@ -1,0 +1,120 @@
+//! What the user says of a service: in a TOML file, in flags, or in both.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use serde::{Deserialize, Serialize};
+
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    #[arg(skip)]
+    version: Option<u32>,
+    /// The endpoint; it gets real writes
+    pub url: Option<String>,
+    /// A JSON body that it accepts, or @FILE
+    #[arg(long, short = 'd', value_name = "JSON")]
+    pub body: Option<String>,
+    /// [default: POST]
+    #[arg(long, short = 'X')]
+    pub method: Option<String>,
+    /// A header for every request; ${NAME} in any header is read from the environment
+    #[arg(long, short = 'H', value_name = "'NAME: VALUE'")]
+    pub header: Vec<String>,
+    /// The header that holds the key [default: Idempotency-Key]
+    #[arg(long, value_name = "NAME")]
+    pub key_header: Option<String>,
+    /// One tenant's credentials; give two or more
+    #[arg(long, value_name = "'NAME: VALUE'")]
+    pub tenant: Vec<String>,
+    /// Another operation that accepts the same body; may be repeated
+    #[arg(long, value_name = "'METHOD URL'")]
+    pub also: Vec<String>,
+    /// Vary only this member of the body, as in `items.0.count`; may be repeated [default: all]
+    #[arg(long, value_name = "MEMBER")]
+    pub vary: Vec<String>,
+    /// A member of responses that may differ in a replay; may be repeated
+    #[arg(long, value_name = "MEMBER")]
+    pub ignore: Vec<String>,
+    /// A header that makes the handler fail
+    #[arg(long, value_name = "'NAME: VALUE'")]
+    pub fail_header: Option<String>,
+    /// A URL whose GET gives the number of handler runs, as a bare JSON number
+    #[arg(long, value_name = "URL")]
+    pub runs_url: Option<String>,
+    /// What is expected of the service [default: lab]
+    #[arg(long, value_enum)]
+    pub profile: Option<Profile>,
+    /// Send no more than this many requests [default: 1000]
+    #[arg(long, value_name = "N")]
+    pub max_requests: Option<usize>,
+    /// For one request [default: 10]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<f64>,
+    /// The largest response [default: 1048576]
+    #[arg(long, value_name = "BYTES")]
+    pub max_response: Option<u64>,
+    /// Trust the certificate authorities in this PEM file, and not the system's
+    #[arg(long, value_name = "FILE")]
+    pub cacert: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Profile {
+    /// The lab's contract
+    #[default]
+    Lab,
+    /// The IETF draft of the Idempotency-Key header
+    Ietf,
+    /// Stripe's v1 API
+    Stripe,
+}
+
+impl Settings {
+    pub fn read(text: &str) -> Result<Settings> {
+        // The parser's own report quotes the line, which may hold a credential.
+        let settings: Settings = toml::from_str(text).map_err(|error: toml::de::Error| {
+            let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+            let words: Vec<_> = error.message().split('"').collect();
+            anyhow::anyhow!(
+                "line {line}: {}",
+                if words.len() > 2 {
+                    format!("{}…{}", words[0], words[words.len() - 1])
+                } else {
+                    words.join("\"")
+                }
+            )
+        })?;
+        ensure!(
+            settings.version.is_none_or(|version| version == 1),
+            "this samekey reads probe settings of version 1"
+        );
+        Ok(settings)
+    }
+
+    /// These, with whatever they leave out taken from `file`.
+    pub fn or(self, file: Settings) -> Settings {
+        let list = |own: Vec<String>, other| if own.is_empty() { other } else { own };
+        Settings {
+            version: file.version,
+            url: self.url.or(file.url),
+            body: self.body.or(file.body),
+            method: self.method.or(file.method),
+            header: list(self.header, file.header),
+            key_header: self.key_header.or(file.key_header),
+            tenant: list(self.tenant, file.tenant),
+            also: list(self.also, file.also),
+            vary: list(self.vary, file.vary),
+            ignore: list(self.ignore, file.ignore),
+            fail_header: self.fail_header.or(file.fail_header),
+            runs_url: self.runs_url.or(file.runs_url),
+            profile: self.profile.or(file.profile),
+            max_requests: self.max_requests.or(file.max_requests),
+            timeout: self.timeout.or(file.timeout),
+            max_response: self.max_response.or(file.max_response),
+            cacert: self.cacert.or(file.cacert),
+        }
+    }
+}

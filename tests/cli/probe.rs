@@ -1,0 +1,218 @@
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use samekey::harness::mutant;
+use samekey::lab::Reference;
+
+use crate::service::Service;
+use crate::support::{Desk, PYTHON, Ran, in_project, snapshot};
+
+pub fn probe(arguments: Vec<String>, more: &str) -> Ran {
+    Ran::of(Desk::new().binary("").args(arguments).args(more.split_whitespace()), b"")
+}
+
+/// A letter for each law in order: held, broken, or not checked.
+fn letters(arguments: Vec<String>, more: &str) -> String {
+    let ran = probe(arguments, &format!("--format json {more}"));
+    assert_eq!(ran.err, "");
+    let report = ran.json();
+    assert!(report["requests"].as_u64().unwrap() <= 1_000);
+    let letters: String = report["laws"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|law| &law["status"].as_str().unwrap()[..1])
+        .collect();
+    ran.exits(letters.contains('b').into());
+    letters.replace('b', "B").replace('n', "-")
+}
+
+#[test]
+fn the_reference_holds_every_law_on_100_seeds_with_no_reset() {
+    let service = Service::of_lab(Reference);
+    (0..100).for_each(|seed| {
+        assert_eq!(letters(service.full(), &format!("--seed {seed}")), "hhhhhhh", "{seed}")
+    });
+}
+
+#[test]
+fn each_mutant_that_http_can_see_breaks_its_law() {
+    let seen = samekey::harness::mutant_ids()
+        .map(|id| (id, letters(Service::of_lab(mutant(id).unwrap()).full(), "")));
+    let seen: Vec<_> = seen
+        .filter(|(_, letters)| letters != "hhhhhhh")
+        .map(|(id, letters)| format!("{letters} {id}"))
+        .collect();
+    snapshot!("probe-mutants", seen.join("\n"));
+}
+
+#[test]
+fn a_check_and_then_an_insert_loses_the_race() {
+    let records = Mutex::new(HashMap::new());
+    let service = Service::start(move |call, run| {
+        let known = records.lock().unwrap().get(&call.key).copied();
+        let id = known.unwrap_or_else(|| {
+            std::thread::sleep(Duration::from_millis(20));
+            let id = run();
+            *records.lock().unwrap().entry(call.key).or_insert(id)
+        });
+        (200, id.to_string())
+    });
+    assert!(letters(service.full(), "--cases 2").ends_with('B'));
+    assert_eq!(letters(service.bare(), "--cases 2"), "-hB----");
+}
+
+#[test]
+fn what_cannot_be_seen_is_not_checked_and_says_which_option_would_show_it() {
+    let silent = Service::of_lab(mutant("silent-rerun").unwrap());
+    snapshot!("probe-bare", probe(silent.bare(), "").exits(0).out);
+    let alike = Service::start(|call, _| {
+        (if call.body == crate::service::BODY { 200 } else { 400 }, "ok".to_owned())
+    });
+    let tenants = "--tenant Authorization:one --tenant Authorization:two --format json";
+    let ran = probe(alike.bare(), tenants).exits(2);
+    assert!(ran.err.contains("no law could be checked") && !ran.out.contains("\"held\""));
+}
+
+#[test]
+fn responses_that_agree_only_by_chance_are_no_finding() {
+    let state = Mutex::new((HashMap::new(), HashMap::new()));
+    let service = Service::start(move |call, _| {
+        let (counters, records) = &mut *state.lock().unwrap();
+        // Each tenant has a sequence of its own, and the second's joins the first's when they first share a key.
+        let first = records
+            .get(&("one".to_owned(), call.key.clone()))
+            .copied()
+            .filter(|_| counters.get("two") == Some(&1));
+        let id = *records.entry((call.tenant.clone(), call.key)).or_insert_with(|| {
+            let counter = counters.entry(call.tenant).or_insert(0);
+            *counter = first.unwrap_or(*counter + 1);
+            *counter
+        });
+        (200, id.to_string())
+    });
+    assert_eq!(
+        &letters(service.bare(), "--tenant Authorization:one --tenant Authorization:two")[3..4],
+        "h"
+    );
+}
+
+#[test]
+fn a_stripe_style_service_passes_as_one_and_fails_the_other_profiles() {
+    let records = Mutex::new(HashMap::new());
+    let service = Service::start(move |call, run| {
+        let request = (call.path, call.body);
+        let first = || {
+            (request.clone(), (if call.fails { 500 } else { 200 }, format!("{{\"id\":{}}}", run())))
+        };
+        let (known, response) =
+            records.lock().unwrap().entry((call.tenant, call.key)).or_insert_with(first).clone();
+        if known == request { response } else { (400, "idempotency_error".to_owned()) }
+    });
+    assert_eq!(
+        ["stripe", "ietf", "lab"]
+            .map(|profile| letters(service.full(), &format!("--profile {profile}"))),
+        ["h-hhhhh", "h-Bh-hh", "hBhhBBh"]
+    );
+}
+
+#[test]
+fn a_finding_is_the_fewest_curl_commands_and_holds_no_credential() {
+    let records = Mutex::new(HashMap::new());
+    let service = Service::start(move |call, run| {
+        let first =
+            || format!("{{\"id\": {}, \"for\": \"{}\", \"at\": 0}}", run().signum(), call.tenant);
+        (
+            200,
+            records
+                .lock()
+                .unwrap()
+                .entry((call.key, call.body.len()))
+                .or_insert_with(first)
+                .clone(),
+        )
+    });
+    let desk = Desk::new();
+    let url = &service.url;
+    desk.write("p.toml", format!("url = '{url}/pay'\nruns-url = '{url}/runs'\nbody = '''{{\"it's\": \"$(x)\"}}'''\ntenant = ['Authorization: Bearer ${{ONE}}', 'Authorization: hush-two']"));
+    let mut command =
+        desk.binary("probe --config p.toml --report json=a.json --report junit=a.xml");
+    let text = Ran::of(command.env("ONE", "hush-one"), b"").exits(1).out;
+    snapshot!("probe", text.replace(url, "http://127.0.0.1:8000"));
+    assert!(![text, desk.read("a.json"), desk.read("a.xml")].concat().contains("hush"));
+    assert_eq!(desk.read("a.xml").matches("<skipped").count(), 2);
+    desk.samekey("probe --config p.toml").cannot_run("needs the environment variable ONE");
+}
+
+#[test]
+#[ignore = "needs the packages in examples/probe/requirements.txt, openssl and curl"]
+fn real_middleware_behaves_as_it_is_known_to_over_https() {
+    let desk = Desk::new();
+    let certify = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE -keyout key.pem -out cert.pem";
+    Ran::of(desk.command("openssl").args(certify.split(' ')), b"").exits(0);
+    for (middleware, expected) in [
+        ("asgi-idempotency-header", "hhBBBBh"),
+        ("fastapi-idempotency-key", "hBhBBhh"),
+        ("idemkit", "hhhBhhh"),
+        ("idemkit-scoped", "hhhhhhh"),
+    ] {
+        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let mut server = desk.command(PYTHON);
+        server.args(format!("-m uvicorn app:app --port {port} --log-level critical --ssl-keyfile key.pem --ssl-certfile cert.pem --app-dir").split(' '));
+        let _server = Ended(
+            server
+                .arg(in_project("examples/probe"))
+                .env("MIDDLEWARE", middleware)
+                .stderr(std::process::Stdio::null())
+                .spawn()
+                .unwrap(),
+        );
+        assert!((0..600).any(|_| {
+            std::net::TcpStream::connect(("127.0.0.1", port))
+                .inspect_err(|_| std::thread::sleep(Duration::from_millis(100)))
+                .is_ok()
+        }));
+        let settings = std::fs::read_to_string(in_project("examples/probe/probe.toml")).unwrap();
+        desk.write(
+            "p.toml",
+            settings.replace("http://127.0.0.1:8000", &format!("https://127.0.0.1:{port}")),
+        );
+        let [config, cert] =
+            ["p.toml", "cert.pem"].map(|name| desk.path(name).display().to_string());
+        let arguments = ["probe", "--config", &config, "--cacert", &cert].map(String::from);
+        assert_eq!(letters(arguments.to_vec(), ""), expected, "{middleware}");
+        probe(arguments[..3].to_vec(), "").cannot_run("--cacert");
+        if middleware == "idemkit" {
+            let lines = probe(arguments.to_vec(), "--format json").json()["laws"][3]["curl"]
+                .as_array()
+                .unwrap()
+                .clone();
+            let mut shell = desk.command("bash");
+            shell.args([
+                "-c",
+                &lines.iter().map(|line| line.as_str().unwrap()).collect::<Vec<_>>().join("\n"),
+            ]);
+            let shown = Ran::of(
+                shell.envs([
+                    ("TENANT_1", "a"),
+                    ("TENANT_2", "b"),
+                    ("CURL_CA_BUNDLE", &cert),
+                    ("no_proxy", "*"),
+                ]),
+                b"",
+            )
+            .exits(0)
+            .out;
+            assert_eq!(shown.matches("\"customer\":\"a\"").count(), 2, "{shown}");
+        }
+    }
+}
+
+struct Ended(std::process::Child);
+
+impl Drop for Ended {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
