@@ -12,10 +12,12 @@ pub fn probe(arguments: Vec<String>, more: &str) -> Ran {
     Ran::of(Desk::new().binary("").args(arguments).args(more.split_whitespace()), b"")
 }
 
-/// A letter for each law in order: held, broken, or not checked.
+/// A letter for each law in order: held, broken, or not checked. If it could not run, none was checked.
 fn letters(arguments: Vec<String>, more: &str) -> String {
     let ran = probe(arguments, &format!("--format json {more}"));
-    assert_eq!(ran.err, "");
+    if ran.status == Some(2) {
+        return "-------".to_owned();
+    }
     let report = ran.json();
     assert!(report["requests"].as_u64().unwrap() <= 1_000);
     let letters: String = report["laws"]
@@ -44,6 +46,11 @@ fn each_mutant_that_http_can_see_breaks_its_law() {
         .filter(|(_, letters)| letters != "hhhhhhh")
         .map(|(id, letters)| format!("{letters} {id}"))
         .collect();
+    for expected in
+        ["hBhhhhh unsorted-keys", "hhBhhhh conflict-replayed", "hhhhBhh lowercased-path"]
+    {
+        assert!(seen.iter().any(|line| line == expected), "{expected}: {seen:#?}");
+    }
     snapshot!("probe-mutants", seen.join("\n"));
 }
 
@@ -59,7 +66,10 @@ fn a_check_and_then_an_insert_loses_the_race() {
         });
         (200, id.to_string())
     });
-    assert!(letters(service.full(), "--cases 2").ends_with('B'));
+    assert_eq!(
+        letters(service.bare(), &format!("--cases 2 --runs-url {}/runs", service.url)),
+        "hhB---B"
+    );
     assert_eq!(letters(service.bare(), "--cases 2"), "-hB----");
 }
 

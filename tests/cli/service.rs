@@ -102,7 +102,7 @@ impl Service {
         let [upper, slashed, runs] = [("POST ", "PAY"), ("POST ", "pay/"), ("", "runs")]
             .map(|(method, path)| format!("{method}{}/{path}", self.url));
         let tenants =
-            ["--tenant", "Authorization: secret-one", "--tenant", "Authorization: secret-two"];
+            ["--tenant", "Authorization: secretone", "--tenant", "Authorization: secrettwo"];
         let rest = [
             "--also",
             &upper,
