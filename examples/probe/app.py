@@ -46,6 +46,6 @@ elif middleware == "fastapi-idempotency-key":
 elif middleware == "asgi-idempotency-header":
     from idempotency_header_middleware import IdempotencyHeaderMiddleware, backends
 
-    app.add_middleware(IdempotencyHeaderMiddleware, backend=backends.MemoryBackend())
+    app.add_middleware(IdempotencyHeaderMiddleware, backend=backends.MemoryBackend())  # type: ignore[arg-type]
 else:
     raise SystemExit(f"no middleware is named {middleware}")

@@ -39,17 +39,33 @@ impl<F: Formats> Output<F> {
     /// Empties the report files before the work starts. A path that cannot be written then costs no
     /// time, and a run that fails leaves no earlier "all good" behind.
     pub fn prepare<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let mut taken: Vec<_> =
-            inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
+        // A file that is not there yet is known by its folder.
+        let place = |path: &Path| {
+            let unborn = || {
+                Some(
+                    std::path::absolute(path)
+                        .ok()?
+                        .parent()?
+                        .canonicalize()
+                        .ok()?
+                        .join(path.file_name()?),
+                )
+            };
+            path.canonicalize()
+                .ok()
+                .or_else(unborn)
+                .filter(|place| place.is_file() || !place.exists())
+        };
+        let mut taken: Vec<_> = inputs.into_iter().filter_map(place).collect();
         for (_, path) in &self.report {
-            let is_taken = path.is_file() && taken.contains(&path.canonicalize()?);
+            let is_taken = place(path).is_some_and(|place| taken.contains(&place));
             ensure!(
                 !is_taken,
                 "a report would overwrite {}, which this command already uses",
                 path.display()
             );
             write_file(path, "")?;
-            taken.extend(path.canonicalize());
+            taken.extend(place(path));
         }
         Ok(())
     }

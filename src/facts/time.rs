@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use jiff::civil::{Date, DateTime};
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::fmt::temporal::{DateTimeParser, Pieces};
-use jiff::tz::{Offset, TimeZone};
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use super::RuleError;
 
@@ -28,7 +28,12 @@ struct Reading {
 
 impl Clock {
     pub fn set_zone(&mut self, name: &str) -> Result<(), RuleError> {
-        let zone = DateTimeParser::new().parse_time_zone(name);
+        // Not POSIX's form, in which `UTC+1` lies west of Greenwich.
+        let zone = if name.starts_with(['+', '-']) {
+            DateTimeParser::new().parse_time_zone(name)
+        } else {
+            TimeZone::get(if name == "Etc/UTC" { "UTC" } else { name })
+        };
         let zone = zone.map_err(|_| {
             RuleError(format!(
                 "no time zone is named {name:?}; try one such as Europe/Oslo or +01:00"
@@ -46,7 +51,7 @@ impl Clock {
             .formats
             .iter()
             .filter_map(|format| formatted(format, text))
-            .map(|reading| self.spell(reading));
+            .map(|reading| self.spell(text, reading));
         if let Some(first) = instants.next().transpose()? {
             return match instants.find(|other| other.as_ref() != Ok(&first)) {
                 Some(_) => {
@@ -56,24 +61,41 @@ impl Clock {
                 None => Ok(first.into()),
             };
         }
-        if text.contains(":60") {
-            return Err("is no time on a clock without leap seconds".to_owned());
-        }
         if self.zone.is_none() && is_normal(text) {
             return Ok(text.into());
         }
         let advice = "is no ISO 8601 time, and fits no --time-format; give one, such as '%d/%m/%Y %H:%M' for day first or '%m/%d/%y %H:%M' for month first";
-        self.spell(iso(text).ok_or(advice)?).map(Cow::Owned)
+        self.spell(text, iso(text).ok_or(advice)?).map(Cow::Owned)
     }
 
-    fn spell(&self, Reading { local, zone, fraction }: Reading) -> Result<String, String> {
-        let zone = zone.or_else(|| Some(self.zone.as_ref()?.1.clone())).unwrap_or(TimeZone::UTC);
-        let instant = zone.to_ambiguous_timestamp(local).unambiguous();
-        let instant = instant.map_err(|_| "is skipped or repeated by a change of the clocks in that zone, or is out of range; give it an offset")?;
-        let utc = Offset::UTC.to_datetime(instant);
-        if utc.year().is_negative() {
-            return Err("is before the year 0".to_owned());
+    fn spell(
+        &self,
+        text: &str,
+        Reading { local, zone, fraction }: Reading,
+    ) -> Result<String, String> {
+        // `jiff` reads a leap second as the one before it.
+        if local.second() == 59
+            && text.replace(':', "").contains(&format!(
+                "{:02}{:02}60",
+                local.hour(),
+                local.minute()
+            ))
+        {
+            return Err("is no time on a clock without leap seconds".to_owned());
         }
+        let zone = zone.or_else(|| Some(self.zone.as_ref()?.1.clone())).unwrap_or(TimeZone::UTC);
+        let AmbiguousOffset::Unambiguous { offset } = zone.to_ambiguous_timestamp(local).offset()
+        else {
+            return Err(
+                "is skipped or repeated by a change of the clocks in that zone; give it an offset"
+                    .to_owned(),
+            );
+        };
+        let utc = local
+            .checked_sub(offset.duration_since(Offset::UTC))
+            .ok()
+            .filter(|utc| !utc.year().is_negative());
+        let utc = utc.ok_or("is before the year 0, or after 9999")?;
         let fraction = fraction.trim_end_matches('0');
         Ok(format!(
             "{}{}{fraction}",
@@ -85,16 +107,11 @@ impl Clock {
 
 /// The commonest case by far, told without building anything.
 fn is_normal(text: &str) -> bool {
-    const SHAPE: &[u8] = b"0000-00-00 00:00:00";
-    let shape = text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
-    let is_real = || {
-        let [month, day, hour, minute, second] =
-            [5, 8, 11, 14, 17].map(|at| text[at..][..2].parse().unwrap_or(i8::MAX));
-        text[..4]
-            .parse()
-            .is_ok_and(|year| DateTime::new(year, month, day, hour, minute, second, 0).is_ok())
-    };
-    shape.eq(SHAPE.iter().copied()) && is_real()
+    let Ok(bytes) = <[u8; 19]>::try_from(text.as_bytes()) else { return false };
+    let pair = |at: usize| (10 * (bytes[at] - b'0') + (bytes[at + 1] - b'0')).cast_signed();
+    let year = || 100 * i16::from(pair(0)) + i16::from(pair(2));
+    bytes.map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }) == *b"0000-00-00 00:00:00"
+        && DateTime::new(year(), pair(5), pair(8), pair(11), pair(14), pair(17), 0).is_ok()
 }
 
 fn formatted(format: &str, text: &str) -> Option<Reading> {

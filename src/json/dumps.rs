@@ -49,7 +49,10 @@ impl Dumps {
 
     pub fn quote(self, text: &str, out: &mut String) {
         out.push('"');
-        for character in text.chars() {
+        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && *byte != b'"' && *byte != b'\\';
+        let (plain, rest) = text.split_at(text.bytes().take_while(is_plain).count());
+        out.push_str(plain);
+        for character in rest.chars() {
             match character {
                 '"' => out.push_str("\\\""),
                 '\\' => out.push_str("\\\\"),

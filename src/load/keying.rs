@@ -1,6 +1,7 @@
 //! Reads a source in batches, and gives each row its key. Reading, keying and whatever takes the
 //! rows run at once, and the rows stay in their order.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::mpsc;
 use std::thread;
@@ -100,7 +101,14 @@ impl Keyer<'_> {
                     Ok(key) => item.key = Some(key),
                     Err(flaw) => item.flaw = Some(Box::new(flaw)),
                 }
-                normal.iter().for_each(|(column, cell)| push_cell(&mut batch.rows, *column, cell));
+                match normal.iter().any(|(_, cell)| {
+                    matches!(cell, Cell::Text(Cow::Owned(_)) | Cell::Json(Cow::Owned(_)))
+                }) {
+                    true => normal
+                        .iter()
+                        .for_each(|(column, cell)| push_cell(&mut batch.rows, *column, cell)),
+                    false => batch.rows.push_str(row),
+                }
             }
             item.row = start..batch.rows.len();
         }

@@ -33,6 +33,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use same_file::Handle;
 use serde::Serialize;
 
 use crate::facts::{Keep, Recipe, folded};
@@ -212,10 +213,13 @@ impl Load {
                     std::path::absolute(path).ok() == std::path::absolute(other).ok()
                 })
             };
+            let is_piped_in = sources.iter().any(|source| source == Path::new("-"))
+                && Handle::from_path(path)
+                    .is_ok_and(|file| Handle::stdin().is_ok_and(|input| input == file));
             let mut others =
                 sources.iter().map(PathBuf::as_path).chain(written[..index].iter().copied());
             ensure!(
-                !others.any(is_same),
+                !is_piped_in && !others.any(is_same),
                 "{} is named twice; a source, the target and the rejects are three files",
                 path.display()
             );

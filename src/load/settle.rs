@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::Summary;
 use super::row::{Columns, cells};
 use super::spill::Entry;
-use crate::facts::{Cell, Decimal, Keep};
+use super::{Load, Summary};
+use crate::facts::{Cell, Decimal, Keep, Kind, Recipe};
 
 /// What comes of one copy. `place` is the number of the fact's first copy.
 pub enum Outcome<'a> {
@@ -21,10 +21,13 @@ pub enum Outcome<'a> {
 
 pub struct Settler<'a> {
     keep: &'a Keep,
+    recipe: &'a Recipe,
     deciding: Option<usize>,
     columns: &'a Columns,
     /// A CSV file cannot tell null from empty text.
     pub blanks_are_alike: bool,
+    /// A JSON Lines file can tell `1` from `"1"`.
+    pub keeps_types: bool,
     first: Option<(Entry, bool)>,
     winner: Option<Entry>,
     differing: Vec<u64>,
@@ -32,11 +35,13 @@ pub struct Settler<'a> {
 }
 
 impl<'a> Settler<'a> {
-    pub fn new(keep: &'a Keep, columns: &'a Columns) -> Self {
+    pub fn new(Load { keep, recipe, .. }: &'a Load, columns: &'a Columns) -> Self {
         let (deciding, differing) =
             (keep.column().and_then(|name| columns.find(name)), vec![0; columns.all.len()]);
         Settler {
             keep,
+            recipe,
+            keeps_types: false,
             deciding,
             columns,
             blanks_are_alike: false,
@@ -75,10 +80,21 @@ impl<'a> Settler<'a> {
                 .find(|(column, _)| Some(*column) == self.deciding)
                 .map_or(Cell::Null, |(_, cell)| cell)
         });
-        if self.keep.prefers(&kept, &newer) {
+        if self.keep.prefers(&self.as_now_read(kept), &newer) {
             self.winner = Some(std::mem::take(entry));
         }
         Ok(())
+    }
+
+    /// A load without `--time` on this column may have stored a time as it came.
+    fn as_now_read<'c>(&self, cell: Cell<'c>) -> Cell<'c> {
+        let is_time =
+            self.deciding.is_some_and(|column| self.columns.all[column].kind == Kind::Time);
+        let is_unread = is_time && Recipe::new([""]).normalise(Kind::Time, cell.clone()).is_err();
+        is_unread
+            .then(|| self.recipe.normalise(Kind::Time, cell.clone()).ok())
+            .flatten()
+            .unwrap_or(cell)
     }
 
     fn close(&mut self, emit: &mut impl FnMut(Outcome) -> Result<()>) -> Result<()> {
@@ -122,12 +138,10 @@ impl<'a> Settler<'a> {
             [Cell::Json(left), Cell::Json(right)] if left != right => {
                 Decimal::parse(left).is_some_and(|left| Some(left) == Decimal::parse(right))
             }
-            [left, right]
-                if self.columns.all[column].kind == crate::facts::Kind::Number
-                    && left.is_blank() =>
-            {
+            [left, right] if self.columns.all[column].kind == Kind::Number && left.is_blank() => {
                 right.is_blank()
             }
+            [left, right] if self.keeps_types => left == right,
             [left, right] => {
                 left.text() == right.text()
                     && (self.blanks_are_alike || (*left == Cell::Null) == (*right == Cell::Null))

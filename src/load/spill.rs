@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
@@ -14,6 +14,8 @@ use super::row::Key;
 const RUN_BYTES: usize = if cfg!(test) { 1 << 9 } else { 24 << 20 };
 /// So many runs are merged into one, so that memory and open files stay bounded.
 const MOST_RUNS: usize = if cfg!(test) { 3 } else { 200 };
+/// A key, a number, and the length of a row.
+const HEAD_BYTES: usize = 32 + 8 + 4;
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// Ordered by key, and then by when it was read.
@@ -25,23 +27,32 @@ pub struct Entry {
 }
 
 /// Entries in the order in which they were added.
-pub struct Tape(BufWriter<File>);
+pub struct Tape {
+    file: BufWriter<File>,
+    /// Where the next entry will lie.
+    pub end: u64,
+}
 
 pub struct Playback(BufReader<File>);
 
 impl Tape {
     pub fn new(folder: &Path) -> io::Result<Tape> {
-        Ok(Tape(BufWriter::with_capacity(4 * BUFFER_BYTES, tempfile::tempfile_in(folder)?)))
+        Ok(Tape {
+            file: BufWriter::with_capacity(4 * BUFFER_BYTES, tempfile::tempfile_in(folder)?),
+            end: 0,
+        })
     }
 
     pub fn push(&mut self, key: &Key, number: u64, row: &str) -> io::Result<()> {
-        [key, &number.to_le_bytes()[..], &(row.len() as u64).to_le_bytes(), row.as_bytes()]
-            .iter()
-            .try_for_each(|bytes| self.0.write_all(bytes))
+        self.end += (HEAD_BYTES + row.len()) as u64;
+        self.file.write_all(key)?;
+        self.file.write_all(&number.to_le_bytes())?;
+        self.file.write_all(&(row.len() as u32).to_le_bytes())?;
+        self.file.write_all(row.as_bytes())
     }
 
     pub fn rewound(self) -> io::Result<Playback> {
-        let mut file = self.0.into_inner()?;
+        let mut file = self.file.into_inner()?;
         file.rewind()?;
         Ok(Playback(BufReader::with_capacity(BUFFER_BYTES, file)))
     }
@@ -50,20 +61,32 @@ impl Tape {
 impl Playback {
     /// Gives false at the end.
     pub fn next_into(&mut self, entry: &mut Entry) -> io::Result<bool> {
-        if self.0.fill_buf()?.is_empty() {
-            return Ok(false);
-        }
-        let (mut number, mut length) = ([0; 8], [0; 8]);
-        [&mut entry.key[..], &mut number, &mut length]
-            .into_iter()
-            .try_for_each(|part| self.0.read_exact(part))?;
-        entry.number = u64::from_le_bytes(number);
-        let mut row = std::mem::take(&mut entry.row).into_bytes();
-        row.resize(u64::from_le_bytes(length) as usize, 0);
-        self.0.read_exact(&mut row)?;
-        entry.row = String::from_utf8(row).map_err(io::Error::other)?;
-        Ok(true)
+        Ok(!self.0.fill_buf()?.is_empty() && read_entry(&mut self.0, entry).map(|()| true)?)
     }
+
+    /// Reads the entry that lies at `place`. [`Playback::rewind`] must come before any playing.
+    pub fn pick_into(&mut self, place: u64, entry: &mut Entry) -> io::Result<()> {
+        const USUAL_ENTRY_BYTES: usize = 512;
+        self.0.get_mut().seek(SeekFrom::Start(place))?;
+        read_entry(&mut BufReader::with_capacity(USUAL_ENTRY_BYTES, self.0.get_mut()), entry)
+    }
+
+    pub fn rewind(&mut self) -> io::Result<()> {
+        self.0.rewind()
+    }
+}
+
+fn read_entry(tape: &mut impl Read, entry: &mut Entry) -> io::Result<()> {
+    let (mut number, mut length) = ([0; 8], [0; 4]);
+    tape.read_exact(&mut entry.key)?;
+    tape.read_exact(&mut number)?;
+    tape.read_exact(&mut length)?;
+    entry.number = u64::from_le_bytes(number);
+    let mut row = std::mem::take(&mut entry.row).into_bytes();
+    row.resize(u32::from_le_bytes(length) as usize, 0);
+    tape.read_exact(&mut row)?;
+    entry.row = String::from_utf8(row).map_err(io::Error::other)?;
+    Ok(())
 }
 
 /// Sorts any number of entries in a fixed amount of memory.
@@ -84,10 +107,8 @@ struct Run {
 impl Run {
     /// Gives itself back empty, to be filled again.
     fn spill(mut self, folder: &Path) -> io::Result<(Playback, Run)> {
-        // Most keys differ in their first bytes, which compare as one number.
-        let start = |key: &Key| key.first_chunk().map(|start| u64::from_be_bytes(*start));
         self.index.sort_unstable_by(|left, right| {
-            start(&left.0).cmp(&start(&right.0)).then_with(|| left.cmp(right))
+            start_of(&left.0).cmp(&start_of(&right.0)).then_with(|| left.cmp(right))
         });
         let mut tape = Tape::new(folder)?;
         for (key, number, start, end) in self.index.drain(..) {
@@ -147,27 +168,42 @@ impl Sorter {
     }
 }
 
+/// Most keys differ in their first bytes, which compare as one number.
+fn start_of(key: &Key) -> u64 {
+    key.first_chunk().map_or(0, |start| u64::from_be_bytes(*start))
+}
+
 pub struct Merge {
     runs: Vec<Playback>,
-    heads: BinaryHeap<Reverse<(Box<Entry>, usize)>>,
+    heads: BinaryHeap<Reverse<(u64, Box<Entry>, usize)>>,
 }
 
 impl Merge {
     fn of(mut runs: Vec<Playback>) -> io::Result<Merge> {
         let mut heads = BinaryHeap::new();
         for (index, run) in runs.iter_mut().enumerate() {
-            let mut head = Box::default();
-            heads.extend(run.next_into(&mut head)?.then_some(Reverse((head, index))));
+            let mut head = Box::<Entry>::default();
+            heads.extend(run.next_into(&mut head)?.then_some(Reverse((
+                start_of(&head.key),
+                head,
+                index,
+            ))));
         }
         Ok(Merge { runs, heads })
+    }
+
+    pub fn next_key(&self) -> Option<&Key> {
+        self.heads.peek().map(|Reverse((_, head, _))| &head.key)
     }
 
     /// Gives false at the end.
     pub fn next_into(&mut self, entry: &mut Entry) -> io::Result<bool> {
         let Some(mut least) = self.heads.peek_mut() else { return Ok(false) };
-        let Reverse((head, run)) = &mut *least;
+        let Reverse((start, head, run)) = &mut *least;
         std::mem::swap(entry, head);
-        if !self.runs[*run].next_into(head)? {
+        if self.runs[*run].next_into(head)? {
+            *start = start_of(&head.key);
+        } else {
             PeekMut::pop(least);
         }
         Ok(true)

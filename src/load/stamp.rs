@@ -67,16 +67,11 @@ impl Stamp {
                 self.options()
             );
         }
-        for format in self.time_formats.difference(&recorded.time_formats) {
-            if let Some(known) = recorded
-                .time_formats
-                .iter()
-                .find(|known| order(known) != order(format) && shape(known) == shape(format))
-            {
-                bail!(
-                    "its times were read with {known:?}, and {format:?} could load the same facts again on other days"
-                );
-            }
+        if let Some(text) = read_otherwise(&recorded.time_formats, &self.time_formats) {
+            bail!(
+                "its times were read with the formats {:?}, and these would put {text:?} on another day",
+                recorded.time_formats
+            );
         }
         recorded.time_formats.extend(self.time_formats.clone());
         Ok(recorded)
@@ -95,29 +90,20 @@ impl Stamp {
     }
 }
 
-/// A format's pieces, with day, month and year each spelled one way.
-fn pieces(format: &str) -> Vec<String> {
-    let plain = format
-        .replace("%-", "%")
-        .replace("%e", "%d")
-        .replace("%y", "%Y")
-        .replace("%D", "%m/%d/%Y")
-        .replace("%F", "%Y-%m-%d");
-    plain.split('%').map(String::from).collect()
-}
-
-fn order(format: &str) -> String {
-    pieces(format)
-        .iter()
-        .skip(1)
-        .filter_map(|piece| piece.chars().next().filter(|part| "dmY".contains(*part)))
-        .collect()
-}
-
-/// What separates the parts of its date.
-fn shape(format: &str) -> Option<String> {
-    pieces(format)
-        .iter()
-        .skip(1)
-        .find_map(|piece| piece.strip_prefix(['d', 'm', 'Y']).map(String::from))
+/// A time that the `new` formats read, and that the `old` ones read otherwise or in two ways.
+fn read_otherwise(old: &BTreeSet<String>, new: &BTreeSet<String>) -> Option<String> {
+    // Each of its parts could be any other.
+    let sample =
+        jiff::civil::date(2003, 4, 5).at(6, 7, 8, 0).to_zoned(jiff::tz::TimeZone::UTC).ok()?;
+    let read = |formats: &mut dyn Iterator<Item = &String>, text: &str| {
+        let recipe = formats.fold(Recipe::new([""]), |recipe, format| recipe.time_format(format));
+        recipe.clock.normalise(text).ok().map(String::from)
+    };
+    let mut texts =
+        old.union(new).filter_map(|format| jiff::fmt::strtime::format(format, &sample).ok());
+    texts.find(|text| {
+        let Some(now) = read(&mut new.iter(), text) else { return false };
+        let each = old.iter().filter_map(|format| read(&mut [format].into_iter(), text));
+        read(&mut old.iter(), text).map_or(each.count() > 0, |before| before != now)
+    })
 }

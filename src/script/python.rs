@@ -121,6 +121,7 @@ impl Dialect for Python {
                 .map(|row| format!("lab.key({})", self.literal(row)))
                 .collect::<Vec<_>>()
                 .join(" == "),
+            Op::Load { keep, .. } if keep == "first" => format!("lab.load({records}, {body})"),
             Op::Load { keep, .. } => format!("lab.load({records}, {body}, {})", string(keep)),
             Op::Kept { .. } => format!("sorted(row[\"event_id\"] for row in {records})"),
             other => unreachable!("{other:?} is no call"),

@@ -115,7 +115,7 @@ fn a_load_with_another_recipe_is_refused_before_it_can_double_the_rows() {
         let load = |recipe: &str| desk.samekey(&format!("load e.csv --into {target} {recipe}"));
         let own = "--key k,at --time at --time-format %d/%m/%Y";
         load(own).exits(0);
-        load("--key at,k --time AT --time-format %d/%m/%Y --time-format %s --timezone UTC")
+        load("--key at,k --time AT --time-format %d/%m/%Y --time-format %Y/%m/%d --timezone UTC")
             .exits(0);
         for other in [
             "--key k",
@@ -126,7 +126,7 @@ fn a_load_with_another_recipe_is_refused_before_it_can_double_the_rows() {
         ] {
             load(other).cannot_run("its keys were made with `--key at,k --time at`");
         }
-        load("--key k,at --time at --time-format %m/%d/%y").cannot_run("on other days");
+        load("--key k,at --time at --time-format %_m/%_d/%Y").cannot_run("on another day");
     }
     desk.write("t.csv.samekey.json", r#"{"version": 2}"#)
         .samekey("load e.csv --key k --into t.csv")
@@ -194,4 +194,27 @@ fn postgresql_takes_two_loaders_at_once_over_tls_with_the_usual_variables() {
         .query_one(&format!("SELECT count(*), max(event_id)::text FROM \"{table}\""), &[])
         .unwrap();
     assert_eq!((row.get::<_, i64>(0), row.get::<_, &str>(1)), (2_976, "3146"));
+}
+
+#[test]
+fn no_value_is_lost_to_a_name_a_type_or_an_earlier_load_s_options() {
+    let desk = Desk::new();
+    counts(desk.write("a.csv", "k,,column_2,at\n1,a,b,02/03/2025\n"), "a.csv --key k --into t.db");
+    assert_eq!(query(&desk, "SELECT column_2_ || column_2 FROM facts"), ["ab"]);
+    let later = "b.csv --key k --into t.db --keep max:at --time at --time-format %d/%m/%Y";
+    assert_eq!(counts(desk.write("b.csv", "k,at\n1,01/04/2025\n"), later)[2], 1);
+    counts(
+        desk.write("c.jsonl", "{\"k\":1,\"v\":\"1\"}\n{\"k\":1,\"v\":1}"),
+        "c.jsonl --key k --into t.jsonl --keep last",
+    );
+    assert!(desk.read("t.jsonl").ends_with("\"v\":1}\n"));
+
+    desk.write("d.csv", "at\n13/04/2025\n").write("iso.csv", "at\n2025-03-04\n");
+    let load = |options: &str| desk.samekey(&format!("load --key at --time at {options}"));
+    (0..2).for_each(|_| {
+        _ = load("d.csv --into both.db --time-format %d/%m/%Y --time-format %m/%d/%Y").exits(0)
+    });
+    load("d.csv --into both.db --time-format %d/%m/%Y").cannot_run("on another day");
+    load("iso.csv --into iso.db").exits(0);
+    load("iso.csv --into iso.db --time-format %Y-%d-%m").cannot_run("on another day");
 }

@@ -42,10 +42,15 @@ fn each_mutant_costs_its_own_step_and_its_pasted_test_and_witness_show_it() {
         "unfinished.py".to_owned(),
         format!("{ANSWER}def key(record):\n    raise NotImplementedError"),
     );
+    let local = ("local.py".to_owned(), edited(ANSWER, &[(" if time.tzinfo else time", "")]));
     let grades = graded(
-        mutants.clone().map(|(id, _)| (format!("{id}.py"), shown(id, "lab"))).chain([unfinished]),
+        mutants
+            .clone()
+            .map(|(id, _)| (format!("{id}.py"), shown(id, "lab")))
+            .chain([unfinished, local]),
         "--lab loader",
     );
+    assert!(!cfg!(unix) || losses(&grades["local"]).starts_with('1'));
     assert_eq!(losses(&grades["unfinished"]), "1 2<1");
     for (id, step) in mutants {
         assert_eq!(losses(&grades[id]), step, "{id}");

@@ -58,6 +58,15 @@ fn what_is_ambiguous_or_bad_names_its_place_and_its_cure_and_leaves_nothing() {
     );
     refused("e.csv", "id,v\n1,\"open\n2,b\n", "", "line 2, column v: a quote is not closed");
     refused("e.csv", "id,v\n1,\"open\n2,\"b\"\n", "", "line 2, column v: a quote");
+    refused(
+        "e.csv",
+        "id,v\n1,\"open\n2,b\n",
+        "--rejects bad.jsonl",
+        "where the row ends is not known",
+    );
+    refused("e.csv", format!("\u{feff}{CLEAN}").repeat(2), "", "the header is repeated");
+    refused("e.csv", CLEAN, "--skip 9", "leaves nothing");
+    refused("e.csv", CLEAN, "--report json=t.db", "would overwrite");
     refused("e.csv", "id,v\n1\n", "", "line 2, column v: the row has 1 cells");
     refused("e.csv", "id,v\n1,2,3\n", "", "line 2, column 3");
     refused("e.csv", CLEAN.repeat(2), "", "line 5, column id: the header is repeated");

@@ -139,11 +139,36 @@ fn what_could_be_two_instants_or_none_is_refused() {
         refuses(&times(), text, "--time-format");
     }
     refuses(&times(), "2016-12-31 23:59:60", "leap seconds");
+    refuses(&times(), "20161231T235960Z", "leap seconds");
+    refuses(&times().time_format("%F %T"), "2016-12-31 23:59:60", "leap seconds");
+    reads_as(&times(), "9999-12-31T23:59:59Z", "9999-12-31 23:59:59");
+    reads_as(&times(), "2025-03-04T00:00:00.000060Z", "2025-03-04 00:00:00.00006");
+    assert!(times().timezone("UTC+1").is_err());
     refuses(&times(), "0000-01-01T00:00:00+01:00", "before the year 0");
     let both = times().time_format("%d/%m/%Y").time_format("%m/%d/%Y");
     refuses(&both, "01/02/2025", "two of the time formats");
     reads_as(&both, "02/02/2025", "2025-02-02 00:00:00");
     reads_as(&both, "13/02/2025", "2025-02-13 00:00:00");
+}
+
+#[test]
+fn the_fast_path_for_times_takes_just_the_days_and_hours_that_exist() {
+    for (year, month, day, hour) in [
+        (2000, 2, 29, 23),
+        (1900, 2, 29, 0),
+        (2024, 2, 29, 19),
+        (2026, 2, 29, 0),
+        (2016, 12, 31, 24),
+        (9998, 13, 1, 0),
+        (1212, 11, 31, 0),
+    ] {
+        for rest in ["00:00", "59:59", "61:00", "00:61"] {
+            let key = |between| {
+                times().key(&json!({"a": format!("{year}-{month:02}-{day:02}{between}{hour:02}:{rest}")})).ok()
+            };
+            assert_eq!(key(' '), key('T'), "{year} {rest}");
+        }
+    }
 }
 
 #[test]

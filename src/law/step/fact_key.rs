@@ -106,7 +106,11 @@ fn pairs(table: Vec<[Fact; 2]>) -> Cases {
 
 /// In ASCII alone, since the lesson escapes the rest and samekey does not.
 fn exact() -> Cases {
-    let times = event::respellings().into_iter().flatten();
+    let times = event::respellings().into_iter().flatten().chain([[
+        Data::Null,
+        Data::text("a"),
+        Data::text(NOON),
+    ]]);
     let facts = (event::simple_fact(), event::any_time())
         .prop_map(|([user, kind, _], time)| [user, kind, Data::Str(time)]);
     with_sweep(facts, times, |fact| [Op::FactKey { row: row(&fact) }])

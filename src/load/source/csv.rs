@@ -110,6 +110,17 @@ impl<'a, R: Read> Csv<'a, R> {
                 column,
             });
         }
+        // A name made up for an unnamed field must not be a named one's.
+        let named: Vec<_> = fields
+            .iter()
+            .filter(|field| field.column.is_some())
+            .map(|field| folded(&field.name))
+            .collect();
+        for field in fields.iter_mut().filter(|field| field.column.is_none()) {
+            while named.contains(&field.name) {
+                field.name.push('_');
+            }
+        }
         Ok(Csv { records, purpose, header, fields })
     }
 
@@ -126,13 +137,13 @@ impl<'a, R: Read> Csv<'a, R> {
                 format!("the row has {found} cells, and the header {wanted}"),
             ));
         }
-        if record.raw == self.header && wanted > 1 {
+        if record.raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&record.raw) == self.header
+            && wanted > 1
+        {
             return Err((0, "the header is repeated; give the files one by one".to_owned()));
         }
-        for (place, (field, bytes)) in self.fields.iter_mut().zip(self.records.fields()).enumerate()
-        {
-            let text =
-                str::from_utf8(bytes).map_err(|_| (place, format!("the value {NOT_UTF8}")))?;
+        for (place, (field, text)) in self.fields.iter_mut().zip(self.records.texts()).enumerate() {
+            let text = text.ok_or_else(|| (place, format!("the value {NOT_UTF8}")))?;
             let column = match field.column {
                 Some(column) => column,
                 None if field.name == KEY_COLUMN => {
@@ -155,6 +166,9 @@ impl<'a, R: Read> Csv<'a, R> {
 impl<R: Read + Send> Source for Csv<'_, R> {
     fn next_into(&mut self, record: &mut Record, columns: &mut Columns) -> Result<bool> {
         let Some(line) = self.records.advance(&mut record.raw)? else { return Ok(false) };
+        // Set aside as one row, it would take all the rows that it swallowed with it.
+        let swallows = self.records.misquoted(&record.raw).is_some()
+            && record.raw.iter().any(|byte| b"\r\n".contains(byte));
         record.row.clear();
         (record.line, record.key) = (line, None);
         record.flaw = self.pack(record, columns).err().map(|(place, cause)| Flaw {
@@ -164,6 +178,11 @@ impl<R: Read + Send> Source for Csv<'_, R> {
                 .map_or_else(|| (place + 1).to_string(), |field| field.name.clone()),
             cause,
         });
-        Ok(true)
+        match &record.flaw {
+            Some(Flaw { column, cause }) if swallows => {
+                bail!("line {line}, column {column}: {cause}, so where the row ends is not known")
+            }
+            _ => Ok(true),
+        }
     }
 }

@@ -89,6 +89,7 @@ pub fn open<'a>(
     let skipped: usize =
         head.split_inclusive(|byte| *byte == newline).take(dialect.skip).map(<[u8]>::len).sum();
     head.drain(..skipped);
+    anyhow::ensure!(dialect.skip == 0 || !head.is_empty(), "--skip leaves nothing of it");
     let (extension, first_line) =
         (name.rsplit('.').next().unwrap_or_default().to_lowercase(), dialect.skip as u64 + 1);
     let is_json = match extension.as_str() {

@@ -82,7 +82,10 @@ impl<'a, R: Read> Records<'a, R> {
                 ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
                 ReadRecordResult::End => return Ok(None),
                 ReadRecordResult::Record => {
-                    self.next.line = line + lines_in(raw);
+                    // Only a quoted field can hold a line's end.
+                    let is_plain = raw.len() == written + self.count;
+                    self.next.line =
+                        line + lines_in(&raw[if is_plain { raw.len() - 1 } else { 0 }..]);
                     raw.pop_if(|last| b"\r\n".contains(last));
                     return Ok(Some(line));
                 }
@@ -95,6 +98,16 @@ impl<'a, R: Read> Records<'a, R> {
             &self.bytes
                 [index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
         })
+    }
+
+    /// The same, checked as UTF-8 all at once.
+    pub fn texts(&self) -> impl Iterator<Item = Option<&str>> {
+        let all = &self.bytes[..self.ends[..self.count].last().copied().unwrap_or(0)];
+        let valid = str::from_utf8(all)
+            .unwrap_or_else(|_| all.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
+        self.ends[..self.count]
+            .iter()
+            .scan(0, |start, end| Some(valid.get(std::mem::replace(start, *end)..*end)))
     }
 
     /// The field whose quotes are not closed, or have more after them. The parser lets that pass,

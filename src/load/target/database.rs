@@ -8,6 +8,7 @@ use std::thread;
 use anyhow::Result;
 
 use super::Target;
+use crate::facts::{Kind, folded};
 use crate::load::row::{Columns, KEY_COLUMN, Key};
 use crate::load::settle::{Outcome, Settler};
 use crate::load::spill::{Entry, Merge, Sorter};
@@ -64,9 +65,15 @@ fn adopt(found: Option<&Found>, load: &Load, columns: &mut Columns) -> Result<St
     let stamp = Stamp::of(&load.recipe);
     let Some(found) = found else { return Ok(stamp) };
     let stamp = stamp.after(found.stamp.as_deref())?;
-    for (name, _) in found.columns.iter().filter(|(name, _)| name != KEY_COLUMN) {
+    for (name, declared) in found.columns.iter().filter(|(name, _)| name != KEY_COLUMN) {
         let column = columns.add(name, &load.recipe, false)?;
         columns.all[column].name.clone_from(name);
+        // Then a value that is no number is a bad row, with its place, and not the server's error.
+        if declared == "numeric"
+            && !load.recipe.fields.iter().any(|field| folded(field) == folded(name))
+        {
+            columns.all[column].kind = Kind::Number;
+        }
     }
     Ok(stamp)
 }
@@ -97,7 +104,7 @@ impl<E: Engine> Target for Database<E> {
         let known: Vec<_> =
             names.filter_map(|(name, _)| Some((columns.find(name)?, name.as_str()))).collect();
 
-        let (mut settler, mut facts) = (Settler::new(&load.keep, columns), Vec::new());
+        let (mut settler, mut facts) = (Settler::new(load, columns), Vec::new());
         let collect = |facts: &mut Vec<Entry>, outcome: Outcome| {
             if let (true, Outcome::Inserted(fact) | Outcome::Replaced { winner: fact, .. }) =
                 (writes, outcome)

@@ -1,7 +1,7 @@
 //! A CSV or JSON Lines file, with each fact where its first copy stood. Its stamp lies beside it.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
@@ -30,11 +30,12 @@ pub struct FileTarget {
     draft: Option<Draft>,
     stamp: Stamp,
     spill: PathBuf,
-    /// Every row, the stored ones first: in order, and by key.
+    /// Every row in order, the stored ones first. A row's number is its place here.
     tape: Tape,
+    /// The keys alone, since only the few rows that have copies need to be read by key.
     sorter: Sorter,
     stored: u64,
-    count: u64,
+    stored_end: u64,
 }
 
 impl FileTarget {
@@ -58,7 +59,7 @@ impl FileTarget {
             tape,
             sorter,
             stored: 0,
-            count: 0,
+            stored_end: 0,
         };
         if !path.try_exists()? || path.metadata()?.len() == 0 {
             return Ok(target);
@@ -79,6 +80,7 @@ impl FileTarget {
             Record::default(),
         );
         while rows.next_into(&mut record, columns)? {
+            target.stored += 1;
             match (&record.flaw, &record.key) {
                 (None, Some(key)) => target.push(key, &record.row)?,
                 (Some(flaw), _) => bail!(
@@ -92,17 +94,14 @@ impl FileTarget {
                 }
             }
         }
-        Ok(FileTarget { stored: target.count, ..target })
+        Ok(FileTarget { stored_end: target.tape.end, ..target })
     }
 }
 
 impl Target for FileTarget {
     fn push(&mut self, key: &Key, row: &str) -> Result<()> {
-        if self.draft.is_some() {
-            self.tape.push(key, self.count, row)?;
-        }
-        self.sorter.push(key, self.count, row)?;
-        self.count += 1;
+        self.sorter.push(key, self.tape.end, "")?;
+        self.tape.push(key, self.tape.end, row)?;
         Ok(())
     }
 
@@ -124,10 +123,15 @@ impl Target for FileTarget {
                 Outcome::Inserted(_) => Ok(()),
             }?)
         };
-        let mut settler = Settler::new(&load.keep, columns);
+        let mut settler = Settler::new(load, columns);
         settler.blanks_are_alike = self.delimiter.is_some();
+        settler.keeps_types = self.delimiter.is_none();
+        let mut tape = self.tape.rewound()?;
         while copies.next_into(&mut entry)? {
-            let is_stored = entry.number < self.stored;
+            if settler.is_at(&entry) || copies.next_key() == Some(&entry.key) {
+                tape.pick_into(entry.number, &mut entry)?;
+            }
+            let is_stored = entry.number < self.stored_end;
             settler.take(&mut entry, is_stored, &mut emit)?;
         }
         drop(copies);
@@ -135,12 +139,7 @@ impl Target for FileTarget {
         let summary = Summary { total: self.stored + summary.inserted, ..summary };
         let Some(draft) = self.draft else { return Ok(summary) };
 
-        write(
-            &draft.file,
-            Layout { columns, delimiter: self.delimiter },
-            self.tape.rewound()?,
-            edits.sorted()?,
-        )?;
+        write(&draft.file, Layout { columns, delimiter: self.delimiter }, tape, edits.sorted()?)?;
         // A stamp without its file does no harm, and a file without its stamp would be refused.
         let mut sidecar = Draft::begin(&self.sidecar)?;
         writeln!(sidecar.file, "{}", self.stamp.json())?;
@@ -149,13 +148,19 @@ impl Target for FileTarget {
     }
 }
 
-/// Rows are spelled on this thread, and written and synced on another.
+/// Rows are spelled on this thread, and written and synced on others.
 fn write(file: &File, layout: Layout, mut tape: Playback, mut edits: Merge) -> Result<()> {
+    tape.rewind()?;
     let (chunks, to_write) = mpsc::sync_channel::<Vec<u8>>(4);
     thread::scope(|scope| {
+        // Syncing as it goes leaves little to wait for at the end.
+        let (written, to_sync) = mpsc::sync_channel(0);
+        let syncer = scope.spawn(move || to_sync.iter().try_for_each(|()| file.sync_data()));
         let writer = scope.spawn(move || {
-            let mut file = BufWriter::new(file);
-            to_write.iter().try_for_each(|chunk| file.write_all(&chunk)).and_then(|()| file.flush())
+            let mut file = file;
+            to_write
+                .iter()
+                .try_for_each(|chunk| file.write_all(&chunk).map(|()| _ = written.try_send(())))
         });
         let (mut entry, mut edit, mut chunk) =
             (Entry::default(), Entry::default(), layout.header());
@@ -180,7 +185,9 @@ fn write(file: &File, layout: Layout, mut tape: Playback, mut edits: Merge) -> R
         }
         let _ = chunks.send(chunk);
         drop(chunks);
-        Ok(writer.join().expect("writing does not panic")?)
+        [writer, syncer]
+            .into_iter()
+            .try_for_each(|thread| Ok(thread.join().expect("writing does not panic")?))
     })
 }
 
@@ -200,16 +207,26 @@ impl Layout<'_> {
     }
 
     fn spell(self, key: &Key, row: &str, out: &mut Vec<u8>) {
-        let digits = key.map(|byte| {
-            [byte / 16, byte % 16].map(|digit| b"0123456789abcdef"[usize::from(digit)])
+        let mut digits = [[0; 2]; 32];
+        digits.iter_mut().zip(key).for_each(|(pair, byte)| {
+            *pair = [byte / 16, byte % 16]
+                .map(|digit| digit + if digit < 10 { b'0' } else { b'a' - 10 })
         });
         let Some(delimiter) = self.delimiter else {
             return self.spell_json(digits.as_flattened(), row, out);
         };
         out.extend_from_slice(digits.as_flattened());
-        let mut slots = vec![Cell::Null; self.columns.all.len()];
-        spread(row, &mut slots);
-        slots.iter().for_each(|cell| push_field(cell.text(), delimiter, out));
+        let start = out.len();
+        // Most rows have every column, in order.
+        let in_order = cells(row).zip(0..).take_while(|((column, _), place)| column == place);
+        if in_order.map(|((_, cell), _)| push_field(cell.text(), delimiter, out)).count()
+            < self.columns.all.len()
+        {
+            let mut slots = vec![Cell::Null; self.columns.all.len()];
+            spread(row, &mut slots);
+            out.truncate(start);
+            slots.iter().for_each(|cell| push_field(cell.text(), delimiter, out));
+        }
         out.push(b'\n');
     }
 
@@ -237,9 +254,7 @@ impl Layout<'_> {
 
 fn push_field(text: &str, delimiter: u8, out: &mut Vec<u8>) {
     out.push(delimiter);
-    if text.bytes().fold(false, |found, byte| {
-        found | (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r')
-    }) {
+    if text.bytes().any(|byte| byte <= b',' && (byte == delimiter || b"\"\n\r".contains(&byte))) {
         out.extend(format!("\"{}\"", text.replace('"', "\"\"")).bytes());
     } else {
         out.extend_from_slice(text.as_bytes());

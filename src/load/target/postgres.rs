@@ -108,7 +108,10 @@ impl Engine for Postgres {
                     &[],
                 )?;
             }
-            self.types.push(known.map_or(declared, |(_, declared)| declared).to_owned());
+            // A cast to a limited width would cut text short, where an assignment refuses it.
+            let declared = known.map_or(declared, |(_, declared)| declared);
+            self.types
+                .push(if declared.starts_with("character") { "text" } else { declared }.to_owned());
         }
         Ok(())
     }

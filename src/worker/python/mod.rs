@@ -27,6 +27,9 @@ const SCRIPTS: [(&str, &str); 4] = [
     ),
 ];
 
+/// The same on every machine, and not UTC, which would hide code that takes the one for the other.
+const LOCAL_TIME: &str = "LAB-3:30";
+
 /// Written so that any Python can run it, and say that it is too old.
 const PROBE: &str = "import json, sys; print(json.dumps({'version': sys.version_info[:2], \
     'executable': sys.executable, 'path': [path for path in sys.path if path], \
@@ -97,8 +100,11 @@ impl Python {
             flags.into_iter().chain(paths).chain(words.iter().map(OsString::from)),
             policy,
         );
-        launch.environment =
-            vec![("SAMEKEY_PATH", self.path.clone()), ("PYTHONHASHSEED", "0".into())];
+        launch.environment = vec![
+            ("SAMEKEY_PATH", self.path.clone()),
+            ("PYTHONHASHSEED", "0".into()),
+            ("TZ", LOCAL_TIME.into()),
+        ];
         launch
     }
 }

@@ -214,7 +214,8 @@ class Run:
         return bool(self.lab.key(op["rows"][0]) == self.lab.key(op["rows"][1]))
 
     def load(self, op: dict[str, Any]) -> Any:
-        return observed(self.lab.load(self.stores.setdefault(op["store"], []), op["rows"], op["keep"]))
+        keep = [] if op["keep"] == "first" else [op["keep"]]
+        return observed(self.lab.load(self.stores.setdefault(op["store"], []), op["rows"], *keep))
 
     def kept(self, op: dict[str, Any]) -> Any:
         return observed(sorted(str(row["event_id"]) for row in self.stores.get(op["store"], [])))
