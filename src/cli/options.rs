@@ -13,7 +13,7 @@ pub struct DrawOptions {
     /// A number, or `random` to pick and print one [default: 1]
     #[arg(long, value_name = "N", value_parser = seed)]
     seed: Option<Seed>,
-    /// How many cases to draw for each law
+    /// How many cases to draw for each law [default: 256; 96 in grading; 8 in a probe]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Draw::MOST_CASES)))]
     cases: Option<u32>,
 }
@@ -33,7 +33,7 @@ fn seed(text: &str) -> Result<Seed, &'static str> {
 
 #[derive(Args)]
 pub struct Gate {
-    /// Exit with 1 only below this score [default: 100]
+    /// Exit with 1 only below this score [default: 100, but 0 for a class]
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub fail_under: Option<f64>,
 }

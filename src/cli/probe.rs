@@ -44,18 +44,17 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let body_file =
-        arguments.settings.body.as_deref().and_then(|body| body.strip_prefix('@')).map(Path::new);
-    arguments.output.prepare(arguments.config.as_deref().into_iter().chain(body_file))?;
     let read = |path: &PathBuf| {
-        Settings::read(&input::read_text(path)?).with_context(|| input::name(path))
+        let settings =
+            Settings::read(&input::read_text(path)?).with_context(|| input::name(path))?;
+        anyhow::Ok(settings.lying_in(path.parent().unwrap_or(path)))
     };
-    let settings = arguments.settings.clone().or(arguments
-        .config
-        .as_ref()
-        .map(read)
-        .transpose()?
-        .unwrap_or_default());
+    let file = arguments.config.as_ref().map(read).transpose();
+    let settings =
+        arguments.settings.clone().or(file.iter().flatten().next().cloned().unwrap_or_default());
+    let inputs = [arguments.config.as_deref(), settings.body_file(), settings.cacert.as_deref()];
+    arguments.output.prepare(inputs.into_iter().flatten())?;
+    file?;
     let service = Service::new(&settings, arguments.allow_remote)?;
     let (client, draw) = (
         Client::new(&service, &settings)?,
@@ -72,10 +71,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         Format::Json => report::json(&probed),
         Format::Junit => probed.junit(),
     })?;
-    if probed.count(Status::Broken) > 0 {
-        return Ok(Verdict::Findings);
+    let has_findings = probed.count(Status::Broken) > 0;
+    match probe.stop {
+        Some(error) if !(has_findings && error.is::<OutOfBudget>()) => return Err(error),
+        _ if has_findings => return Ok(Verdict::Findings),
+        _ => {}
     }
-    ensure!(!probe.is_cut_short, OutOfBudget);
     ensure!(probed.count(Status::Held) > 0, "no law could be checked");
     Ok(Verdict::AllHeld)
 }

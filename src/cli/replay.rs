@@ -37,9 +37,9 @@ pub struct Arguments {
     #[arg(long, value_name = "PATH", conflicts_with = "mutant")]
     submission: Option<PathBuf>,
     #[command(flatten)]
-    running: Running,
-    #[command(flatten)]
     output: Output<Format>,
+    #[command(flatten)]
+    running: Running,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -93,14 +93,13 @@ impl Stamp {
 /// A time that the `new` formats read, and that the `old` ones read otherwise or in two ways.
 fn read_otherwise(old: &BTreeSet<String>, new: &BTreeSet<String>) -> Option<String> {
     // Each of its parts could be any other.
-    let sample =
-        jiff::civil::date(2003, 4, 5).at(6, 7, 8, 0).to_zoned(jiff::tz::TimeZone::UTC).ok()?;
+    let sample = "2003-04-05T06:07:08Z".parse::<jiff::Timestamp>().ok()?;
     let read = |formats: &mut dyn Iterator<Item = &String>, text: &str| {
         let recipe = formats.fold(Recipe::new([""]), |recipe, format| recipe.time_format(format));
         recipe.clock.normalise(text).ok().map(String::from)
     };
     let mut texts =
-        old.union(new).filter_map(|format| jiff::fmt::strtime::format(format, &sample).ok());
+        old.union(new).filter_map(|format| jiff::fmt::strtime::format(format, sample).ok());
     texts.find(|text| {
         let Some(now) = read(&mut new.iter(), text) else { return false };
         let each = old.iter().filter_map(|format| read(&mut [format].into_iter(), text));

@@ -69,9 +69,13 @@ pub fn reorderings(body: &Data, most: usize) -> Vec<Data> {
         .collect()
 }
 
-/// Up to `most` changed bodies, and how many there are in all. Each member is changed once before
+/// Up to `most` changed bodies, each with the member that it changes, and how many there are in all. Each member is changed once before
 /// any is changed twice.
-pub fn changes(body: &Data, allowed: &[String], most: usize) -> Result<(Vec<Data>, usize)> {
+pub fn changes(
+    body: &Data,
+    allowed: &[String],
+    most: usize,
+) -> Result<(Vec<(String, Data)>, usize)> {
     let (mut sites, allowed) = (sites(body), Vec::from_iter(allowed.iter().map(|text| path(text))));
     for wanted in &allowed {
         ensure!(
@@ -92,7 +96,7 @@ pub fn changes(body: &Data, allowed: &[String], most: usize) -> Result<(Vec<Data
         chosen.extend(spread_out(due, most - chosen.len()));
     }
     Ok((
-        chosen.into_iter().map(|(path, new)| replaced(body, path, new)).collect(),
+        chosen.into_iter().map(|(path, new)| (path.join("."), replaced(body, path, new))).collect(),
         options.iter().map(|(_, near)| near.len()).sum(),
     ))
 }

@@ -1,7 +1,7 @@
 //! Sends requests, within a budget, a deadline and a cap on size. It follows no redirect and uses no proxy.
 
 use std::fmt;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex};
 use std::thread;
@@ -31,7 +31,7 @@ pub struct Client<'a> {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reply {
-    /// 0 if a handler that was told to fail dropped the connection.
+    /// 0 for a dropped connection, which a failing handler, an early refusal or an odd body may cause.
     pub status: u16,
     pub body: String,
 }
@@ -93,17 +93,18 @@ impl<'a> Client<'a> {
 
     /// Sends `send.copies` requests. Each is written but for its last byte, and then all are
     /// finished at once, so that they overlap however quick the service is.
-    pub fn send(&self, send: &Send, key: &str) -> Result<Vec<Reply>> {
+    pub fn send(&self, send: &Send, key: &str, may_drop: bool) -> Result<Vec<Reply>> {
         self.spend(send.copies)?;
         let line = Line { absent: Mutex::new(send.copies), all_here: Condvar::new() };
         thread::scope(|scope| {
-            let racers: Vec<_> =
-                (0..send.copies).map(|_| scope.spawn(|| self.send_one(send, key, &line))).collect();
+            let racers: Vec<_> = (0..send.copies)
+                .map(|_| scope.spawn(|| self.send_one(send, key, may_drop, &line)))
+                .collect();
             racers.into_iter().map(|racer| racer.join().expect("sending does not panic")).collect()
         })
     }
 
-    fn send_one(&self, send: &Send, key: &str, line: &Line) -> Result<Reply> {
+    fn send_one(&self, send: &Send, key: &str, may_drop: bool, line: &Line) -> Result<Reply> {
         let (service, body) = (self.service, send.text());
         let operation = &service.operations[send.operation];
         let key =
@@ -121,13 +122,18 @@ impl<'a> Client<'a> {
             .fold(request, |request, header| request.header(&header.name, &header.value));
         let (start, last) = body.as_bytes().split_at(body.len() - 1);
         let mut held_back = start.chain(AtTheLine(Some(line))).chain(last);
-        let request = request.header("content-length", body.len());
+        let request = request.header("content-length", body.len()).header("connection", "close");
         let response = match send.copies {
             1 => self.agent.run(request.body(&body)?),
             _ => self.agent.run(request.body(SendBody::from_reader(&mut held_back))?),
         };
         match response {
-            Err(ureq::Error::Io(_)) if send.fails => Ok(Reply { status: 0, body: String::new() }),
+            Err(ureq::Error::Io(error))
+                if error.kind() != ErrorKind::ConnectionRefused
+                    && (send.fails || send.copies > 1 || may_drop) =>
+            {
+                Ok(Reply { status: 0, body: String::new() })
+            }
             response => self
                 .reply(response)
                 .with_context(|| format!("{} {}", operation.method, operation.url)),
@@ -148,7 +154,9 @@ impl<'a> Client<'a> {
             .chain(self.service.tenants.first())
             .filter(|_| is_same_origin);
         let request = headers
-            .fold(Request::get(url), |request, header| request.header(&header.name, &header.value));
+            .fold(Request::get(url).header("connection", "close"), |request, header| {
+                request.header(&header.name, &header.value)
+            });
         let reply =
             self.reply(self.agent.run(request.body(())?)).with_context(|| format!("GET {url}"))?;
         let runs = serde_json::from_str::<f64>(&reply.body)

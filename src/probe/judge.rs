@@ -83,9 +83,9 @@ impl Judge {
                     let in_flight = (self.profile != Profile::Lab).then_some(409);
                     let is_sound = |other: &Reply| {
                         if other.is_success() {
-                            self.is_same(other, reply)
+                            !self.resends_replay || self.is_same(other, reply)
                         } else {
-                            is_refusal(other, in_flight)
+                            other.status == 0 || is_refusal(other, in_flight)
                         }
                     };
                     if !(reply.is_success()
@@ -107,9 +107,7 @@ impl Judge {
                 None => {
                     let has_run = send.fails || (reply.is_success() && seen.runs.unwrap_or(1) == 1);
                     let twin = stored.values().find(|other| {
-                        self.responses_differ
-                            && seen.runs.is_none()
-                            && self.is_same(outcome(&trace[**other]), reply)
+                        self.responses_differ && self.is_same(outcome(&trace[**other]), reply)
                     });
                     match (context, has_run, twin) {
                         (_, true, None) => {
@@ -148,7 +146,11 @@ impl Judge {
                     if !(is_replay && did_not_run) {
                         let law =
                             match context.filter(|_| self.resends_replay || script[first].fails) {
-                                _ if script[first].text() != send.text() => Law::OrderIgnored,
+                                _ if script[first].text() != send.text()
+                                    && (self.resends_replay || !reply.is_success()) =>
+                                {
+                                    Law::OrderIgnored
+                                }
                                 law => law.unwrap_or(Law::ResendReplays),
                             };
                         return broken(

@@ -3,6 +3,7 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
+use super::bodies::reorderings;
 use super::script::Send;
 use super::service::Service;
 use super::settings::Profile;
@@ -134,8 +135,16 @@ impl Law {
                     .collect()
             },
         );
+        // A body of one member has no order, unless the service lets another be added.
+        let mut padded = bodies
+            .changed
+            .iter()
+            .filter(|_| self == Law::OrderIgnored && bodies.reordered.is_empty());
+        let padded = padded
+            .find_map(|body| Some(vec![Send::of(body), Send::of(reorderings(body, 1).first()?)]));
         plainest
             .into_iter()
+            .chain(padded)
             .chain(drawn(longer.boxed(), self.name(), draw.seed, draw.cases))
             .collect()
     }

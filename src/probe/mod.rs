@@ -9,14 +9,14 @@ pub mod script;
 pub mod service;
 pub mod settings;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Result, ensure};
 
 use crate::case::Data;
 use crate::hunt::Draw;
-use client::{Client, OutOfBudget};
+use client::Client;
 use judge::{Deviation, Judge, Observed, Verdict, outcome};
 use laws::{Bodies, LAWS, Law};
 use script::Send;
@@ -54,7 +54,8 @@ pub struct Probe<'a> {
     /// Whether the service accepts a request under a fresh key.
     accepts: HashMap<Send, bool>,
     findings: BTreeMap<Law, Finding>,
-    pub is_cut_short: bool,
+    /// What cut the probe short.
+    pub stop: Option<anyhow::Error>,
 }
 
 impl<'a> Probe<'a> {
@@ -74,7 +75,7 @@ impl<'a> Probe<'a> {
             last_count: None,
             accepts: HashMap::new(),
             findings: BTreeMap::new(),
-            is_cut_short: false,
+            stop: None,
         }
     }
 
@@ -86,6 +87,7 @@ impl<'a> Probe<'a> {
     ) -> Result<Vec<(Law, Standing)>> {
         let (changed, all_changes) =
             bodies::changes(&sample, vary, CHANGES_A_CASE * draw.cases as usize)?;
+        let (members, changed): (Vec<String>, Vec<Data>) = changed.into_iter().unzip();
         let bodies = Bodies {
             reordered: bodies::reorderings(&sample, REORDERINGS_A_CASE * draw.cases as usize),
             changed,
@@ -94,33 +96,21 @@ impl<'a> Probe<'a> {
         self.get_acquainted(&Send::of(&bodies.sample))?;
         let mut standings = Vec::new();
         for (law, _) in LAWS {
-            let standing = match law.obstacle(self.client.service) {
-                Some(obstacle) => Standing::NotChecked(obstacle.to_owned()),
-                None => self.try_law(law, &bodies, draw).or_else(|error| {
-                    self.is_cut_short = true;
-                    error
-                        .downcast::<OutOfBudget>()
-                        .map(|cause| Standing::NotChecked(cause.to_string()))
-                })?,
-            };
-            let standing = match standing {
-                Standing::Held(_) if law == Law::ChangedBodyRefused => {
-                    let accepted = bodies
-                        .changed
-                        .iter()
-                        .filter(|body| self.accepts.get(&Send::of(body)) == Some(&true))
-                        .count();
-                    let (tried, rest) = (
-                        bodies.changed.len(),
-                        if bodies.changed.len() < all_changes {
-                            "; --vary or --cases reaches others"
-                        } else {
-                            ""
-                        },
-                    );
-                    Standing::Held((accepted < all_changes).then(|| format!("of {all_changes} changes {tried} were tried, and {accepted} were valid{rest}")))
+            let tried = match law.obstacle(self.client.service) {
+                Some(obstacle) => Some(Standing::NotChecked(obstacle.to_owned())),
+                None if self.stop.is_some() => None,
+                None => {
+                    self.try_law(law, &bodies, draw).map_err(|error| self.stop = Some(error)).ok()
                 }
-                standing => standing,
+            };
+            let standing = match tried {
+                Some(Standing::Held(_)) if law == Law::ChangedBodyRefused => {
+                    Standing::Held(self.untried(&members, &bodies.changed, all_changes))
+                }
+                Some(standing) => standing,
+                None => Standing::NotChecked(
+                    self.stop.iter().map(|error| format!("{error:#}")).collect(),
+                ),
             };
             self.judge.resends_replay = !self.findings.contains_key(&Law::ResendReplays);
             standings.push((law, standing));
@@ -131,6 +121,38 @@ impl<'a> Probe<'a> {
                 (law, self.findings.remove(&law).map_or(standing, Standing::Broken))
             })
             .collect())
+    }
+
+    /// What the changed bodies left out.
+    fn untried(&self, members: &[String], changed: &[Data], all_changes: usize) -> Option<String> {
+        let accepted = members
+            .iter()
+            .zip(changed)
+            .filter(|(_, body)| self.accepts.get(&Send::of(body)) == Some(&true));
+        let accepted: BTreeSet<_> = accepted.map(|(member, _)| member).collect();
+        let is_covered = |member: &&String| {
+            member.is_empty()
+                || accepted
+                    .iter()
+                    .any(|known| known == member || known.starts_with(&format!("{member}.")))
+        };
+        let rejected: Vec<_> = BTreeSet::from_iter(members)
+            .into_iter()
+            .filter(|member| !is_covered(member))
+            .map(String::as_str)
+            .collect();
+        let remarks = [
+            (!rejected.is_empty()).then(|| {
+                format!("Not checked, since no other value was valid: {}.", rejected.join(", "))
+            }),
+            (changed.len() < all_changes).then(|| {
+                format!(
+                    "{} of {all_changes} changes were tried; --vary or --cases reaches others.",
+                    changed.len()
+                )
+            }),
+        ];
+        remarks.into_iter().flatten().reduce(|first, second| format!("{first} {second}"))
     }
 
     /// Sees that every request which the laws build on works by itself.
@@ -173,7 +195,9 @@ impl<'a> Probe<'a> {
         if service.fail_header.is_some() {
             let seen = self.observe(&[Send { fails: true, ..plain.clone() }])?.remove(0);
             ensure!(
-                !outcome(&seen).is_success(),
+                // A 4xx with no run is the header being turned away.
+                !outcome(&seen).is_success()
+                    && !(outcome(&seen).status / 100 == 4 && seen.runs == Some(0)),
                 "--fail-header does not make the handler fail: {}",
                 self.client.describe(outcome(&seen))
             );
@@ -195,7 +219,7 @@ impl<'a> Probe<'a> {
                 Verdict::Held => has_held = true,
                 Verdict::Void => {}
                 Verdict::Broken(deviation) if self.findings.contains_key(&deviation.law) => {
-                    has_held |= deviation.index + 1 == script.len()
+                    has_held |= law != Law::OrderIgnored && deviation.index + 1 == script.len()
                 }
                 Verdict::Broken(deviation) => self.prove(finding(&script, trace, deviation))?,
             }
@@ -211,8 +235,9 @@ impl<'a> Probe<'a> {
         Ok(match law {
             Law::ChangedBodyRefused if !has_held => Standing::NotChecked("the service accepts none of the changed bodies; name a member that can change with --vary".to_owned()),
             _ if !has_held => Standing::NotChecked("another fault came first, or the service rejects these requests under a fresh key too".to_owned()),
-            _ if is_counted || is_refusal || law == Law::FailureForgotten => Standing::Held(None),
+            _ if is_counted || is_refusal || (law == Law::FailureForgotten && self.judge.profile != settings::Profile::Lab) => Standing::Held(None),
             Law::ResendReplays | Law::RaceRunsOnce => Standing::NotChecked("the responses agree, but a silent rerun shows only with --runs-url".to_owned()),
+            Law::TenantsApart | Law::OperationsApart if !self.judge.resends_replay => Standing::NotChecked("even a replay differs from its first response, so only --runs-url can tell one".to_owned()),
             _ if self.judge.responses_differ => Standing::Held(None),
             _ => Standing::NotChecked("two runs give the same response, so only --runs-url can tell them apart".to_owned()),
         })
@@ -222,7 +247,7 @@ impl<'a> Probe<'a> {
     fn is_valid(&mut self, script: &[Send]) -> Result<bool> {
         for send in script.iter().map(|send| Send { fails: false, copies: 1, ..send.clone() }) {
             if !self.accepts.contains_key(&send) {
-                let is_accepted = self.client.send(&send, &fresh_key())?[0].is_success();
+                let is_accepted = self.client.send(&send, &fresh_key(), true)?[0].is_success();
                 self.last_count = None;
                 self.accepts.insert(send.clone(), is_accepted);
             }
@@ -240,7 +265,7 @@ impl<'a> Probe<'a> {
                 .last_count
                 .take()
                 .map_or_else(|| self.client.runs(), |count| Ok(Some(count)))?;
-            let replies = self.client.send(send, &key)?;
+            let replies = self.client.send(send, &key, false)?;
             self.last_count = self.client.runs()?;
             let runs = self.last_count.zip(before).map(|(after, before)| after - before);
             Ok(Observed { replies, runs: runs.filter(|_| self.is_counted[send.operation]) })
@@ -251,10 +276,15 @@ impl<'a> Probe<'a> {
     /// Records the finding at once, so that it stands if the budget runs out while it is shrunk.
     fn prove(&mut self, first: Finding) -> Result<()> {
         let (law, mut best) = (first.deviation.law, first);
-        if best.deviation.could_be_chance {
-            // One more run on one side puts any two counters out of step.
-            self.observe(&best.script[..1])?;
-        } else {
+        // This also puts any two counters out of step.
+        let fresh =
+            self.observe(&[Send { fails: false, copies: 1, ..best.script[0].clone() }])?.remove(0);
+        ensure!(
+            outcome(&fresh).is_success(),
+            "the service has begun to reject requests under fresh keys: {}",
+            self.client.describe(outcome(&fresh))
+        );
+        if !best.deviation.could_be_chance {
             self.findings.insert(law, Finding { repeats: false, ..best.clone() });
         }
         let mut candidates = vec![best.script.clone()];

@@ -114,7 +114,7 @@ impl Service {
     pub fn redacted(&self, text: &str) -> String {
         self.secrets
             .iter()
-            .fold(text.to_owned(), |text, secret| text.replace(secret, "[credential]"))
+            .fold(text.replace(r"\/", "/"), |text, secret| text.replace(secret, "[credential]"))
     }
 }
 
@@ -141,6 +141,12 @@ impl Header {
         let shown = match variable.filter(|_| !is_harmless) {
             Some(variable) => {
                 secrets.extend(
+                    value
+                        .split([' ', '=', ';', ','])
+                        .filter(|word| word.len() >= 2 * SHORTEST_SECRET)
+                        .map(String::from),
+                );
+                secrets.extend(
                     [
                         &value,
                         value.rsplit([' ', '=']).find(|word| !word.is_empty()).unwrap_or_default(),
@@ -148,6 +154,9 @@ impl Header {
                     .map(String::from),
                 );
                 format!("\"{}: ${variable}\"", spelled.replace(['$', '`'], ""))
+            }
+            None if template.contains("${") => {
+                format!("\"{}: $FAIL_HEADER\"", spelled.replace(['$', '`'], ""))
             }
             None => shell_word(&format!("{spelled}: {template}")),
         };

@@ -1,6 +1,6 @@
 //! What the user says of a service: in a TOML file, in flags, or in both.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
@@ -92,6 +92,17 @@ impl Settings {
             "this samekey reads probe settings of version 1"
         );
         Ok(settings)
+    }
+
+    /// A file's own paths start from its folder.
+    pub fn lying_in(self, folder: &Path) -> Settings {
+        let body =
+            self.body_file().map(|file| format!("@{}", folder.join(file).display())).or(self.body);
+        Settings { body, cacert: self.cacert.map(|file| folder.join(file)), ..self }
+    }
+
+    pub fn body_file(&self) -> Option<&Path> {
+        self.body.as_deref()?.strip_prefix('@').map(Path::new)
     }
 
     /// These, with whatever they leave out taken from `file`.

@@ -73,8 +73,11 @@ impl Row {
             observed: replies.join("; ") + &runs.unwrap_or_default(),
             earlier: deviation.beside.map(|earlier| client.describe(outcome(&trace[earlier]))),
         };
-        let did_not_run =
-            trace[deviation.index].runs == Some(0) && outcome(&trace[deviation.index]).is_success();
+        let now = outcome(&trace[deviation.index]);
+        let did_not_run = trace[deviation.index].runs.unwrap_or(0) == 0
+            && deviation
+                .beside
+                .is_some_and(|earlier| outcome(&trace[earlier]).status == now.status);
         let reason = match law {
             _ if !repeats => Some("This happened once, and was not seen again."),
             Law::ResendReplays if did_not_run => {
@@ -125,7 +128,7 @@ impl Probed {
             );
         }
         if ["$TENANT_", "$HEADER_"].iter().any(|variable| out.contains(variable)) {
-            out += "\n$TENANT_n and $HEADER_n stand for the values of your nth --tenant and --header.\n";
+            out += "\n$TENANT_n and $HEADER_n stand for what follows the colon in your nth --tenant and --header.\n";
         }
         let [held, broken, unchecked] =
             [Status::Held, Status::Broken, Status::NotChecked].map(|status| self.count(status));

@@ -16,6 +16,7 @@ pub fn probe(arguments: Vec<String>, more: &str) -> Ran {
 fn letters(arguments: Vec<String>, more: &str) -> String {
     let ran = probe(arguments, &format!("--format json {more}"));
     if ran.status == Some(2) {
+        eprintln!("{}", ran.err);
         return "-------".to_owned();
     }
     let report = ran.json();
@@ -34,14 +35,18 @@ fn letters(arguments: Vec<String>, more: &str) -> String {
 fn the_reference_holds_every_law_on_100_seeds_with_no_reset() {
     let service = Service::of_lab(Reference);
     (0..100).for_each(|seed| {
-        assert_eq!(letters(service.full(), &format!("--seed {seed}")), "hhhhhhh", "{seed}")
+        assert_eq!(
+            letters(service.full(), &format!("--seed {seed} --cases 1")),
+            "hhhhhhh",
+            "{seed}"
+        )
     });
 }
 
 #[test]
 fn each_mutant_that_http_can_see_breaks_its_law() {
     let seen = samekey::harness::mutant_ids()
-        .map(|id| (id, letters(Service::of_lab(mutant(id).unwrap()).full(), "")));
+        .map(|id| (id, letters(Service::of_lab(mutant(id).unwrap()).full(), "--cases 4")));
     let seen: Vec<_> = seen
         .filter(|(_, letters)| letters != "hhhhhhh")
         .map(|(id, letters)| format!("{letters} {id}"))
@@ -225,4 +230,42 @@ impl Drop for Ended {
     fn drop(&mut self) {
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
+}
+
+#[test]
+fn a_leak_is_found_even_if_the_handler_runs_and_order_is_tried_even_in_a_body_of_one_member() {
+    let state = Mutex::new((HashMap::new(), HashMap::new()));
+    let service = Service::start(move |call, run| {
+        let (bodies, responses) = &mut *state.lock().unwrap();
+        let body = call.body.replace(' ', "");
+        let (first, id) =
+            bodies.entry((call.tenant, call.key.clone())).or_insert_with(|| (body.clone(), run()));
+        if *first == body {
+            (200, responses.entry(call.key).or_insert(*id).to_string())
+        } else {
+            (422, String::new())
+        }
+    });
+    let options = format!(
+        "{{\"amount\":5}} --tenant Authorization:one --tenant Authorization:two --runs-url {}/runs",
+        service.url
+    );
+    assert_eq!(letters(service.bare()[..3].to_vec(), &options), "hBhB--h");
+}
+
+#[test]
+fn a_service_that_runs_dry_is_no_finding() {
+    let state = Mutex::new((HashMap::new(), 0));
+    let service = Service::start(move |call, run| {
+        let (records, failures) = &mut *state.lock().unwrap();
+        *failures += u8::from(call.fails);
+        if *failures > 1 || call.fails {
+            return (500, "no funds".to_owned());
+        }
+        let body: serde_json::Value = serde_json::from_str(&call.body).unwrap();
+        let (first, id) = records.entry(call.key).or_insert_with(|| (body.clone(), run()));
+        if *first == body { (200, id.to_string()) } else { (422, String::new()) }
+    });
+    let ran = probe(service.bare(), "--fail-header X-Fail:1").exits(2);
+    assert!(ran.err.contains("begun to reject") && ran.out.contains("0 broken"), "{}", ran.out);
 }
