@@ -45,3 +45,19 @@ impl Serialize for Points {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Points;
+
+    #[test]
+    fn a_share_is_rounded_down_and_is_whole_only_when_all_is_earned() {
+        let share = |points: f64, earned, of| Points::from(points).share(earned, of).to_string();
+        assert_eq!(
+            [share(10.0, 2, 3), share(0.01, 999, 1_000), share(2.5, 7, 7), share(10.0, 0, 0)],
+            ["6.66", "0", "2.5", "0"]
+        );
+        assert_eq!(Points::from(0.29).percent_of(Points::from(1.16)), 25.0);
+        assert_eq!(serde_json::to_string(&[10.0, 8.33].map(Points::from)).unwrap(), "[10,8.33]");
+    }
+}

@@ -247,10 +247,13 @@ fn a_leak_is_found_even_if_the_handler_runs_and_order_is_tried_even_in_a_body_of
         }
     });
     let options = format!(
-        "{{\"amount\":5}} --tenant Authorization:one --tenant Authorization:two --runs-url {}/runs",
+        "--tenant Authorization:one --tenant Authorization:two --runs-url {}/runs",
         service.url
     );
-    assert_eq!(letters(service.bare()[..3].to_vec(), &options), "hBhB--h");
+    assert_eq!(
+        letters([&service.bare()[..3], &[r#"{"amount":5}"#.to_owned()]].concat(), &options),
+        "hBhB--h"
+    );
 }
 
 #[test]
