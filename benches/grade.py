@@ -1,4 +1,7 @@
-"""grade.py [SIZE...]: how fast grading is, beside Hypothesis. Needs `pip install hypothesis`."""
+"""grade.py [OPTION...]: how fast grading is, beside Hypothesis. Needs `pip install hypothesis`.
+
+The options go to the two runs that compare a class of 3,000 with one of 300.
+"""
 
 from __future__ import annotations
 
@@ -29,19 +32,19 @@ def rust(samekey: str) -> None:
         print(f"a further Rust answer  {race([[samekey, 'grade', answer]])[0].seconds:.2f} s")
 
 
-def main(sizes: list[int]) -> None:
+def main(options: list[str]) -> None:
     samekey, python = build(), ["--python", sys.executable]
-    ours, baseline = race([[samekey, "grade", str(LAB), *python], [*HYPOTHESIS, "check"]])
+    ours, baseline = race([[samekey, "grade", str(LAB), *python], [*HYPOTHESIS, "check"]], rounds=3)
     print(f"one answer  {ours.seconds:.2f} s; Hypothesis {baseline.seconds:.2f} s")
     print(f"{baseline.seconds / ours.seconds:.1f} times as fast")
     rust(samekey)
-    for size in sizes:
+    for size, more in [(300, []), (300, options), (3000, options)]:
         with tempfile.TemporaryDirectory() as folder:
             make_class(Path(folder), size)
-            spent = cost([samekey, "grade-class", folder, "--out", "out", *python])
+            spent = cost([samekey, "grade-class", folder, "--out", "out", *python, *more])
         times = spent.seconds / baseline.seconds
-        print(f"a class of {size}  {spent.seconds:.0f} s  {spent.peak_mib:.0f} MiB  {times:.1f} times the baseline")
+        print(size, *more, f" {spent.seconds:.1f} s  {spent.peak_mib:.0f} MiB  {times:.1f} times the baseline")
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [300, 3000])
+    main(sys.argv[1:])

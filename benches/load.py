@@ -28,7 +28,7 @@ def main(larger: int) -> None:
 
         make(2_000_000)
         for target in ["facts.csv", "facts.db"]:
-            ours, theirs = race([load(target), [sys.executable, str(BASELINES / "duckdb_load.py"), events, target]])
+            ours, theirs = race([load(target), [sys.executable, str(BASELINES / "duckdb_load.py"), events, target]], 3)
             print(f"{target:10} samekey {ours.seconds:.2f} s {ours.peak_mib:.0f} MiB", end="  ")
             print(f"DuckDB {theirs.seconds:.2f} s {theirs.peak_mib:.0f} MiB  ratio {ours.seconds / theirs.seconds:.2f}")
         make(larger)

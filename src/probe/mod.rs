@@ -194,10 +194,9 @@ impl<'a> Probe<'a> {
         self.judge.responses_differ = !self.judge.is_same(&first_replies[0], &first_replies[1]);
         if service.fail_header.is_some() {
             let seen = self.observe(&[Send { fails: true, ..plain.clone() }])?.remove(0);
+            let is_turned_away = outcome(&seen).status / 100 == 4 && seen.runs == Some(0);
             ensure!(
-                // A 4xx with no run is the header being turned away.
-                !outcome(&seen).is_success()
-                    && !(outcome(&seen).status / 100 == 4 && seen.runs == Some(0)),
+                !(outcome(&seen).is_success() || is_turned_away),
                 "--fail-header does not make the handler fail: {}",
                 self.client.describe(outcome(&seen))
             );

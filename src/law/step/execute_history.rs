@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::Cases;
-use super::execute::Spoiler;
+use super::execute_cases::Spoiler;
 use crate::case::{Case, Data, Op, Part, Reply, Scope};
 use crate::law::strategy::{one_of, pick, request, value};
 

@@ -3,6 +3,7 @@
 mod canonical;
 mod classify;
 mod execute;
+mod execute_cases;
 mod execute_history;
 mod fact_key;
 mod fingerprint;
