@@ -29,7 +29,7 @@ pub mod load;
 mod tls;
 
 #[cfg(feature = "harness")]
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the binary uses the rest"))]
+#[cfg_attr(not(feature = "cli"), allow(unused, reason = "the binary uses the rest"))]
 mod case;
 #[cfg(feature = "harness")]
 pub mod harness;

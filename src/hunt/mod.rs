@@ -31,6 +31,7 @@ impl Default for Draw {
 }
 
 impl Draw {
+    #[cfg(feature = "cli")]
     pub const MOST_CASES: u32 = 100_000;
 
     pub fn of(self, law: &Law) -> impl Iterator<Item = Case> + use<> {

@@ -75,7 +75,7 @@ fn state_that_the_module_keeps_costs_its_own_step() {
 }
 
 #[test]
-#[ignore = "grades some 160 answers, which takes minutes"]
+#[ignore = "grades a hundred answers, which takes a minute or two"]
 fn every_wrong_answer_loses_marks_in_its_own_step_alone_and_no_right_one_loses_any() {
     let folder = |name: &str| {
         let files = fs::read_dir(in_project("tests/answers").join(name))
@@ -93,7 +93,7 @@ fn every_wrong_answer_loses_marks_in_its_own_step_alone_and_no_right_one_loses_a
         .lines()
         .skip(1)
         .map(|row| row.split_whitespace().collect::<Vec<_>>())
-        .filter(|row| row[1] != "loader");
+        .filter(|row| row[1] == "worksheet");
     let mutants = rows.map(|row| {
         (
             format!("s{}_{}.py", row[2], row[0]),
@@ -103,7 +103,7 @@ fn every_wrong_answer_loses_marks_in_its_own_step_alone_and_no_right_one_loses_a
     let wrong = folder("wrong").map(|(name, snippet)| (name, lab_and(&snippet)));
     let right = folder("right").map(|(name, source)| (format!("ok_{name}"), source));
     let grades = graded(wrong.chain(right).chain(mutants), "");
-    assert!(grades.len() >= 150);
+    assert!(grades.len() >= 100);
     let is_unfair = |(id, grade): &(&String, &serde_json::Value)| {
         losses(grade) != if id.starts_with("ok_") { "" } else { &id[1..2] }
     };

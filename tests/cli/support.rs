@@ -55,7 +55,10 @@ impl Ran {
     }
 
     pub fn json(&self) -> serde_json::Value {
-        serde_json::from_str(&self.out).unwrap()
+        // A witness of a fault at depth is nested deeper than the default allows.
+        let mut reader = serde_json::Deserializer::from_str(&self.out);
+        reader.disable_recursion_limit();
+        serde::Deserialize::deserialize(&mut reader).unwrap()
     }
 }
 
