@@ -38,7 +38,10 @@ def main() -> None:
                 suite.write_text(heading + "\n".join(shown(each["id"], "python-test") for each in hunted[:8]))
                 command = [samekey, "grade-tests", str(suite), *sets, "--python", sys.executable]
                 command += ["--hint", "fragment", "--fail-under", "0"]
-                pairs = [(cost(command).seconds, one_process_each(suite, variants)) for _ in range(3)]
+                pairs = [
+                    (cost(command).seconds, one_process_each(suite, variants))
+                    for _ in range(3 if len(hunted) == 8 else 1)
+                ]
             ours, theirs = map(statistics.median, zip(*pairs))
             print(f"{len(hunted)} mutants, {style:8}  {ours:.2f} s beside {theirs:.2f} s: {theirs / ours:.1f} times")
 
