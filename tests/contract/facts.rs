@@ -159,10 +159,12 @@ fn the_fast_path_for_times_takes_just_the_days_and_hours_that_exist() {
         (2024, 2, 29, 19),
         (2026, 2, 29, 0),
         (2016, 12, 31, 24),
-        (9998, 13, 1, 0),
+        (9998, 13, 11, 11),
+        (1925, 2, 29, 11),
+        (2023, 2, 29, 11),
         (1212, 11, 31, 0),
     ] {
-        for rest in ["00:00", "59:59", "61:00", "00:61"] {
+        for rest in ["00:00", "11:11", "59:59", "60:00", "61:00", "00:61"] {
             let key = |between| {
                 times().key(&json!({"a": format!("{year}-{month:02}-{day:02}{between}{hour:02}:{rest}")})).ok()
             };
