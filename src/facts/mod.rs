@@ -24,11 +24,14 @@ use std::fmt;
 
 pub(crate) use cell::Cell;
 pub use keep::Keep;
-#[cfg(feature = "load")]
-pub(crate) use number::Decimal;
 pub use recipe::Recipe;
 #[cfg(feature = "load")]
-pub(crate) use recipe::{KeyText, Kind};
+pub(crate) use {
+    cell::CANONICAL,
+    number::Decimal,
+    recipe::{KeyText, Kind},
+    time::Clock,
+};
 
 /// A value, a row or a setting that the rules cannot take.
 #[derive(Clone, Debug, PartialEq, Eq)]

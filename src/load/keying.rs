@@ -8,21 +8,24 @@ use std::thread;
 
 use anyhow::Result;
 
-use super::row::{Columns, Key, cells, listed, push_cell};
-use super::source::{Flaw, Record, Source};
-use crate::facts::{Cell, KeyText, Kind, Recipe};
+use super::layout::Layout;
+use super::row::{Columns, KEY_COLUMN, Key, cells, listed, push_cell};
+use super::source::{Flaw, Purpose, Record, Source};
+use crate::facts::{Cell, KeyText, Kind};
 
 const BATCH_BYTES: usize = 256 << 10;
 const MOST_KEYERS: usize = 6;
 
 pub struct Keyer<'a> {
-    pub recipe: &'a Recipe,
+    pub purpose: Purpose<'a>,
+    /// If it is set, rows are spelled as a file's lines, and not packed.
+    pub layout: Option<Layout>,
     /// PostgreSQL's text cannot hold it.
     pub refuses_nul: bool,
 }
 
 pub enum Keyed<'a> {
-    Fact { key: &'a Key, row: &'a str },
+    Fact { key: &'a Key, row: &'a str, columns: &'a Columns },
     Bad { line: u64, raw: &'a [u8], flaw: &'a Flaw },
 }
 
@@ -62,7 +65,7 @@ impl Keyer<'_> {
             let (inlets, outlets): (Vec<_>, Vec<_>) = (0..keyers).map(lane).unzip();
             let reader = scope.spawn(move || -> Result<()> {
                 for inlet in inlets.iter().cycle() {
-                    let (batch, has_more) = read_batch(source, columns);
+                    let (batch, has_more) = self.read_batch(source, columns);
                     if inlet.send(batch).is_err() || !has_more? {
                         break;
                     }
@@ -72,7 +75,11 @@ impl Keyer<'_> {
             for batch in outlets.iter().cycle().map_while(|outlet| outlet.recv().ok()) {
                 for Item { line, raw, row, key, flaw } in &batch.items {
                     take(match (flaw, key) {
-                        (None, Some(key)) => Keyed::Fact { key, row: &batch.rows[row.clone()] },
+                        (None, Some(key)) => Keyed::Fact {
+                            key,
+                            row: &batch.rows[row.clone()],
+                            columns: &batch.columns,
+                        },
                         (Some(flaw), _) => {
                             Keyed::Bad { line: *line, raw: &batch.raws[raw.clone()], flaw }
                         }
@@ -84,73 +91,111 @@ impl Keyer<'_> {
         })
     }
 
-    fn keyed(&self, mut batch: Batch) -> Batch {
-        let (read, columns) = (std::mem::take(&mut batch.rows), &batch.columns);
-        batch.rows.reserve(read.len());
-        let places: Vec<_> = self.recipe.fields.iter().map(|field| columns.find(field)).collect();
-        let (mut text, mut normal) = (KeyText::default(), Vec::new());
-        for item in batch.items.iter_mut().filter(|item| item.flaw.is_none()) {
-            let (row, start) = (&read[item.row.clone()], batch.rows.len());
-            if item.key.is_some() {
-                batch.rows.push_str(row);
-            } else {
-                match self
-                    .normalise(row, columns, &mut normal)
-                    .and_then(|()| self.key(&normal, &places, columns, &mut text))
-                {
-                    Ok(key) => item.key = Some(key),
-                    Err(flaw) => item.flaw = Some(Box::new(flaw)),
-                }
-                match normal.iter().any(|(_, cell)| {
-                    matches!(cell, Cell::Text(Cow::Owned(_)) | Cell::Json(Cow::Owned(_)))
-                }) {
-                    true => normal
-                        .iter()
-                        .for_each(|(column, cell)| push_cell(&mut batch.rows, *column, cell)),
-                    false => batch.rows.push_str(row),
-                }
+    /// Also says whether there is more. The rows before an error still come, so the first cause is told.
+    fn read_batch(&self, source: &mut dyn Source, columns: &mut Columns) -> (Batch, Result<bool>) {
+        let (mut batch, mut record, mut has_more) = (Batch::default(), Record::default(), Ok(true));
+        batch.raws.reserve(BATCH_BYTES + 1_024);
+        batch.rows.reserve(2 * BATCH_BYTES);
+        while batch.raws.len() < BATCH_BYTES {
+            let known = columns.all.len();
+            has_more = source.next_into(&mut record, columns);
+            if !matches!(has_more, Ok(true)) {
+                break;
             }
-            item.row = start..batch.rows.len();
+            // A bad row must leave no column behind, so one that brings any is tried at once.
+            if columns.all.len() > known {
+                let key = || Fields::new(self, columns).take(&record.row, record.key).err();
+                record.flaw = record.flaw.take().or_else(key);
+                record.flaw.iter().for_each(|_| columns.truncate(known));
+            }
+            let (raw, row) = (batch.raws.len(), batch.rows.len());
+            batch.raws.extend_from_slice(&record.raw);
+            batch.rows.push_str(&record.row);
+            batch.items.push(Item {
+                line: record.line,
+                raw: raw..batch.raws.len(),
+                row: row..batch.rows.len(),
+                key: record.key,
+                flaw: record.flaw.take().map(Box::new),
+            });
+        }
+        (Batch { columns: columns.clone(), ..batch }, has_more)
+    }
+
+    fn keyed(&self, mut batch: Batch) -> Batch {
+        let read = std::mem::take(&mut batch.rows);
+        let (rows, mut fields) = (&mut batch.rows, Fields::new(self, &batch.columns));
+        rows.reserve(2 * read.len());
+        for item in batch.items.iter_mut().filter(|item| item.flaw.is_none()) {
+            let (row, start) = (&read[item.row.clone()], rows.len());
+            match fields.take(row, item.key) {
+                Ok(key) => {
+                    match self.layout {
+                        Some(layout) => layout.spell(&key, &fields.cells, &batch.columns, rows),
+                        None => fields.pack(row, rows),
+                    }
+                    item.key = Some(key);
+                }
+                Err(flaw) => item.flaw = Some(Box::new(flaw)),
+            }
+            item.row = start..rows.len();
         }
         batch
     }
+}
 
-    fn normalise<'r>(
-        &self,
-        row: &'r str,
-        columns: &Columns,
-        normal: &mut Vec<(usize, Cell<'r>)>,
-    ) -> Result<(), Flaw> {
-        normal.clear();
-        for (place, cell) in cells(row) {
-            let column = &columns.all[place];
+/// One row after another, normalised.
+struct Fields<'a> {
+    keyer: &'a Keyer<'a>,
+    columns: &'a Columns,
+    /// The column of each of the key's fields.
+    places: Vec<Option<usize>>,
+    text: KeyText,
+    cells: Vec<(usize, Cell<'a>)>,
+}
+
+impl<'a> Fields<'a> {
+    fn new(keyer: &'a Keyer, columns: &'a Columns) -> Self {
+        let places = keyer.purpose.recipe.fields.iter().map(|field| columns.find(field)).collect();
+        Fields { keyer, columns, places, text: KeyText::default(), cells: Vec::new() }
+    }
+
+    /// Gives the row's key. A target's own rows have theirs, and stay as they are.
+    fn take(&mut self, row: &'a str, stored_key: Option<Key>) -> Result<Key, Flaw> {
+        self.cells.clear();
+        self.cells.extend(cells(row));
+        if self.keyer.purpose.is_target {
+            let cause = || "it is missing".to_owned();
+            return stored_key
+                .ok_or_else(|| Flaw { column: KEY_COLUMN.to_owned(), cause: cause() });
+        }
+        self.normalise()?;
+        self.key()
+    }
+
+    fn normalise(&mut self) -> Result<(), Flaw> {
+        for (place, cell) in &mut self.cells {
+            let column = &self.columns.all[*place];
             let flaw = |cause| Flaw { column: column.name.clone(), cause };
-            if self.refuses_nul && cell.text().contains('\0') {
+            if self.keyer.refuses_nul && cell.text().contains('\0') {
                 return Err(flaw("PostgreSQL cannot store the character NUL".to_owned()));
             }
-            normal.push((
-                place,
-                if column.kind == Kind::AsItCame {
-                    cell
-                } else {
-                    self.recipe.normalise(column.kind, cell).map_err(flaw)?
-                },
-            ));
+            if column.kind != Kind::AsItCame {
+                let as_it_came = std::mem::replace(cell, Cell::Null);
+                *cell =
+                    self.keyer.purpose.recipe.normalise(column.kind, as_it_came).map_err(flaw)?;
+            }
         }
         Ok(())
     }
 
-    fn key(
-        &self,
-        row: &[(usize, Cell)],
-        places: &[Option<usize>],
-        columns: &Columns,
-        text: &mut KeyText,
-    ) -> Result<Key, Flaw> {
-        for (field, place) in self.recipe.fields.iter().zip(places) {
-            let Some((place, cell)) = row.iter().find(|(own, _)| Some(*own) == *place) else {
+    fn key(&mut self) -> Result<Key, Flaw> {
+        let Fields { columns, cells, text, .. } = self;
+        for (field, place) in self.keyer.purpose.recipe.fields.iter().zip(&self.places) {
+            let Some((place, cell)) = cells.iter().find(|(own, _)| Some(*own) == *place) else {
                 *text = KeyText::default();
-                let found = listed(row.iter().map(|(place, _)| columns.all[*place].name.as_str()));
+                let found =
+                    listed(cells.iter().map(|(place, _)| columns.all[*place].name.as_str()));
                 return Err(Flaw {
                     column: field.clone(),
                     cause: format!("this key column is missing; the row's columns are {found}"),
@@ -160,29 +205,15 @@ impl Keyer<'_> {
         }
         Ok(text.finish())
     }
-}
 
-/// Also says whether there is more. The rows before an error still come, so the first cause is told.
-fn read_batch(source: &mut dyn Source, columns: &mut Columns) -> (Batch, Result<bool>) {
-    let (mut batch, mut record, mut has_more) = (Batch::default(), Record::default(), Ok(true));
-    batch.raws.reserve(BATCH_BYTES + 1_024);
-    batch.rows.reserve(2 * BATCH_BYTES);
-    while batch.raws.len() < BATCH_BYTES {
-        has_more = source.next_into(&mut record, columns);
-        if !matches!(has_more, Ok(true)) {
-            break;
+    /// `as_read` serves again, unless a cell was respelled.
+    fn pack(&self, as_read: &str, out: &mut String) {
+        let is_respelled = |(_, cell): &(usize, Cell)| {
+            matches!(cell, Cell::Text(Cow::Owned(_)) | Cell::Json(Cow::Owned(_)))
+        };
+        match self.cells.iter().any(is_respelled) {
+            true => self.cells.iter().for_each(|(column, cell)| push_cell(out, *column, cell)),
+            false => out.push_str(as_read),
         }
-        let (raw, row) = (batch.raws.len(), batch.rows.len());
-        batch.raws.extend_from_slice(&record.raw);
-        batch.rows.push_str(&record.row);
-        let flaw = record.flaw.take().map(Box::new);
-        batch.items.push(Item {
-            line: record.line,
-            raw: raw..batch.raws.len(),
-            row: row..batch.rows.len(),
-            key: record.key,
-            flaw,
-        });
     }
-    (Batch { columns: columns.clone(), ..batch }, has_more)
 }

@@ -17,6 +17,7 @@
 mod keying;
 #[cfg(all(test, feature = "cli"))]
 mod laws_on_targets;
+mod layout;
 mod rejects;
 mod row;
 mod settle;
@@ -255,23 +256,19 @@ impl Load {
         // Decoding UTF-8 would hide its faults.
         let encoding = encoding.transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8);
         let dialect = Dialect { delimiter: self.delimiter, skip: self.skip, encoding };
-        let mut source = source::open(
-            &name,
-            bytes,
-            dialect,
-            Purpose { recipe: &self.recipe, is_target: false },
-            columns,
-        )
-        .context(name.clone())?;
-        let keyer = Keyer { recipe: &self.recipe, refuses_nul: address.file().is_none() };
+        let purpose = Purpose { recipe: &self.recipe, is_target: false };
+        let mut source =
+            source::open(&name, bytes, dialect, purpose, columns).context(name.clone())?;
+        let keyer =
+            Keyer { purpose, layout: address.layout(), refuses_nul: address.file().is_none() };
         let taken = keyer.each(&mut *source, columns, |keyed| {
             *read += 1;
             if read.is_multiple_of(PROGRESS_ROWS) {
                 (self.progress)(*read);
             }
             match keyed {
-                Keyed::Fact { key, row } => {
-                    target.push(key, row).with_context(|| address.trouble())
+                Keyed::Fact { key, row, columns } => {
+                    target.push(key, row, columns).with_context(|| address.trouble())
                 }
                 Keyed::Bad { line, raw, flaw } => rejects.take(&name, line, raw, flaw),
             }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, ensure};
 
 use crate::facts::{Cell, Kind, Recipe, folded};
+use crate::value::Value;
 
 pub const KEY_COLUMN: &str = "fact_key";
 /// Below what SQLite and PostgreSQL allow.
@@ -61,6 +62,15 @@ pub fn cells(mut row: &str) -> impl Iterator<Item = (usize, Cell<'_>)> {
     })
 }
 
+/// A JSON member's value, which its source `spelled` so.
+pub fn member_cell<'a>(value: &'a Value, spelled: &'a str) -> Cell<'a> {
+    match value {
+        Value::Null => Cell::Null,
+        Value::Str(text) => Cell::Text((**text).into()),
+        _ => Cell::Json(spelled.into()),
+    }
+}
+
 /// Puts each of the row's cells at its column's place in `slots`, and null in the rest.
 pub fn spread<'a>(row: &'a str, slots: &mut [Cell<'a>]) {
     slots.fill(Cell::Null);
@@ -100,6 +110,12 @@ impl Columns {
         self.by_name.insert(folded(name), self.all.len());
         self.all.push(Column { name: name.to_owned(), kind: recipe.kind(name), is_json });
         Ok(self.all.len() - 1)
+    }
+
+    /// Forgets all but the first `count`.
+    pub fn truncate(&mut self, count: usize) {
+        self.all.truncate(count);
+        self.by_name.retain(|_, column| *column < count);
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

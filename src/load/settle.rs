@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::layout::Layout;
 use super::row::{Columns, cells};
 use super::spill::Entry;
 use super::{Load, Summary};
-use crate::facts::{Cell, Decimal, Keep, Kind, Recipe};
+use crate::facts::{Cell, Clock, Decimal, Keep, Kind, Recipe};
 
 /// What comes of one copy. `place` is the number of the fact's first copy.
 pub enum Outcome<'a> {
@@ -24,10 +25,8 @@ pub struct Settler<'a> {
     recipe: &'a Recipe,
     deciding: Option<usize>,
     columns: &'a Columns,
-    /// A CSV file cannot tell null from empty text.
-    pub blanks_are_alike: bool,
-    /// A JSON Lines file can tell `1` from `"1"`.
-    pub keeps_types: bool,
+    /// Not set for a database.
+    layout: Option<Layout>,
     first: Option<(Entry, bool)>,
     winner: Option<Entry>,
     differing: Vec<u64>,
@@ -35,16 +34,19 @@ pub struct Settler<'a> {
 }
 
 impl<'a> Settler<'a> {
-    pub fn new(Load { keep, recipe, .. }: &'a Load, columns: &'a Columns) -> Self {
+    pub fn new(
+        Load { keep, recipe, .. }: &'a Load,
+        columns: &'a Columns,
+        layout: Option<Layout>,
+    ) -> Self {
         let (deciding, differing) =
             (keep.column().and_then(|name| columns.find(name)), vec![0; columns.all.len()]);
         Settler {
             keep,
             recipe,
-            keeps_types: false,
             deciding,
             columns,
-            blanks_are_alike: false,
+            layout,
             first: None,
             winner: None,
             differing,
@@ -90,7 +92,7 @@ impl<'a> Settler<'a> {
     fn as_now_read<'c>(&self, cell: Cell<'c>) -> Cell<'c> {
         let is_time =
             self.deciding.is_some_and(|column| self.columns.all[column].kind == Kind::Time);
-        let is_unread = is_time && Recipe::new([""]).normalise(Kind::Time, cell.clone()).is_err();
+        let is_unread = is_time && Clock::default().normalise(cell.text()).is_err();
         is_unread
             .then(|| self.recipe.normalise(Kind::Time, cell.clone()).ok())
             .flatten()
@@ -128,11 +130,9 @@ impl<'a> Settler<'a> {
         if left == right {
             return Vec::new();
         }
-        let mut pairs = BTreeMap::<usize, [Cell; 2]>::new();
+        let mut pairs = vec![[Cell::Null, Cell::Null]; self.columns.all.len()];
         for (side, row) in [left, right].into_iter().enumerate() {
-            cells(row).for_each(|(column, cell)| {
-                pairs.entry(column).or_insert([Cell::Null, Cell::Null])[side] = cell
-            });
+            cells(row).for_each(|(column, cell)| pairs[column][side] = cell);
         }
         let is_same = |column: usize, pair: &[Cell; 2]| match pair {
             [Cell::Json(left), Cell::Json(right)] if left != right => {
@@ -141,16 +141,13 @@ impl<'a> Settler<'a> {
             [left, right] if self.columns.all[column].kind == Kind::Number && left.is_blank() => {
                 right.is_blank()
             }
-            [left, right] if self.keeps_types => left == right,
+            [left, right] if self.layout == Some(Layout::JsonLines) => left == right,
             [left, right] => {
+                // A CSV file cannot tell null from empty text.
                 left.text() == right.text()
-                    && (self.blanks_are_alike || (*left == Cell::Null) == (*right == Cell::Null))
+                    && (self.layout.is_some() || (*left == Cell::Null) == (*right == Cell::Null))
             }
         };
-        pairs
-            .into_iter()
-            .filter(|(column, pair)| !is_same(*column, pair))
-            .map(|(column, _)| column)
-            .collect()
+        (0..pairs.len()).filter(|column| !is_same(*column, &pairs[*column])).collect()
     }
 }

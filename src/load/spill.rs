@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
@@ -14,8 +14,6 @@ use super::row::Key;
 const RUN_BYTES: usize = if cfg!(test) { 1 << 9 } else { 24 << 20 };
 /// So many runs are merged into one, so that memory and open files stay bounded.
 const MOST_RUNS: usize = if cfg!(test) { 3 } else { 200 };
-/// A key, a number, and the length of a row.
-const HEAD_BYTES: usize = 32 + 8 + 4;
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// Ordered by key, and then by when it was read.
@@ -27,32 +25,24 @@ pub struct Entry {
 }
 
 /// Entries in the order in which they were added.
-pub struct Tape {
-    file: BufWriter<File>,
-    /// Where the next entry will lie.
-    pub end: u64,
-}
+struct Tape(BufWriter<File>);
 
-pub struct Playback(BufReader<File>);
+struct Playback(BufReader<File>);
 
 impl Tape {
-    pub fn new(folder: &Path) -> io::Result<Tape> {
-        Ok(Tape {
-            file: BufWriter::with_capacity(4 * BUFFER_BYTES, tempfile::tempfile_in(folder)?),
-            end: 0,
-        })
+    fn new(folder: &Path) -> io::Result<Tape> {
+        Ok(Tape(BufWriter::with_capacity(4 * BUFFER_BYTES, tempfile::tempfile_in(folder)?)))
     }
 
-    pub fn push(&mut self, key: &Key, number: u64, row: &str) -> io::Result<()> {
-        self.end += (HEAD_BYTES + row.len()) as u64;
-        self.file.write_all(key)?;
-        self.file.write_all(&number.to_le_bytes())?;
-        self.file.write_all(&(row.len() as u32).to_le_bytes())?;
-        self.file.write_all(row.as_bytes())
+    fn push(&mut self, key: &Key, number: u64, row: &str) -> io::Result<()> {
+        self.0.write_all(key)?;
+        self.0.write_all(&number.to_le_bytes())?;
+        self.0.write_all(&(row.len() as u32).to_le_bytes())?;
+        self.0.write_all(row.as_bytes())
     }
 
-    pub fn rewound(self) -> io::Result<Playback> {
-        let mut file = self.file.into_inner()?;
+    fn rewound(self) -> io::Result<Playback> {
+        let mut file = self.0.into_inner()?;
         file.rewind()?;
         Ok(Playback(BufReader::with_capacity(BUFFER_BYTES, file)))
     }
@@ -60,33 +50,21 @@ impl Tape {
 
 impl Playback {
     /// Gives false at the end.
-    pub fn next_into(&mut self, entry: &mut Entry) -> io::Result<bool> {
-        Ok(!self.0.fill_buf()?.is_empty() && read_entry(&mut self.0, entry).map(|()| true)?)
+    fn next_into(&mut self, entry: &mut Entry) -> io::Result<bool> {
+        if self.0.fill_buf()?.is_empty() {
+            return Ok(false);
+        }
+        let (mut number, mut length) = ([0; 8], [0; 4]);
+        self.0.read_exact(&mut entry.key)?;
+        self.0.read_exact(&mut number)?;
+        self.0.read_exact(&mut length)?;
+        entry.number = u64::from_le_bytes(number);
+        let mut row = std::mem::take(&mut entry.row).into_bytes();
+        row.resize(u32::from_le_bytes(length) as usize, 0);
+        self.0.read_exact(&mut row)?;
+        entry.row = String::from_utf8(row).map_err(io::Error::other)?;
+        Ok(true)
     }
-
-    /// Reads the entry that lies at `place`. [`Playback::rewind`] must come before any playing.
-    pub fn pick_into(&mut self, place: u64, entry: &mut Entry) -> io::Result<()> {
-        const USUAL_ENTRY_BYTES: usize = 512;
-        self.0.get_mut().seek(SeekFrom::Start(place))?;
-        read_entry(&mut BufReader::with_capacity(USUAL_ENTRY_BYTES, self.0.get_mut()), entry)
-    }
-
-    pub fn rewind(&mut self) -> io::Result<()> {
-        self.0.rewind()
-    }
-}
-
-fn read_entry(tape: &mut impl Read, entry: &mut Entry) -> io::Result<()> {
-    let (mut number, mut length) = ([0; 8], [0; 4]);
-    tape.read_exact(&mut entry.key)?;
-    tape.read_exact(&mut number)?;
-    tape.read_exact(&mut length)?;
-    entry.number = u64::from_le_bytes(number);
-    let mut row = std::mem::take(&mut entry.row).into_bytes();
-    row.resize(u32::from_le_bytes(length) as usize, 0);
-    tape.read_exact(&mut row)?;
-    entry.row = String::from_utf8(row).map_err(io::Error::other)?;
-    Ok(())
 }
 
 /// Sorts any number of entries in a fixed amount of memory.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::facts::{Kind, Recipe};
+use crate::facts::{Clock, Kind, Recipe};
 
 const VERSION: u32 = 1;
 
@@ -95,8 +95,8 @@ fn read_otherwise(old: &BTreeSet<String>, new: &BTreeSet<String>) -> Option<Stri
     // Each of its parts could be any other.
     let sample = "2003-04-05T06:07:08Z".parse::<jiff::Timestamp>().ok()?;
     let read = |formats: &mut dyn Iterator<Item = &String>, text: &str| {
-        let recipe = formats.fold(Recipe::new([""]), |recipe, format| recipe.time_format(format));
-        recipe.clock.normalise(text).ok().map(String::from)
+        let clock = Clock { formats: formats.cloned().collect(), zone: None };
+        clock.normalise(text).ok().map(String::from)
     };
     let mut texts =
         old.union(new).filter_map(|format| jiff::fmt::strtime::format(format, sample).ok());

@@ -22,7 +22,7 @@ pub struct Csv<'a, R> {
 
 struct Field {
     name: String,
-    /// Not set for the key of a target's file, nor for an unnamed field until it has a value.
+    /// Not set for the key of a target's file, nor for an unnamed field, which may never have a value.
     column: Option<usize>,
 }
 
@@ -124,7 +124,7 @@ impl<'a, R: Read> Csv<'a, R> {
         Ok(Csv { records, purpose, header, fields })
     }
 
-    fn pack(&mut self, record: &mut Record, columns: &mut Columns) -> Result<(), (usize, String)> {
+    fn pack(&self, record: &mut Record, columns: &mut Columns) -> Result<(), (usize, String)> {
         if let Some(place) = self.records.misquoted(&record.raw) {
             return Err((place, "a quote is not closed, or has text after it".to_owned()));
         }
@@ -142,7 +142,7 @@ impl<'a, R: Read> Csv<'a, R> {
         {
             return Err((0, "the header is repeated; give the files one by one".to_owned()));
         }
-        for (place, (field, text)) in self.fields.iter_mut().zip(self.records.texts()).enumerate() {
+        for (place, (field, text)) in self.fields.iter().zip(self.records.texts()).enumerate() {
             let text = text.ok_or_else(|| (place, format!("the value {NOT_UTF8}")))?;
             let column = match field.column {
                 Some(column) => column,
@@ -151,11 +151,9 @@ impl<'a, R: Read> Csv<'a, R> {
                     continue;
                 }
                 None if text.is_empty() => continue,
-                None => *field.column.insert(
-                    columns
-                        .add(&field.name, self.purpose.recipe, false)
-                        .map_err(|error| (place, error.to_string()))?,
-                ),
+                None => columns
+                    .add(&field.name, self.purpose.recipe, false)
+                    .map_err(|error| (place, error.to_string()))?,
             };
             push_cell(&mut record.row, column, &Cell::Text(text.into()));
         }

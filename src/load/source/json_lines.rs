@@ -5,10 +5,8 @@ use std::io::{BufRead, BufReader, Read};
 use anyhow::Result;
 
 use super::{Flaw, NOT_UTF8, Purpose, Record, Source, stored_key};
-use crate::facts::Cell;
 use crate::json::Parser;
-use crate::load::row::{Columns, KEY_COLUMN, push_cell};
-use crate::value::Value;
+use crate::load::row::{Columns, KEY_COLUMN, member_cell, push_cell};
 
 pub struct JsonLines<'a, R> {
     input: BufReader<R>,
@@ -57,12 +55,7 @@ impl<'a, R: Read> JsonLines<'a, R> {
                 return Err(flaw(name, "two members have this name".to_owned()));
             }
             seen.push(column);
-            let cell = match value {
-                Value::Null => Cell::Null,
-                Value::Str(text) => Cell::Text((**text).into()),
-                _ => Cell::Json((*spelled).into()),
-            };
-            push_cell(row, column, &cell);
+            push_cell(row, column, &member_cell(value, spelled));
         }
         Ok(())
     }

@@ -79,7 +79,7 @@ fn adopt(found: Option<&Found>, load: &Load, columns: &mut Columns) -> Result<St
 }
 
 impl<E: Engine> Target for Database<E> {
-    fn push(&mut self, key: &Key, row: &str) -> Result<()> {
+    fn push(&mut self, key: &Key, row: &str, _: &Columns) -> Result<()> {
         self.count += 1;
         Ok(self.sorter.push(key, self.count, row)?)
     }
@@ -104,7 +104,7 @@ impl<E: Engine> Target for Database<E> {
         let known: Vec<_> =
             names.filter_map(|(name, _)| Some((columns.find(name)?, name.as_str()))).collect();
 
-        let (mut settler, mut facts) = (Settler::new(load, columns), Vec::new());
+        let (mut settler, mut facts) = (Settler::new(load, columns, None), Vec::new());
         let collect = |facts: &mut Vec<Entry>, outcome: Outcome| {
             if let (true, Outcome::Inserted(fact) | Outcome::Replaced { winner: fact, .. }) =
                 (writes, outcome)

@@ -24,7 +24,8 @@ impl Draft {
         let target = target.canonicalize().unwrap_or_else(|_| target.to_owned());
         let path = beside(&target, ".partial");
         loop {
-            let file = File::options().write(true).create(true).truncate(false).open(&path)?;
+            let file =
+                File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
             file.lock()?;
             // The load that held the lock has since published this very file, or removed it.
             if Handle::from_path(&path).ok() == Some(Handle::from_file(file.try_clone()?)?) {

@@ -12,13 +12,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::layout::Layout;
 use super::row::{Columns, Key};
 use super::{Load, Summary, folder_of};
 use database::Database;
 
 pub trait Target {
-    /// Rows come in the order in which they were read.
-    fn push(&mut self, key: &Key, row: &str) -> Result<()>;
+    /// Rows come in the order in which they were read. A file's are spelled as its lines, with
+    /// these columns, and a database's are packed.
+    fn push(&mut self, key: &Key, row: &str, columns: &Columns) -> Result<()>;
 
     /// Settles the copies and, unless it is a dry run, writes them all at once.
     fn finish(
@@ -31,8 +33,7 @@ pub trait Target {
 
 pub enum Address {
     Sqlite(PathBuf),
-    /// With its delimiter, unless it is JSON Lines.
-    File(PathBuf, Option<u8>),
+    File(PathBuf, Layout),
     Postgres(String),
 }
 
@@ -48,9 +49,9 @@ impl Address {
         }
         Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("db" | "sqlite" | "sqlite3") => Address::Sqlite(path),
-            Some("csv") => Address::File(path, Some(b',')),
-            Some("tsv") => Address::File(path, Some(b'\t')),
-            Some("jsonl" | "ndjson") => Address::File(path, None),
+            Some("csv") => Address::File(path, Layout::Delimited(b',')),
+            Some("tsv") => Address::File(path, Layout::Delimited(b'\t')),
+            Some("jsonl" | "ndjson") => Address::File(path, Layout::JsonLines),
             _ => bail!("a target is a .db, .csv, .tsv or .jsonl file, or a postgres:// URL"),
         })
     }
@@ -59,6 +60,13 @@ impl Address {
         match self {
             Address::Sqlite(path) | Address::File(path, _) => Some(path),
             Address::Postgres(_) => None,
+        }
+    }
+
+    pub fn layout(&self) -> Option<Layout> {
+        match self {
+            Address::File(_, layout) => Some(*layout),
+            Address::Sqlite(_) | Address::Postgres(_) => None,
         }
     }
 
@@ -79,8 +87,8 @@ impl Address {
             .map_or_else(std::env::temp_dir, |file| folder_of(file).to_owned());
         anyhow::ensure!(spill.is_dir(), "there is no folder {}", spill.display());
         Ok(match self {
-            Address::File(path, delimiter) => {
-                Box::new(file::FileTarget::open(path, *delimiter, load, columns, &spill)?)
+            Address::File(path, layout) => {
+                Box::new(file::FileTarget::open(path, *layout, load, columns, &spill)?)
             }
             Address::Sqlite(path) => {
                 Box::new(Database::open(sqlite::Sqlite::new(path, load), load, columns, &spill)?)

@@ -1,0 +1,77 @@
+"""self_audit.py K/N [ARGUMENT ...]: `cargo mutants` on shard K of N of our own laws, shrinker and scoring.
+
+Needs cargo-mutants and cargo-nextest. Further arguments go to `cargo mutants`, such as `--in-place`.
+"""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from measure import ROOT
+
+OUTCOMES = ["caught", "timeout", "unviable", "missed"]
+
+
+@dataclass
+class Part:
+    name: str
+    files: list[str]
+    # The arguments of each pass. A later, slower one gets only what the one before it missed.
+    passes: list[list[str]]
+
+
+def through_the_binary(tests: str) -> list[str]:
+    return ["--test-tool=nextest", "-C=--lib", "-C=--tests", "--", "--max-fail=1:immediate", f"-Etest(/^({tests})/)"]
+
+
+LIBRARY = ["--no-default-features", "--features=mutants-worksheet", "--profile=mutants", "-C=--tests"]
+PARTS = [
+    Part("laws", ["src/law/**"], [LIBRARY, through_the_binary("hunt|replay")]),
+    Part("shrinking", ["src/hunt/**"], [LIBRARY, through_the_binary("hunt|replay")]),
+    Part(
+        "scoring",
+        ["src/grade/blame/**", "src/grade/**/marks.rs", "src/grade/points.rs", "src/grade/rubric.rs"],
+        [through_the_binary("grade|blame|class")],
+    ),
+]
+
+
+def mutants(arguments: Sequence[str]) -> str:
+    ran = subprocess.run(["cargo", "mutants", "--no-config", *arguments], cwd=ROOT, stdout=subprocess.PIPE, text=True)
+    # 2 is for a miss, and 3 for a timeout.
+    if ran.returncode not in (0, 2, 3):
+        sys.exit(ran.stdout)
+    return ran.stdout
+
+
+def audit(part: Part, shard: str, extra: Sequence[str]) -> dict[str, str]:
+    """Each mutant's outcome, by its name."""
+    files = [f"--file={glob}" for glob in part.files]
+    names = mutants(["--list", "--sharding=round-robin", f"--shard={shard}", *files]).splitlines()
+    outcomes = dict.fromkeys(names, "missed")
+    for arguments in part.passes:
+        left = [name for name, outcome in outcomes.items() if outcome == "missed"]
+        if not left:
+            break
+        mutants([*extra, *files, *(f"--re=^{re.escape(name)}$" for name in left), *arguments])
+        for outcome in OUTCOMES:
+            found = (ROOT / "mutants.out" / f"{outcome}.txt").read_text().splitlines()
+            outcomes.update((name, outcome) for name in found if name in left)
+    return outcomes
+
+
+def main(shard: str, *extra: str) -> None:
+    for part in PARTS:
+        outcomes = audit(part, shard, extra)
+        counts = Counter(outcomes.values())
+        print(f"{part.name}: {len(outcomes)} mutants,", ", ".join(f"{counts[name]} {name}" for name in OUTCOMES))
+        print(*(f"  {name}\n" for name, outcome in outcomes.items() if outcome == "missed"), sep="", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,148 @@
+//! A fact as a line of a CSV or JSON Lines file.
+
+use std::io::{self, BufRead};
+
+use anyhow::{Result, anyhow};
+use csv_core::{ReadRecordResult, ReaderBuilder};
+
+use super::row::{Columns, KEY_COLUMN, Key, member_cell, push_cell};
+use crate::facts::{CANONICAL, Cell, Kind};
+use crate::json::Parser;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    Delimited(u8),
+    JsonLines,
+}
+
+impl Layout {
+    pub fn delimiter(self) -> Option<u8> {
+        match self {
+            Layout::Delimited(delimiter) => Some(delimiter),
+            Layout::JsonLines => None,
+        }
+    }
+
+    pub fn header(self, columns: &Columns) -> String {
+        let Layout::Delimited(delimiter) = self else { return String::new() };
+        let mut out = KEY_COLUMN.to_owned();
+        columns.names().for_each(|name| push_field(name, delimiter, &mut out));
+        out + "\n"
+    }
+
+    pub fn spell(self, key: &Key, row: &[(usize, Cell)], columns: &Columns, out: &mut String) {
+        match self {
+            Layout::Delimited(delimiter) => {
+                push_key(key, out);
+                push_fields(row, columns.all.len(), delimiter, out);
+            }
+            Layout::JsonLines => {
+                out.extend(["{\"", KEY_COLUMN, "\":\""]);
+                push_key(key, out);
+                out.push('"');
+                row.iter().for_each(|(column, cell)| push_member(columns, *column, cell, out));
+                out.push('}');
+            }
+        }
+        out.push('\n');
+    }
+
+    /// Adds the next line to `line`. A quoted field may hold the ends of lines.
+    pub fn next_line(self, file: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<()> {
+        let mut quotes = 0;
+        loop {
+            let start = line.len();
+            let read = file.read_until(b'\n', line)?;
+            quotes += memchr::memchr_iter(b'"', &line[start..]).count();
+            if read == 0 || self == Layout::JsonLines || quotes.is_multiple_of(2) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Gives what packs a line that was spelled here back into a row.
+    pub fn reader(self, columns: &Columns) -> impl FnMut(&str, &mut String) -> Result<()> {
+        let mut parser = ReaderBuilder::new().delimiter(self.delimiter().unwrap_or(b',')).build();
+        let (mut bytes, mut ends) = (Vec::new(), vec![0; columns.all.len() + 1]);
+        move |line, row| {
+            row.clear();
+            if self == Layout::JsonLines {
+                let members = Parser::new(line).spelled_members()?;
+                for (name, value, spelled) in &members {
+                    let cell = member_cell(value, spelled);
+                    columns.find(name).into_iter().for_each(|column| push_cell(row, column, &cell));
+                }
+                return Ok(());
+            }
+            bytes.resize(line.len(), 0);
+            let (ReadRecordResult::Record, _, length, count) =
+                parser.read_record(line.as_bytes(), &mut bytes, &mut ends)
+            else {
+                return Err(anyhow!("a line changed while the load wrote it"));
+            };
+            let text = str::from_utf8(&bytes[..length])?;
+            for (column, span) in ends[..count].windows(2).enumerate() {
+                push_cell(row, column, &Cell::Text(text[span[0]..span[1]].into()));
+            }
+            Ok(())
+        }
+    }
+}
+
+/// Several times as fast as `hex`, since the compiler does many digits at once.
+fn push_key(key: &Key, out: &mut String) {
+    let mut digits = [0; 64];
+    for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(key) {
+        *pair = [byte / 16, byte % 16];
+    }
+    digits.iter_mut().for_each(|digit| *digit += if *digit < 10 { b'0' } else { b'a' - 10 });
+    out.push_str(str::from_utf8(&digits).expect("digits are text"));
+}
+
+fn push_fields(row: &[(usize, Cell)], width: usize, delimiter: u8, out: &mut String) {
+    // Most rows have every column, in order, and need no quotes.
+    let start = out.len();
+    if row.iter().map(|(column, _)| *column).eq(0..width) {
+        for (_, cell) in row {
+            out.push(char::from(delimiter));
+            out.push_str(cell.text());
+        }
+        if count_special(&out[start..], delimiter) == width {
+            return;
+        }
+        out.truncate(start);
+    }
+    let mut texts = vec![""; width];
+    row.iter().for_each(|(column, cell)| texts[*column] = cell.text());
+    texts.into_iter().for_each(|text| push_field(text, delimiter, out));
+}
+
+fn push_field(text: &str, delimiter: u8, out: &mut String) {
+    out.push(char::from(delimiter));
+    match count_special(text, delimiter) {
+        0 => out.push_str(text),
+        _ => out.extend(["\"", &text.replace('"', "\"\""), "\""]),
+    }
+}
+
+/// How many bytes would need quotes. Sums of single bytes can be made many at once.
+fn count_special(text: &str, delimiter: u8) -> usize {
+    let is_special =
+        |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
+    let count = |part: &[u8]| part.iter().map(|byte| u8::from(is_special(*byte))).sum::<u8>();
+    text.as_bytes().chunks(u8::MAX.into()).map(|part| usize::from(count(part))).sum()
+}
+
+fn push_member(columns: &Columns, column: usize, cell: &Cell, out: &mut String) {
+    let column = &columns.all[column];
+    out.push(',');
+    CANONICAL.quote(&column.name, out);
+    out.push(':');
+    match cell {
+        Cell::Json(json) => out.push_str(json),
+        Cell::Text(text) if !(column.kind == Kind::Number && cell.is_blank()) => {
+            CANONICAL.quote(text, out)
+        }
+        _ => out.push_str("null"),
+    }
+}
