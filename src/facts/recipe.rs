@@ -71,15 +71,15 @@ impl Recipe {
     }
 
     pub(crate) fn key_of(&self, row: &Value) -> Result<String, RuleError> {
-        let mut text = KeyText::default();
-        for field in &self.fields {
+        let mut text = KeyText::new(self);
+        for (index, field) in self.fields.iter().enumerate() {
             let value = member(row, field)
                 .ok_or_else(|| RuleError(format!("the row has no field {field:?}")))?;
             let kind = self.kind(field);
             let cell = self
                 .normalise(kind, Cell::of(&value)?)
                 .map_err(|cause| RuleError(format!("{field}: {cause}")))?;
-            text.add(field, kind, &cell);
+            text.add(index, kind, &cell);
         }
         Ok(hex::encode(text.finish()))
     }
@@ -124,16 +124,30 @@ pub fn member(row: &Value, name: &str) -> Option<Value> {
 }
 
 /// The canonical text of a key's fields, written without building the object. It can be used again.
-#[derive(Default)]
-pub struct KeyText(String);
+pub struct KeyText {
+    /// What stands before each field's value.
+    openings: Vec<String>,
+    text: String,
+}
 
 impl KeyText {
-    /// Fields come in the recipe's order, and are normalised.
-    pub fn add(&mut self, field: &str, kind: Kind, cell: &Cell) {
-        let out = &mut self.0;
-        out.push(if out.is_empty() { '{' } else { ',' });
-        CANONICAL.quote(field, out);
-        out.push(':');
+    pub fn new(recipe: &Recipe) -> KeyText {
+        let opening = |(index, field): (usize, &String)| {
+            let mut opening = if index == 0 { "" } else { "," }.to_owned();
+            CANONICAL.quote(field, &mut opening);
+            opening + ":"
+        };
+        let openings = recipe.fields.iter().enumerate().map(opening).collect();
+        KeyText { openings, text: "{".to_owned() }
+    }
+
+    /// Fields come in the recipe's order, and are normalised. The first begins the text anew.
+    pub fn add(&mut self, index: usize, kind: Kind, cell: &Cell) {
+        let out = &mut self.text;
+        if index == 0 {
+            out.truncate("{".len());
+        }
+        out.push_str(&self.openings[index]);
         match (cell, kind) {
             (Cell::Null, _) => out.push_str("null"),
             (Cell::Text(text), _) => CANONICAL.quote(text, out),
@@ -147,9 +161,7 @@ impl KeyText {
     }
 
     pub fn finish(&mut self) -> [u8; 32] {
-        self.0.push_str(if self.0.is_empty() { "{}" } else { "}" });
-        let key = Sha256::digest(&self.0).into();
-        self.0.clear();
-        key
+        self.text.push('}');
+        Sha256::digest(&self.text).into()
     }
 }

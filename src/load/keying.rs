@@ -13,7 +13,7 @@ use super::row::{Columns, KEY_COLUMN, Key, cells, listed, push_cell};
 use super::source::{Flaw, Purpose, Record, Source};
 use crate::facts::{Cell, KeyText, Kind};
 
-const BATCH_BYTES: usize = 256 << 10;
+const BATCH_BYTES: usize = 64 << 10;
 const MOST_KEYERS: usize = 6;
 
 pub struct Keyer<'a> {
@@ -24,9 +24,23 @@ pub struct Keyer<'a> {
     pub refuses_nul: bool,
 }
 
-pub enum Keyed<'a> {
-    Fact { key: &'a Key, row: &'a str, columns: &'a Columns },
-    Bad { line: u64, raw: &'a [u8], flaw: &'a Flaw },
+/// Some rows, each list in the order in which they were read.
+pub struct Keyed<'a> {
+    pub facts: Vec<Fact<'a>>,
+    pub bad: Vec<Bad<'a>>,
+    /// All that are known so far.
+    pub columns: &'a Columns,
+}
+
+pub struct Fact<'a> {
+    pub key: &'a Key,
+    pub row: &'a str,
+}
+
+pub struct Bad<'a> {
+    pub line: u64,
+    pub raw: &'a [u8],
+    pub flaw: &'a Flaw,
 }
 
 #[derive(Default)]
@@ -45,12 +59,28 @@ struct Item {
     flaw: Option<Box<Flaw>>,
 }
 
+impl Batch {
+    fn keyed(&self) -> Keyed<'_> {
+        let (mut facts, mut bad) = (Vec::with_capacity(self.items.len()), Vec::new());
+        for Item { line, raw, row, key, flaw } in &self.items {
+            match (flaw, key) {
+                (None, Some(key)) => facts.push(Fact { key, row: &self.rows[row.clone()] }),
+                (Some(flaw), _) => {
+                    bad.push(Bad { line: *line, raw: &self.raws[raw.clone()], flaw })
+                }
+                (None, None) => unreachable!("a row without a flaw has been keyed"),
+            }
+        }
+        Keyed { facts, bad, columns: &self.columns }
+    }
+}
+
 impl Keyer<'_> {
     pub fn each(
         &self,
         source: &mut dyn Source,
         columns: &mut Columns,
-        mut take: impl FnMut(Keyed) -> Result<()>,
+        mut take: impl FnMut(&Keyed) -> Result<()>,
     ) -> Result<()> {
         let keyers = thread::available_parallelism().map_or(1, usize::from).min(MOST_KEYERS);
         thread::scope(|scope| {
@@ -73,19 +103,7 @@ impl Keyer<'_> {
                 Ok(())
             });
             for batch in outlets.iter().cycle().map_while(|outlet| outlet.recv().ok()) {
-                for Item { line, raw, row, key, flaw } in &batch.items {
-                    take(match (flaw, key) {
-                        (None, Some(key)) => Keyed::Fact {
-                            key,
-                            row: &batch.rows[row.clone()],
-                            columns: &batch.columns,
-                        },
-                        (Some(flaw), _) => {
-                            Keyed::Bad { line: *line, raw: &batch.raws[raw.clone()], flaw }
-                        }
-                        (None, None) => unreachable!("a row without a flaw has been keyed"),
-                    })?;
-                }
+                take(&batch.keyed())?;
             }
             reader.join().expect("reading does not panic")
         })
@@ -157,13 +175,19 @@ struct Fields<'a> {
 impl<'a> Fields<'a> {
     fn new(keyer: &'a Keyer, columns: &'a Columns) -> Self {
         let places = keyer.purpose.recipe.fields.iter().map(|field| columns.find(field)).collect();
-        Fields { keyer, columns, places, text: KeyText::default(), cells: Vec::new() }
+        Fields {
+            keyer,
+            columns,
+            places,
+            text: KeyText::new(keyer.purpose.recipe),
+            cells: Vec::new(),
+        }
     }
 
     /// Gives the row's key. A target's own rows have theirs, and stay as they are.
     fn take(&mut self, row: &'a str, stored_key: Option<Key>) -> Result<Key, Flaw> {
         self.cells.clear();
-        self.cells.extend(cells(row));
+        cells(row).for_each(|cell| self.cells.push(cell));
         if self.keyer.purpose.is_target {
             let cause = || "it is missing".to_owned();
             return stored_key
@@ -191,9 +215,9 @@ impl<'a> Fields<'a> {
 
     fn key(&mut self) -> Result<Key, Flaw> {
         let Fields { columns, cells, text, .. } = self;
-        for (field, place) in self.keyer.purpose.recipe.fields.iter().zip(&self.places) {
+        let fields = self.keyer.purpose.recipe.fields.iter().zip(&self.places);
+        for (index, (field, place)) in fields.enumerate() {
             let Some((place, cell)) = cells.iter().find(|(own, _)| Some(*own) == *place) else {
-                *text = KeyText::default();
                 let found =
                     listed(cells.iter().map(|(place, _)| columns.all[*place].name.as_str()));
                 return Err(Flaw {
@@ -201,7 +225,7 @@ impl<'a> Fields<'a> {
                     cause: format!("this key column is missing; the row's columns are {found}"),
                 });
             };
-            text.add(field, columns.all[*place].kind, cell);
+            text.add(index, columns.all[*place].kind, cell);
         }
         Ok(text.finish())
     }

@@ -9,6 +9,8 @@ use super::row::{Columns, KEY_COLUMN, Key, member_cell, push_cell};
 use crate::facts::{CANONICAL, Cell, Kind};
 use crate::json::Parser;
 
+const KEY_DIGITS: usize = 2 * size_of::<Key>();
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
     Delimited(u8),
@@ -76,7 +78,7 @@ impl Layout {
             }
             bytes.resize(line.len(), 0);
             let (ReadRecordResult::Record, _, length, count) =
-                parser.read_record(line.as_bytes(), &mut bytes, &mut ends)
+                parser.read_record(&line.as_bytes()[KEY_DIGITS..], &mut bytes, &mut ends)
             else {
                 return Err(anyhow!("a line changed while the load wrote it"));
             };
@@ -91,7 +93,7 @@ impl Layout {
 
 /// Several times as fast as `hex`, since the compiler does many digits at once.
 fn push_key(key: &Key, out: &mut String) {
-    let mut digits = [0; 64];
+    let mut digits = [0; KEY_DIGITS];
     for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(key) {
         *pair = [byte / 16, byte % 16];
     }

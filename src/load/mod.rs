@@ -38,7 +38,7 @@ use same_file::Handle;
 use serde::Serialize;
 
 use crate::facts::{Keep, Recipe, folded};
-use keying::{Keyed, Keyer};
+use keying::{Bad, Keyer};
 use rejects::Rejects;
 use row::{Columns, KEY_COLUMN, listed};
 use source::{Dialect, Purpose};
@@ -262,16 +262,15 @@ impl Load {
         let keyer =
             Keyer { purpose, layout: address.layout(), refuses_nul: address.file().is_none() };
         let taken = keyer.each(&mut *source, columns, |keyed| {
-            *read += 1;
-            if read.is_multiple_of(PROGRESS_ROWS) {
+            let before = *read;
+            *read += (keyed.facts.len() + keyed.bad.len()) as u64;
+            if *read / PROGRESS_ROWS > before / PROGRESS_ROWS {
                 (self.progress)(*read);
             }
-            match keyed {
-                Keyed::Fact { key, row, columns } => {
-                    target.push(key, row, columns).with_context(|| address.trouble())
-                }
-                Keyed::Bad { line, raw, flaw } => rejects.take(&name, line, raw, flaw),
+            for Bad { line, raw, flaw } in &keyed.bad {
+                rejects.take(&name, *line, raw, flaw)?;
             }
+            target.push(keyed).with_context(|| address.trouble())
         });
         taken.context(name)
     }

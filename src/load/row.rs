@@ -15,6 +15,7 @@ pub type Key = [u8; 32];
 
 /// Each cell is a letter for its kind, its column and its length, and then its text. The numbers
 /// are written in ASCII, six bits a byte, so that the whole is checked as UTF-8 at once.
+#[inline]
 pub fn push_cell(row: &mut String, column: usize, cell: &Cell) {
     row.push(match cell {
         Cell::Null => 'n',
@@ -26,40 +27,44 @@ pub fn push_cell(row: &mut String, column: usize, cell: &Cell) {
             row.push(char::from(64 | (number % 64) as u8));
             number /= 64;
         }
-        row.push(char::from(number as u8));
+        row.push(char::from((number % 64) as u8));
     }
     row.push_str(cell.text());
 }
 
+#[inline]
 pub fn cells(mut row: &str) -> impl Iterator<Item = (usize, Cell<'_>)> {
-    std::iter::from_fn(move || {
-        let mut bytes = row.bytes();
-        let kind = bytes.next()?;
-        let mut number = || {
-            let (mut number, mut shift) = (0, 0);
-            for byte in bytes.by_ref() {
-                number |= usize::from(byte % 64) << shift;
-                shift += 6;
-                if byte < 64 {
-                    break;
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let mut bytes = row.bytes();
+            let kind = bytes.next()?;
+            let mut number = || {
+                let (mut number, mut shift) = (0, 0);
+                for byte in bytes.by_ref() {
+                    number |= usize::from(byte % 64) << shift;
+                    shift += 6;
+                    if byte < 64 {
+                        break;
+                    }
                 }
-            }
-            number
-        };
-        let (column, length) = (number(), number());
-        let text;
-        (text, row) = row[row.len() - bytes.len()..].split_at(length);
-        Some((
-            column,
-            if kind == b't' {
-                Cell::Text(text.into())
-            } else if kind == b'j' {
-                Cell::Json(text.into())
-            } else {
-                Cell::Null
-            },
-        ))
-    })
+                number
+            };
+            let (column, length) = (number(), number());
+            let text;
+            (text, row) = row[row.len() - bytes.len()..].split_at(length);
+            Some((
+                column,
+                if kind == b't' {
+                    Cell::Text(text.into())
+                } else if kind == b'j' {
+                    Cell::Json(text.into())
+                } else {
+                    Cell::Null
+                },
+            ))
+        },
+    )
 }
 
 /// A JSON member's value, which its source `spelled` so.

@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::Target;
 use crate::facts::{Kind, folded};
+use crate::load::keying::{Fact, Keyed};
 use crate::load::row::{Columns, KEY_COLUMN, Key};
 use crate::load::settle::{Outcome, Settler};
 use crate::load::spill::{Entry, Merge, Sorter};
@@ -79,9 +80,12 @@ fn adopt(found: Option<&Found>, load: &Load, columns: &mut Columns) -> Result<St
 }
 
 impl<E: Engine> Target for Database<E> {
-    fn push(&mut self, key: &Key, row: &str, _: &Columns) -> Result<()> {
-        self.count += 1;
-        Ok(self.sorter.push(key, self.count, row)?)
+    fn push(&mut self, keyed: &Keyed) -> Result<()> {
+        for Fact { key, row } in &keyed.facts {
+            self.count += 1;
+            self.sorter.push(key, self.count, row)?;
+        }
+        Ok(())
     }
 
     fn finish(

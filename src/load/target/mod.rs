@@ -12,15 +12,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::keying::Keyed;
 use super::layout::Layout;
-use super::row::{Columns, Key};
+use super::row::Columns;
 use super::{Load, Summary, folder_of};
 use database::Database;
 
 pub trait Target {
-    /// Rows come in the order in which they were read. A file's are spelled as its lines, with
-    /// these columns, and a database's are packed.
-    fn push(&mut self, key: &Key, row: &str, columns: &Columns) -> Result<()>;
+    /// Rows come in the order in which they were read.
+    fn push(&mut self, keyed: &Keyed) -> Result<()>;
 
     /// Settles the copies and, unless it is a dry run, writes them all at once.
     fn finish(

@@ -64,13 +64,12 @@ impl Lines {
         self.out.write_all(bytes)
     }
 
-    /// Reads the line at `offset`. No line may be pushed afterwards.
-    pub fn pick(&mut self, offset: u64) -> io::Result<String> {
-        self.out.seek(SeekFrom::Start(offset))?;
-        let (mut file, mut line) =
-            (BufReader::with_capacity(USUAL_LINE_BYTES, self.out.get_ref()), Vec::new());
-        self.layout.next_line(&mut file, &mut line)?;
-        String::from_utf8(line).map_err(io::Error::other)
+    /// `is_in_order` if the offsets will rise. No line may be pushed afterwards.
+    pub fn picker(&mut self, is_in_order: bool) -> io::Result<Picker<'_>> {
+        self.out.rewind()?;
+        let capacity = if is_in_order { 32 * USUAL_LINE_BYTES } else { USUAL_LINE_BYTES };
+        let file = BufReader::with_capacity(capacity, self.out.get_ref());
+        Ok(Picker { layout: self.layout, file, at: 0, line: Vec::new() })
     }
 
     /// Each edit has the offset of a line as its number, and what takes the line's place as its row.
@@ -120,5 +119,23 @@ impl Lines {
             }
         }
         Ok(())
+    }
+}
+
+pub struct Picker<'a> {
+    layout: Layout,
+    file: BufReader<&'a File>,
+    at: u64,
+    line: Vec<u8>,
+}
+
+impl Picker<'_> {
+    /// The line at this offset.
+    pub fn pick(&mut self, offset: u64) -> io::Result<&str> {
+        self.file.seek_relative(offset.cast_signed() - self.at.cast_signed())?;
+        self.line.clear();
+        self.layout.next_line(&mut self.file, &mut self.line)?;
+        self.at = offset + self.line.len() as u64;
+        str::from_utf8(&self.line).map_err(io::Error::other)
     }
 }

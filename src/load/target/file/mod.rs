@@ -2,6 +2,7 @@
 
 mod copies;
 mod lines;
+mod recent;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -11,7 +12,7 @@ use anyhow::{Result, bail};
 
 use super::Target;
 use super::draft::{Draft, beside};
-use crate::load::keying::{Keyed, Keyer};
+use crate::load::keying::{Bad, Keyed, Keyer};
 use crate::load::layout::Layout;
 use crate::load::row::{Columns, Key, cells};
 use crate::load::settle::{Outcome, Settler};
@@ -19,7 +20,7 @@ use crate::load::source::{self, Dialect, Flaw, Purpose};
 use crate::load::spill::{Entry, Sorter};
 use crate::load::stamp::Stamp;
 use crate::load::{Load, Summary};
-use copies::{Copies, Whereabouts};
+use copies::{Copies, Copy};
 use lines::Lines;
 
 const SIDECAR: &str = ".samekey.json";
@@ -83,9 +84,9 @@ impl FileTarget {
         let mut rows =
             source::open(&path.to_string_lossy(), File::open(path)?, dialect, purpose, columns)?;
         let keyer = Keyer { purpose, layout: Some(self.layout), refuses_nul: false };
-        keyer.each(&mut *rows, columns, |keyed| match keyed {
-            Keyed::Fact { key, row, columns } => self.push(key, row, columns),
-            Keyed::Bad { line, flaw: Flaw { column, cause }, .. } => {
+        keyer.each(&mut *rows, columns, |keyed| match keyed.bad.first() {
+            None => self.push(keyed),
+            Some(Bad { line, flaw: Flaw { column, cause }, .. }) => {
                 bail!("it has been damaged at line {line}, column {column}: {cause}")
             }
         })?;
@@ -95,12 +96,9 @@ impl FileTarget {
 }
 
 impl Target for FileTarget {
-    fn push(&mut self, key: &Key, line: &str, columns: &Columns) -> Result<()> {
-        self.lines.widen(columns)?;
-        if self.copies.admits(key, self.lines.end, line)? {
-            self.lines.push(line)?;
-        }
-        Ok(())
+    fn push(&mut self, keyed: &Keyed) -> Result<()> {
+        self.lines.widen(keyed.columns)?;
+        Ok(self.copies.sift(&keyed.facts, &mut self.lines)?)
     }
 
     fn finish(
@@ -130,23 +128,16 @@ impl Target for FileTarget {
         };
         let (mut settler, mut read) =
             (Settler::new(load, columns, Some(layout)), layout.reader(columns));
-        let (mut copies, mut copy, mut entry) =
-            (copies.sorted()?, Entry::default(), Entry::default());
-        while copies.next_into(&mut copy)? {
-            if !settler.is_at(&copy) && copies.next_key() != Some(&copy.key) {
+        let (mut copies, mut picker) = (copies.sorted(&mut lines)?, lines.picker(false)?);
+        let (mut sorted, mut entry) = (Entry::default(), Entry::default());
+        while copies.next_into(&mut sorted)? {
+            if !settler.is_at(&sorted) && copies.next_key() != Some(&sorted.key) {
                 continue;
             }
-            let (offset, is_stored) = match Whereabouts::of(&copy) {
-                Whereabouts::Written(offset) => {
-                    read(&lines.pick(offset)?, &mut entry.row)?;
-                    (offset, offset < stored_end)
-                }
-                Whereabouts::Aside(line) => {
-                    read(line, &mut entry.row)?;
-                    (NOT_WRITTEN, copy.number < stored)
-                }
-            };
-            (entry.key, entry.number) = (copy.key, offset);
+            let Copy { offset, line } = Copy::of(&sorted);
+            let is_stored = offset.map_or(sorted.number < stored, |offset| offset < stored_end);
+            (entry.key, entry.number) = (sorted.key, offset.unwrap_or(NOT_WRITTEN));
+            read(line.map_or_else(|| picker.pick(entry.number), Ok)?, &mut entry.row)?;
             settler.take(&mut entry, is_stored, &mut emit)?;
         }
         drop(copies);
