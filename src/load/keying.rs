@@ -148,10 +148,7 @@ impl Keyer<'_> {
             let (row, start) = (&read[item.row.clone()], rows.len());
             match fields.take(row, item.key) {
                 Ok(key) => {
-                    match self.layout {
-                        Some(layout) => layout.spell(&key, &fields.cells, &batch.columns, rows),
-                        None => fields.pack(row, rows),
-                    }
+                    fields.write(&key, row, rows);
                     item.key = Some(key);
                 }
                 Err(flaw) => item.flaw = Some(Box::new(flaw)),
@@ -187,7 +184,7 @@ impl<'a> Fields<'a> {
     /// Gives the row's key. A target's own rows have theirs, and stay as they are.
     fn take(&mut self, row: &'a str, stored_key: Option<Key>) -> Result<Key, Flaw> {
         self.cells.clear();
-        cells(row).for_each(|cell| self.cells.push(cell));
+        self.cells.extend(cells(row));
         if self.keyer.purpose.is_target {
             let cause = || "it is missing".to_owned();
             return stored_key
@@ -230,14 +227,23 @@ impl<'a> Fields<'a> {
         Ok(text.finish())
     }
 
-    /// `as_read` serves again, unless a cell was respelled.
-    fn pack(&self, as_read: &str, out: &mut String) {
-        let is_respelled = |(_, cell): &(usize, Cell)| {
-            matches!(cell, Cell::Text(Cow::Owned(_)) | Cell::Json(Cow::Owned(_)))
-        };
-        match self.cells.iter().any(is_respelled) {
-            true => self.cells.iter().for_each(|(column, cell)| push_cell(out, *column, cell)),
-            false => out.push_str(as_read),
+    /// The row `as_read` serves again, unless a cell was respelled.
+    fn write(&self, key: &Key, as_read: &str, out: &mut String) {
+        let Fields { cells, columns, .. } = self;
+        let is_as_read = !cells
+            .iter()
+            .any(|(_, cell)| matches!(cell, Cell::Text(Cow::Owned(_)) | Cell::Json(Cow::Owned(_))));
+        match self.keyer.layout {
+            Some(layout) => {
+                if !(is_as_read
+                    && cells.len() == columns.all.len()
+                    && layout.copy(key, as_read, out))
+                {
+                    layout.spell(key, cells, columns, out);
+                }
+            }
+            None if is_as_read => out.push_str(as_read),
+            None => cells.iter().for_each(|(column, cell)| push_cell(out, *column, cell)),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 use anyhow::{Result, anyhow};
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
-use super::row::{Columns, KEY_COLUMN, Key, member_cell, push_cell};
+use super::row::{Columns, KEY_COLUMN, Key, delimited, member_cell, push_cell};
 use crate::facts::{CANONICAL, Cell, Kind};
 use crate::json::Parser;
 
@@ -47,6 +47,17 @@ impl Layout {
             }
         }
         out.push('\n');
+    }
+
+    /// Spells a row with every column, if it came in this very layout, and says whether it did.
+    pub fn copy(self, key: &Key, row: &str, out: &mut String) -> bool {
+        let same = delimited(row).filter(|(delimiter, _)| self == Layout::Delimited(*delimiter));
+        let Some((delimiter, texts)) = same else { return false };
+        push_key(key, out);
+        out.push(char::from(delimiter));
+        out.push_str(texts);
+        out.push('\n');
+        true
     }
 
     /// Adds the next line to `line`. A quoted field may hold the ends of lines.

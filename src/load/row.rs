@@ -15,7 +15,6 @@ pub type Key = [u8; 32];
 
 /// Each cell is a letter for its kind, its column and its length, and then its text. The numbers
 /// are written in ASCII, six bits a byte, so that the whole is checked as UTF-8 at once.
-#[inline]
 pub fn push_cell(row: &mut String, column: usize, cell: &Cell) {
     row.push(match cell {
         Cell::Null => 'n',
@@ -32,39 +31,69 @@ pub fn push_cell(row: &mut String, column: usize, cell: &Cell) {
     row.push_str(cell.text());
 }
 
-#[inline]
-pub fn cells(mut row: &str) -> impl Iterator<Item = (usize, Cell<'_>)> {
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            let mut bytes = row.bytes();
-            let kind = bytes.next()?;
-            let mut number = || {
-                let (mut number, mut shift) = (0, 0);
-                for byte in bytes.by_ref() {
-                    number |= usize::from(byte % 64) << shift;
-                    shift += 6;
-                    if byte < 64 {
-                        break;
-                    }
+/// Packs a whole row at once: text for the first columns, in order, between ASCII delimiters, and
+/// with no quote and no end of a line.
+pub fn push_delimited(row: &mut String, delimiter: u8, texts: &str) {
+    row.push('d');
+    row.push(char::from(delimiter));
+    row.push_str(texts);
+}
+
+/// What [`push_delimited`] packed, if it was that.
+pub fn delimited(row: &str) -> Option<(u8, &str)> {
+    let [b'd', delimiter, ..] = row.as_bytes() else { return None };
+    Some((*delimiter, &row[2..]))
+}
+
+pub fn cells(row: &str) -> Cells<'_> {
+    match delimited(row) {
+        Some((delimiter, texts)) => Cells { rest: Some(texts), delimited: Some((delimiter, 0)) },
+        None => Cells { rest: Some(row), delimited: None },
+    }
+}
+
+/// A row's cells, each with its column.
+pub struct Cells<'a> {
+    rest: Option<&'a str>,
+    /// The delimiter, and the next column.
+    delimited: Option<(u8, usize)>,
+}
+
+impl<'a> Iterator for Cells<'a> {
+    type Item = (usize, Cell<'a>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let rest = self.rest?;
+        if let Some((delimiter, column)) = &mut self.delimited {
+            let end = memchr::memchr(*delimiter, rest.as_bytes()).unwrap_or(rest.len());
+            self.rest = rest.get(end + 1..);
+            *column += 1;
+            return Some((*column - 1, Cell::Text(rest[..end].into())));
+        }
+        let mut bytes = rest.bytes();
+        let kind = bytes.next()?;
+        let mut number = || {
+            let (mut number, mut shift) = (0, 0);
+            for byte in bytes.by_ref() {
+                number |= usize::from(byte % 64) << shift;
+                shift += 6;
+                if byte < 64 {
+                    break;
                 }
-                number
-            };
-            let (column, length) = (number(), number());
-            let text;
-            (text, row) = row[row.len() - bytes.len()..].split_at(length);
-            Some((
-                column,
-                if kind == b't' {
-                    Cell::Text(text.into())
-                } else if kind == b'j' {
-                    Cell::Json(text.into())
-                } else {
-                    Cell::Null
-                },
-            ))
-        },
-    )
+            }
+            number
+        };
+        let (column, length) = (number(), number());
+        let (text, rest) = rest[rest.len() - bytes.len()..].split_at(length);
+        self.rest = Some(rest);
+        let cell = match kind {
+            b't' => Cell::Text(text.into()),
+            b'j' => Cell::Json(text.into()),
+            _ => Cell::Null,
+        };
+        Some((column, cell))
+    }
 }
 
 /// A JSON member's value, which its source `spelled` so.

@@ -3,11 +3,12 @@
 use std::io::Read;
 
 use anyhow::{Result, bail, ensure};
+use memchr::memchr_iter;
 
 use super::records::{Records, Start};
 use super::{Flaw, NOT_UTF8, Purpose, Record, Source, stored_key};
 use crate::facts::{Cell, folded};
-use crate::load::row::{Columns, KEY_COLUMN, listed, push_cell};
+use crate::load::row::{Columns, KEY_COLUMN, listed, push_cell, push_delimited};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
 /// How far down a header is looked for, to name the cause of a missing column.
@@ -18,6 +19,8 @@ pub struct Csv<'a, R> {
     purpose: Purpose<'a>,
     header: Vec<u8>,
     fields: Vec<Field>,
+    /// The fields are the first columns, in order, after a target's key.
+    is_in_order: bool,
 }
 
 struct Field {
@@ -121,7 +124,34 @@ impl<'a, R: Read> Csv<'a, R> {
                 field.name.push('_');
             }
         }
-        Ok(Csv { records, purpose, header, fields })
+        let keys = usize::from(purpose.is_target);
+        let is_in_order = fields.len() > keys
+            && records.delimiter().is_ascii()
+            && fields[..keys].iter().all(|field| field.name == KEY_COLUMN)
+            && fields[keys..].iter().zip(0..).all(|(field, place)| field.column == Some(place));
+        Ok(Csv { records, purpose, header, fields, is_in_order })
+    }
+
+    /// Takes the next row as it stands, and leaves its splitting to whoever reads its cells. One
+    /// that is unusual in any way is left for [`Csv::pack`].
+    fn take_plain(&mut self, record: &mut Record) -> Option<u64> {
+        let delimiter = self.records.delimiter();
+        self.records.offer_plain(|text| {
+            let is_usual = text.starts_with(|first: char| first > ' ' && first != '\u{feff}')
+                && text.as_bytes()[0] != delimiter
+                && memchr_iter(delimiter, text.as_bytes()).count() + 1 == self.fields.len()
+                && text.as_bytes() != self.header;
+            let (key, values) = match self.purpose.is_target {
+                true => text.split_once(char::from(delimiter)).unwrap_or_default(),
+                false => ("", text),
+            };
+            record.key = self.purpose.is_target.then(|| stored_key(key).ok()).flatten();
+            record.raw.clear();
+            record.raw.extend_from_slice(text.as_bytes());
+            record.row.clear();
+            push_delimited(&mut record.row, delimiter, values);
+            is_usual && record.key.is_some() == self.purpose.is_target
+        })
     }
 
     fn pack(&self, record: &mut Record, columns: &mut Columns) -> Result<(), (usize, String)> {
@@ -163,6 +193,10 @@ impl<'a, R: Read> Csv<'a, R> {
 
 impl<R: Read + Send> Source for Csv<'_, R> {
     fn next_into(&mut self, record: &mut Record, columns: &mut Columns) -> Result<bool> {
+        if let Some(line) = self.is_in_order.then(|| self.take_plain(record)).flatten() {
+            (record.line, record.flaw) = (line, None);
+            return Ok(true);
+        }
         let Some(line) = self.records.advance(&mut record.raw)? else { return Ok(false) };
         // Set aside as one row, it would take all the rows that it swallowed with it.
         let swallows = self.records.misquoted(&record.raw).is_some()

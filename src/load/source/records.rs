@@ -1,11 +1,10 @@
 //! Splits delimited text into records, and keeps each one's line and its own bytes.
 
 use std::io::{BufRead, BufReader, Chain, Read};
-use std::ops::Range;
 
 use anyhow::Result;
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
-use memchr::{memchr_iter, memchr3};
+use memchr::memchr3;
 
 use super::Purpose;
 
@@ -24,8 +23,6 @@ pub struct Records<'a, R> {
     bytes: Vec<u8>,
     ends: Vec<usize>,
     count: usize,
-    /// The record has no quotes, and `bytes` holds it as it stood, with its delimiters.
-    is_plain: bool,
 }
 
 impl<'a, R: Read> Records<'a, R> {
@@ -39,53 +36,48 @@ impl<'a, R: Read> Records<'a, R> {
             parser,
             purpose,
             next: start,
-            bytes: Vec::new(),
+            bytes: vec![0; 1 << 10],
             ends: vec![0; 16],
             count: 0,
-            is_plain: false,
         }
+    }
+
+    pub fn delimiter(&self) -> u8 {
+        self.next.delimiter
+    }
+
+    /// Offers `take` the next record if, like most, it has no quotes and needs no parser. Gives its
+    /// line if it was taken.
+    pub fn offer_plain(&mut self, take: impl FnOnce(&str) -> bool) -> Option<u64> {
+        let input = self.input.buffer();
+        // The parser, too, leaves the second half of a CRLF.
+        let start = usize::from(input.starts_with(b"\n"));
+        let end = start + memchr3(b'\n', b'\r', b'"', &input[start..])?;
+        if input[end] == b'"' || !take(str::from_utf8(&input[start..end]).ok()?) {
+            return None;
+        }
+        let line = self.next.line + u64::from(input[..start] == [self.next.newline]);
+        self.next.line = line + u64::from(input[end] == self.next.newline);
+        self.input.consume(end + 1);
+        Some(line)
     }
 
     /// Reads the next record that is not all empty, and gives the line that it starts on.
     pub fn advance(&mut self, raw: &mut Vec<u8>) -> Result<Option<u64>> {
         loop {
-            let line = match self.split(raw)? {
-                None => self.parse(raw)?,
-                line => line,
-            };
+            let line = self.read(raw)?;
             if line.is_none() || !self.fields().all(|field| field.trim_ascii().is_empty()) {
                 return Ok(line);
             }
         }
     }
 
-    /// Takes a record that lies whole in the buffer and has no quotes, as most do. The first is left
-    /// to the parser, which would otherwise drop a byte-order mark from some later one.
-    fn split(&mut self, raw: &mut Vec<u8>) -> Result<Option<u64>> {
-        let input = self.input.fill_buf()?;
-        let end = memchr3(b'\n', b'\r', b'"', input);
-        let Some(end) = end.filter(|end| input[*end] != b'"' && self.count > 0) else {
-            return Ok(None);
-        };
-        let (line, record) = (self.next.line, &input[..end]);
-        self.next.line += u64::from(input[end] == self.next.newline);
-        for copy in [raw, &mut self.bytes] {
-            copy.clear();
-            copy.extend_from_slice(record);
-        }
-        self.ends.clear();
-        self.ends.extend(memchr_iter(self.next.delimiter, record).chain([end]));
-        (self.count, self.is_plain) = (self.ends.len(), true);
-        self.input.consume(end + 1);
-        Ok(Some(line))
-    }
-
-    fn parse(&mut self, raw: &mut Vec<u8>) -> Result<Option<u64>> {
+    fn read(&mut self, raw: &mut Vec<u8>) -> Result<Option<u64>> {
         let (mut written, mut line) = (0, self.next.line);
         let lines_in =
             |bytes: &[u8]| bytes.iter().filter(|byte| **byte == self.next.newline).count() as u64;
         raw.clear();
-        (self.count, self.is_plain) = (0, false);
+        self.count = 0;
         loop {
             let input = self.input.fill_buf()?;
             let (result, read, wrote, ended) = self.parser.read_record(
@@ -107,14 +99,14 @@ impl<'a, R: Read> Records<'a, R> {
                     return Err(self.purpose.too_large(line));
                 }
                 ReadRecordResult::InputEmpty => {}
-                ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len() + 256, 0),
+                ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len(), 0),
                 ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
                 ReadRecordResult::End => return Ok(None),
                 ReadRecordResult::Record => {
                     // Only a quoted field can hold a line's end.
-                    let is_bare = raw.len() == written + self.count;
+                    let is_plain = raw.len() == written + self.count;
                     self.next.line =
-                        line + lines_in(&raw[if is_bare { raw.len() - 1 } else { 0 }..]);
+                        line + lines_in(&raw[if is_plain { raw.len() - 1 } else { 0 }..]);
                     raw.pop_if(|last| b"\r\n".contains(last));
                     return Ok(Some(line));
                 }
@@ -122,16 +114,11 @@ impl<'a, R: Read> Records<'a, R> {
         }
     }
 
-    /// Where each field lies in `bytes`.
-    fn spans(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
-        let (mut start, gap) = (0, usize::from(self.is_plain));
-        self.ends[..self.count]
-            .iter()
-            .map(move |end| std::mem::replace(&mut start, end + gap)..*end)
-    }
-
     pub fn fields(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        self.spans().map(|span| &self.bytes[span])
+        (0..self.count).map(|index| {
+            &self.bytes
+                [index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+        })
     }
 
     /// The same, checked as UTF-8 all at once.
@@ -139,13 +126,15 @@ impl<'a, R: Read> Records<'a, R> {
         let all = &self.bytes[..self.ends[..self.count].last().copied().unwrap_or(0)];
         let valid = str::from_utf8(all)
             .unwrap_or_else(|_| all.utf8_chunks().next().map_or("", |chunk| chunk.valid()));
-        self.spans().map(|span| valid.get(span))
+        self.ends[..self.count]
+            .iter()
+            .scan(0, |start, end| Some(valid.get(std::mem::replace(start, *end)..*end)))
     }
 
     /// The field whose quotes are not closed, or have more after them. The parser lets that pass,
     /// and would lose the quotes, or swallow the rows that follow.
     pub fn misquoted(&self, raw: &[u8]) -> Option<usize> {
-        let mut rest = Some(raw).filter(|raw| !self.is_plain && raw.contains(&b'"'))?;
+        let mut rest = Some(raw).filter(|raw| raw.contains(&b'"'))?;
         self.fields().position(|field| {
             let is_quoted = rest.starts_with(b"\"");
             let length = field.len()

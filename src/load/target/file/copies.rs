@@ -7,8 +7,9 @@ use std::io;
 use std::path::Path;
 
 use super::lines::Lines;
-use super::recent::Recent;
+use super::recent::{Recent, Standing};
 use crate::load::keying::Fact;
+use crate::load::row::Key;
 use crate::load::spill::{Entry, Merge, Sorter};
 
 pub struct Copies {
@@ -48,18 +49,37 @@ impl Copies {
                 self.recent.expect(facts[index..].iter().map(|fact| fact.key));
             }
             if self.recent.is_full() {
-                for (key, offset, _) in self.recent.iter() {
-                    self.sorter.push(key, self.recent_since, &format!("{offset} "))?;
-                }
-                self.recent.clear();
-                self.recent_since = self.count;
+                self.forget()?;
             }
-            match self.recent.insert(key, lines.end) {
-                true => lines.push(line)?,
-                false => self.sorter.push(key, self.count, &[" ", line].concat())?,
-            }
+            self.take(key, line, lines)?;
             self.count += 1;
         }
+        Ok(())
+    }
+
+    fn take(&mut self, key: &Key, line: &str, lines: &mut Lines) -> io::Result<()> {
+        let Some((offset, first)) = self.recent.insert(key, lines.end) else {
+            return lines.push(line);
+        };
+        if *first == Standing::Alone {
+            *first = Standing::Repeated;
+            // A retry tends to come soon, when the first copy has yet to leave memory.
+            if let Some(line) = lines.unflushed(offset)? {
+                *first = Standing::Sorted;
+                sort(&mut self.sorter, key, self.recent_since, Some(offset), &line)?;
+            }
+        }
+        sort(&mut self.sorter, key, self.count, None, line)
+    }
+
+    fn forget(&mut self) -> io::Result<()> {
+        for (key, offset, standing) in self.recent.iter() {
+            if standing != Standing::Sorted {
+                sort(&mut self.sorter, key, self.recent_since, Some(offset), "")?;
+            }
+        }
+        self.recent.clear();
+        self.recent_since = self.count;
         Ok(())
     }
 
@@ -67,12 +87,25 @@ impl Copies {
     pub fn sorted(mut self, lines: &mut Lines) -> io::Result<Merge> {
         // Those that will surely be needed are read now, while they are in the file's order.
         let mut picker = lines.picker(true)?;
-        for (key, offset, is_repeated) in self.recent.iter() {
-            if is_repeated || self.recent_since > 0 {
-                let line = if is_repeated { picker.pick(offset)? } else { "" };
-                self.sorter.push(key, self.recent_since, &format!("{offset} {line}"))?;
-            }
+        for (key, offset, standing) in self.recent.iter() {
+            let line = match standing {
+                Standing::Repeated => picker.pick(offset)?,
+                Standing::Alone if self.recent_since > 0 => "",
+                Standing::Alone | Standing::Sorted => continue,
+            };
+            sort(&mut self.sorter, key, self.recent_since, Some(offset), line)?;
         }
         self.sorter.sorted()
     }
+}
+
+fn sort(
+    sorter: &mut Sorter,
+    key: &Key,
+    number: u64,
+    offset: Option<u64>,
+    line: &str,
+) -> io::Result<()> {
+    let offset = offset.map(|offset| offset.to_string()).unwrap_or_default();
+    sorter.push(key, number, &[&offset, " ", line].concat())
 }

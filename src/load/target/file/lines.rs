@@ -10,7 +10,7 @@ use crate::load::layout::Layout;
 use crate::load::row::Columns;
 use crate::load::spill::{Entry, Merge};
 
-const BUFFER_BYTES: usize = 256 << 10;
+const BUFFER_BYTES: usize = if cfg!(test) { 400 } else { 2 << 20 };
 const SYNC_BYTES: u64 = 8 << 20;
 const USUAL_LINE_BYTES: usize = 512;
 
@@ -62,6 +62,17 @@ impl Lines {
             let _ = nudge.try_send(());
         }
         self.out.write_all(bytes)
+    }
+
+    /// The line at `offset`, if it has not left memory.
+    pub fn unflushed(&self, offset: u64) -> io::Result<Option<String>> {
+        let buffer = self.out.buffer();
+        let Some(start) = offset.checked_sub(self.end - buffer.len() as u64) else {
+            return Ok(None);
+        };
+        let mut line = Vec::new();
+        self.layout.next_line(&mut &buffer[start as usize..], &mut line)?;
+        String::from_utf8(line).map(Some).map_err(io::Error::other)
     }
 
     /// `is_in_order` if the offsets will rise. No line may be pushed afterwards.

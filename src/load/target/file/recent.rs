@@ -19,7 +19,16 @@ pub struct Recent {
     /// Zero, or some bits of a key's hash above its place in `keys`, which counts from 1.
     slots: Vec<u32>,
     keys: Vec<(Key, u64)>,
-    is_repeated: Vec<bool>,
+    standings: Vec<Standing>,
+}
+
+/// What has come of a key's first copy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Alone,
+    Repeated,
+    /// It was repeated, and has gone to be sorted with its line.
+    Sorted,
 }
 
 impl Recent {
@@ -30,7 +39,7 @@ impl Recent {
             multipliers: [0, 1, 2, 3].map(|word| RandomState::new().hash_one(word) | 1),
             slots: vec![0; SLOTS],
             keys: Vec::with_capacity(MOST_KEYS),
-            is_repeated: vec![false; MOST_KEYS],
+            standings: Vec::with_capacity(MOST_KEYS),
         }
     }
 
@@ -54,31 +63,31 @@ impl Recent {
         black_box(homes.into_iter().fold(0, |any, home| any | self.slots[home]));
     }
 
-    /// Whether the key is new. The table must not be full.
-    pub fn insert(&mut self, key: &Key, offset: u64) -> bool {
+    /// Adds a new key, or gives the offset and standing of a known one. The table must not be full.
+    pub fn insert(&mut self, key: &Key, offset: u64) -> Option<(u64, &mut Standing)> {
         let (mut slot, tag) = self.hash(key);
         while let taken @ 1.. = self.slots[slot] as usize {
             let place = taken % SLOTS - 1;
             if taken / SLOTS == tag && self.keys[place].0 == *key {
-                self.is_repeated[place] = true;
-                return false;
+                return Some((self.keys[place].1, &mut self.standings[place]));
             }
             slot = (slot + 1) % SLOTS;
         }
         self.keys.push((*key, offset));
         self.slots[slot] = (tag * SLOTS + self.keys.len()) as u32;
-        true
+        self.standings.push(Standing::Alone);
+        None
     }
 
-    /// Each key in the order in which it came, its offset, and whether it came again.
-    pub fn iter(&self) -> impl Iterator<Item = (&Key, u64, bool)> {
-        let both = self.keys.iter().zip(&self.is_repeated);
-        both.map(|((key, offset), is_repeated)| (key, *offset, *is_repeated))
+    /// Each key in the order in which it came, its offset, and its standing.
+    pub fn iter(&self) -> impl Iterator<Item = (&Key, u64, Standing)> {
+        let both = self.keys.iter().zip(&self.standings);
+        both.map(|((key, offset), standing)| (key, *offset, *standing))
     }
 
     pub fn clear(&mut self) {
         self.slots.fill(0);
         self.keys.clear();
-        self.is_repeated.fill(false);
+        self.standings.clear();
     }
 }
