@@ -25,19 +25,19 @@ class Part:
     passes: list[list[str]]
 
 
-def through_the_binary(tests: str) -> list[str]:
-    return ["--test-tool=nextest", "-C=--lib", "-C=--tests", "--", "--max-fail=1:immediate", f"-Etest(/^({tests})/)"]
+def among(targets: Sequence[str], tests: str) -> list[str]:
+    built = [f"-C={target}" for target in targets]
+    return ["--profile=mutants", "--test-tool=nextest", *built, "--", "--max-fail=1:immediate", f"-E{tests}"]
 
 
-LIBRARY = ["--no-default-features", "--features=mutants-worksheet", "--profile=mutants", "-C=--tests"]
+UNITS = among(["--lib"], "test(/^(law|hunt|grade)::/)")
+HUNTS = among(["--tests"], "test(/^(law|hunt|replay)::/) | binary(mutants) | binary(contract)")
+GRADES = among(["--lib", "--test=cli"], "test(/^(grade|blame|class|grade_tests|load_lab)::/)")
+SCORING = ["src/grade/blame/**", "src/grade/**/marks.rs", "src/grade/points.rs", "src/grade/rubric.rs"]
 PARTS = [
-    Part("laws", ["src/law/**"], [LIBRARY, through_the_binary("hunt|replay")]),
-    Part("shrinking", ["src/hunt/**"], [LIBRARY, through_the_binary("hunt|replay")]),
-    Part(
-        "scoring",
-        ["src/grade/blame/**", "src/grade/**/marks.rs", "src/grade/points.rs", "src/grade/rubric.rs"],
-        [through_the_binary("grade|blame|class")],
-    ),
+    Part("laws", ["src/law/**"], [UNITS, HUNTS]),
+    Part("shrinking", ["src/hunt/**"], [UNITS, HUNTS]),
+    Part("scoring", SCORING, [UNITS, GRADES]),
 ]
 
 

@@ -64,6 +64,8 @@ mod sandbox;
 mod starter;
 #[cfg(feature = "cli")]
 mod submission;
+#[cfg(all(test, feature = "default"))]
+mod testing;
 #[cfg(feature = "cli")]
 mod worker;
 

@@ -50,19 +50,25 @@ struct Haunting {
 }
 
 impl Exam {
-    pub fn hold(step: &'static Step, suite: &Suite, bench: &mut Bench) -> Exam {
+    /// With no law tried yet.
+    pub fn blank(step: &'static Step) -> Exam {
         let tally =
             |law| Tally { law, finding: None, repeats: true, is_checked: false, hidden_by: None };
-        let mut exam = Exam {
+        Exam {
             step,
             laws: step.laws.iter().map(tally).collect(),
             referrals: BTreeMap::new(),
             haunting: None,
             was_too_slow: false,
             eclipsed_by: None,
-            is_missing: bench.worker.greeting.missing.iter().any(|name| name == step.function),
+            is_missing: false,
             inherited_leniencies: Vec::new(),
-        };
+        }
+    }
+
+    pub fn hold(step: &'static Step, suite: &Suite, bench: &mut Bench) -> Exam {
+        let is_missing = bench.worker.greeting.missing.iter().any(|name| name == step.function);
+        let mut exam = Exam { is_missing, ..Exam::blank(step) };
         bench.begin_step();
         let ready_made: Option<Vec<Vec<Question>>> = (matches!(step.number, 5 | 7)
             && !can_remember(suite, bench))

@@ -2,6 +2,8 @@
 
 mod bench;
 mod blame;
+#[cfg(all(test, feature = "default"))]
+mod checks;
 mod examine;
 pub mod marks;
 pub mod points;

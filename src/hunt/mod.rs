@@ -72,3 +72,6 @@ pub fn shrunk(finding: Finding, subject: &mut dyn Subject) -> Finding {
     let law = finding.law;
     finding.shrunk(|case| Finding::of(law, case, subject))
 }
+
+#[cfg(all(test, feature = "default"))]
+mod tests;

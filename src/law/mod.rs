@@ -139,25 +139,5 @@ pub fn hash_of(value: &impl Hash) -> u64 {
     hasher.finish()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// A case that is not judged is not run, so one bad entry could silence a whole sweep.
-    #[test]
-    fn every_case_that_is_drawn_is_judged() {
-        for law in all() {
-            let cases: Vec<Case> = law.cases(2, 64).collect();
-            assert!(!cases.is_empty(), "{}", law.name);
-            for case in cases {
-                assert!(model::expect(&case).is_some(), "{}: {case:?}", law.name);
-            }
-        }
-    }
-
-    #[test]
-    fn names_are_unique_and_laws_lie_in_their_own_step() {
-        assert_eq!(all().map(|law| law.name).collect::<HashSet<_>>().len(), all().count());
-        assert!(STEPS.iter().all(|step| step.laws.iter().all(|law| law.step == step.number)));
-    }
-}
+#[cfg(all(test, feature = "default"))]
+mod tests;

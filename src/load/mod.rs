@@ -14,6 +14,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(all(test, feature = "cli"))]
+mod file_properties;
 mod keying;
 #[cfg(all(test, feature = "cli"))]
 mod laws_on_targets;

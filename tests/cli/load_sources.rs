@@ -104,3 +104,12 @@ fn bad_rows_are_set_aside_whole_up_to_the_limit() {
         (&"x,\"b\nc\"".into(), &3.into(), &"322ceb".into())
     );
 }
+
+#[test]
+fn a_rejected_row_adds_no_column() {
+    let desk = Desk::new();
+    desk.write("e.jsonl", "{\"id\": 1}\n{\"id\": \"x\", \"stray\": 1}\n{\"id\": 2, \"v\": 3}\n");
+    let options = "e.jsonl --key id --number id --into t.csv --rejects bad.jsonl";
+    assert_eq!(counts(&desk, options), [3, 2, 0, 0, 1, 2]);
+    assert_eq!(desk.read("t.csv").lines().next(), Some("fact_key,id,v"));
+}

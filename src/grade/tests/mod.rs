@@ -2,7 +2,7 @@
 
 pub mod marks;
 pub mod mutants;
-mod trial;
+pub(super) mod trial;
 
 use std::path::Path;
 use std::thread;

@@ -28,7 +28,13 @@ pub struct Target {
 }
 
 impl Target {
-    fn new(id: &str, python: String, set: Option<Set>, step: Option<u8>, summary: &str) -> Target {
+    pub fn new(
+        id: &str,
+        python: String,
+        set: Option<Set>,
+        step: Option<u8>,
+        summary: &str,
+    ) -> Target {
         let variant = Variant { id: id.to_owned(), python };
         Target {
             variant,

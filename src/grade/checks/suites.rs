@@ -1,0 +1,99 @@
+//! A suite's marks, from a runner that plays a script.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::grade::tests::marks::{Fate, MutantGrade};
+use crate::grade::tests::mutants::Target;
+use crate::grade::tests::trial::{Pool, Trial};
+use crate::mutations::Set;
+use crate::worker::suite::{Outcome, Pass, Runner, Tested, Variant};
+
+/// Every test passes on the reference. On any other answer, it does what its name ends with.
+struct Scripted<'a> {
+    tests: &'a [&'a str],
+    coin: &'a AtomicBool,
+}
+
+impl Runner for Scripted<'_> {
+    fn pass(&mut self, variant: &Variant, _: &[String]) -> Result<Pass> {
+        let results = self.tests.iter().map(|test| {
+            let outcome = match test.rsplit('_').next().unwrap() {
+                _ if variant.id.is_empty() => Outcome::Passed,
+                "particular" => Outcome::Failed,
+                _ if variant.id == "restyled" => Outcome::Passed,
+                "fails" => Outcome::Failed,
+                "hangs" => Outcome::Hung,
+                "crashes" => Outcome::Crashed,
+                "skips" => Outcome::Skipped,
+                "wavers" if self.coin.fetch_not(Ordering::Relaxed) => Outcome::Failed,
+                _ => Outcome::Passed,
+            };
+            Tested { test: test.to_string(), outcome, why: format!("{outcome:?}") }
+        });
+        let tests = self.tests.iter().map(|test| test.to_string()).collect();
+        Ok(Pass { tests: Some(tests), results: results.collect(), ..Pass::default() })
+    }
+}
+
+fn graded(set: Option<Set>, tests: &[&str]) -> MutantGrade {
+    let target = Target::new("the-one", String::new(), set, Some(1), "");
+    let (others, coin) =
+        ([Variant { id: "restyled".to_owned(), python: String::new() }], AtomicBool::new(true));
+    let runner = || Scripted { tests, coin: &coin };
+    let trial =
+        Pool::with(1, runner, |pool| Trial::hold(pool, &[&target.variant], &others)).unwrap();
+    MutantGrade::of(&target, 0, Some(&trial), &[&trial.others[0]])
+}
+
+#[test]
+fn only_a_failure_that_repeats_is_a_kill() {
+    let table: [(&[&str], _); 6] = [
+        (&["passes", "skips"], json!(["survived", [], {}, null])),
+        (&["wavers"], json!(["flaky", [], {"wavers": "flaky"}, null])),
+        (
+            &["wavers", "crashes"],
+            json!(["crashed", [], {"wavers": "flaky", "crashes": "crashed"}, "Crashed"]),
+        ),
+        (
+            &["hangs", "crashes"],
+            json!(["hung", [], {"hangs": "hung", "crashes": "crashed"}, "Hung"]),
+        ),
+        (&["hangs", "fails"], json!(["killed", ["fails"], {"hangs": "hung"}, "Hung"])),
+        (&["particular"], json!(["killed", ["particular"], {}, null])),
+    ];
+    for (tests, expected) in table {
+        let grade = graded(Some(Set::Field), tests);
+        assert_eq!(json!(grade.status), grade.status.name());
+        assert_eq!(
+            json!([grade.status, grade.killed_by, grade.inconclusive, grade.cause]),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_test_that_rejects_any_other_hand_kills_no_private_mutant() {
+    assert!(graded(None, &["particular"]).status == Fate::Survived);
+    assert_eq!(graded(None, &["particular", "fails"]).killed_by, ["fails"]);
+}
+
+#[test]
+fn a_prediction_is_a_test_named_after_a_worksheet_mutant() {
+    let predicted = |set, tests: &[&str]| {
+        let names: Vec<_> = tests.iter().map(|test| test.to_string()).collect();
+        graded(Some(set), tests)
+            .prediction(&names)
+            .map(|prediction| (prediction.test, prediction.held))
+    };
+    let [first, second, kills] = ["the_one_a", "the_one_b", "the_one_fails"];
+    assert_eq!(
+        predicted(Set::Worksheet, &["fails", first, second]),
+        Some((first.to_owned(), false))
+    );
+    assert_eq!(predicted(Set::Worksheet, &[first, kills, second]), Some((kills.to_owned(), true)));
+    assert_eq!(predicted(Set::Worksheet, &["the_one.py::fails"]), None);
+    assert_eq!(predicted(Set::Field, &[kills]), None);
+}

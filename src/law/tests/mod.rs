@@ -1,0 +1,4 @@
+mod cases;
+mod claims;
+mod judging;
+mod texts;
