@@ -34,21 +34,23 @@ pub fn reference(step: u8) -> Box<dyn Subject> {
     }
 }
 
-/// A few of a law's cases, with sweeps taken apart and crowds left out.
+/// A few of a law's cases, with sweeps cut short.
 pub fn small_cases(law: &Law, most: usize) -> Vec<Case> {
     let parts = law.cases(1, 12).flat_map(|case| match case.parts() {
         parts if parts.len() > 4 => parts[..2].to_vec(),
         _ => vec![case],
     });
-    let thinned = parts.map(|mut case| {
-        for op in &mut case.ops {
-            if let Op::Crowd { count, .. } = op {
-                *count = 2;
-            }
+    parts.take(most).map(thinned).collect()
+}
+
+/// With crowds of two, which are quick to run.
+pub fn thinned(mut case: Case) -> Case {
+    for op in &mut case.ops {
+        if let Op::Crowd { count, .. } = op {
+            *count = 2;
         }
-        case
-    });
-    thinned.take(most).collect()
+    }
+    case
 }
 
 pub fn raised(kind: RaisedKind) -> Outcome {

@@ -8,8 +8,6 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
 use ureq::http::Request;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, SendBody};
@@ -55,12 +53,7 @@ impl Reply {
 
 impl<'a> Client<'a> {
     pub fn new(service: &'a Service, settings: &Settings) -> Result<Client<'a>> {
-        let roots = match &settings.cacert {
-            Some(file) => CertificateDer::pem_file_iter(file)
-                .and_then(Iterator::collect)
-                .with_context(|| format!("cannot read {}", file.display()))?,
-            None => rustls_native_certs::load_native_certs().certs,
-        };
+        let roots = crate::tls::roots(settings.cacert.as_deref())?;
         let roots =
             RootCerts::from(roots.iter().map(|root| Certificate::from_der(root).to_owned()));
         let tls = TlsConfig::builder()

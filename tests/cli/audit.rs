@@ -1,5 +1,7 @@
 use std::fs;
 
+use serde_json::json;
+
 use crate::support::{Desk, RUST_LAB, Ran, edited};
 
 fn starter(answer: &str) -> Desk {
@@ -45,6 +47,32 @@ fn results_that_say_nothing_of_this_code_are_refused_each_with_its_cause() {
     desk.write("lab/samekey-accept.toml", "[[accept]]\nmutant = 'a'\nreason = ''")
         .samekey("audit lab")
         .cannot_run("without a reason");
+}
+
+#[test]
+fn timeouts_unviable_mutants_and_those_that_cannot_run_are_listed_as_what_they_are() {
+    let desk = starter(RUST_LAB);
+    let first = RUST_LAB.lines().next().unwrap();
+    desk.write("out/d.diff", format!("--- a\n+++ b\n@@ -1,1 +1,1 @@\n-{first}\n+not Rust\n"));
+    let audit = |summaries: &[&str], options: &str| {
+        let place = json!({"line": 1, "column": 1});
+        let outcomes = summaries.iter().map(|summary| {
+            let (name, span) =
+                (format!("src/lib.rs:1:1: {summary}"), json!({"start": place, "end": place}));
+            let mutant =
+                json!({"name": name, "file": "src/lib.rs", "genre": "FnValue", "span": span});
+            json!({"scenario": {"Mutant": mutant}, "summary": summary, "diff_path": "d.diff"})
+        });
+        let outcomes = json!({"end_time": "", "outcomes": outcomes.collect::<Vec<_>>()});
+        desk.write("out/outcomes.json", outcomes.to_string());
+        desk.samekey(&format!("audit lab --from out --cases 1 {options}"))
+    };
+    let all = ["CaughtMutant", "Timeout", "Unviable", "MissedMutant"];
+    let report = audit(&all, "--format json").exits(1).json();
+    let listed = ["caught", "timeout", "unviable", "could-not-run"]
+        .map(|status| with_status(&report, status).concat());
+    assert_eq!(listed, all);
+    audit(&["Unviable"], "").cannot_run("none of the mutants builds");
 }
 
 #[test]

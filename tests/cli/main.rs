@@ -16,6 +16,7 @@ mod load_sources;
 mod pasted;
 mod probe;
 mod probe_guards;
+mod released;
 mod replay;
 mod service;
 mod support;

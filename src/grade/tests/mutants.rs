@@ -11,7 +11,6 @@ use crate::hunt::kill::kill;
 use crate::hunt::{Draw, Finding};
 use crate::law::Lesson;
 use crate::mutations::{self, Fragment, Mutant, Set, python_only};
-use crate::subject::InProcess;
 use crate::submission::tree::has_extension;
 use crate::submission::{Language, Submission};
 use crate::worker::suite::Variant;
@@ -50,7 +49,7 @@ impl Target {
     pub fn fault(&self, grader: &Grader, language: Language) -> Option<Fault> {
         let search = || match self.mutant {
             Some(mutant) => {
-                Some(kill(mutant.step(), Draw::default(), &mut InProcess(|| mutant.lab()))?.finding)
+                Some(kill(mutant.step(), Draw::default(), &mut *mutant.subject())?.finding)
             }
             None => first_finding(&grader.grade_source(&self.variant.python).ok()?),
         };

@@ -47,7 +47,7 @@ fn only_a_step_s_simplest_law_stands_on_its_own_cases() {
 
 /// A course fixes its seed, so other cases can mean other marks. That must never come by accident.
 #[test]
-fn a_seed_draws_the_cases_that_it_always_has() {
+fn a_seed_draws_the_recorded_cases() {
     let lines = all().map(|law| {
         let cases: Vec<Case> = law.cases(1, 48).collect();
         let controls = law.control.map(|control| cases.iter().map(control).collect::<Vec<_>>());

@@ -10,7 +10,7 @@ use crate::law::review::Review;
 use crate::law::{self, Law};
 use crate::mutations::{self, lenient};
 use crate::subject::InProcess;
-use crate::testing::{raised, reference, small_cases, snapshot};
+use crate::testing::{raised, reference, small_cases, snapshot, thinned};
 
 fn spoiled(right: &Observation) -> Vec<Observation> {
     let mut values = vec![Data::Null, Data::int(77), Data::text("wrong")];
@@ -72,7 +72,7 @@ fn a_mutant_breaks_the_laws_that_are_about_its_mistake() {
     let lines = mutants.into_par_iter().map(|mutant| {
         let subject = &mut *mutant.subject();
         let laws = law::step(mutant.step()).laws.iter().filter(|law| {
-            small_cases(law, 12).iter().any(|case| Finding::of(law, case, subject).is_some())
+            law.cases(1, 24).any(|case| Finding::of(law, &thinned(case), subject).is_some())
         });
         format!("{:26} {}\n", mutant.id, laws.map(|law| law.name).collect::<Vec<_>>().join(" "))
     });

@@ -1,16 +1,16 @@
 //! Connects to PostgreSQL by the URL's parameters and the usual variables, as `psql` would.
 
 use std::env;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use postgres::config::SslMode;
 use postgres::{Client, Config};
 use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{self, CryptoProvider};
-use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -66,12 +66,7 @@ struct Trust {
 
 impl Trust {
     fn read(file: Option<&str>, provider: &Arc<CryptoProvider>) -> Result<Trust> {
-        let certificates = match file.filter(|file| *file != "system") {
-            Some(file) => CertificateDer::pem_file_iter(file)
-                .and_then(Iterator::collect)
-                .with_context(|| format!("cannot read {file}"))?,
-            None => rustls_native_certs::load_native_certs().certs,
-        };
+        let certificates = crate::tls::roots(file.filter(|file| *file != "system").map(Path::new))?;
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates.clone());
         Ok(Trust {
