@@ -63,8 +63,23 @@ pub static ANSWERS: [Lenient; 7] = [
     },
     Lenient {
         id: "other-names",
-        summary: "names its parameters otherwise",
-        python: &[Fragment { right: ") -> ", broken: ", /) -> " }],
+        summary: "names its parameters and its imports otherwise, and has no docstring",
+        python: &[
+            Fragment { right: ") -> ", broken: ", /) -> " },
+            Fragment { right: "\"\"\"A correct", broken: "# A correct" },
+            Fragment {
+                right: "import copy\nimport hashlib\nimport json\nimport re\n",
+                broken: "import copy as _copy, hashlib as _hashlib, json as _json, re as _re\n",
+            },
+            Fragment {
+                right: "from collections.abc import Callable\nfrom typing import Any",
+                broken: "del annotations",
+            },
+            Fragment { right: "copy.deepcopy", broken: "_copy.deepcopy" },
+            Fragment { right: "hashlib.sha256", broken: "_hashlib.sha256" },
+            Fragment { right: "json.dumps", broken: "_json.dumps" },
+            Fragment { right: "re.fullmatch", broken: "_re.fullmatch" },
+        ],
         rust: None,
     },
     Lenient {

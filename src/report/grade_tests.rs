@@ -27,10 +27,9 @@ impl TestsGrade {
     }
 
     fn remarks(&self) -> impl Iterator<Item = String> {
-        let aside = self
-            .set_aside
-            .iter()
-            .map(|remark| format!("{} is set aside: {}", remark.test, remark.reason));
+        let aside = self.set_aside.iter().map(|remark| {
+            format!("{} is set aside: {}", remark.test, remark.reason.replace('\n', " "))
+        });
         let notes = self
             .notes
             .iter()
@@ -42,10 +41,29 @@ impl TestsGrade {
                 if prediction.held { "held" } else { "did not hold" }
             )
         });
-        let is_idle = self.cause.is_none() && self.killed() == 0;
+        let is_idle = self.cause.is_none()
+            && self.mutants.iter().all(|mutant| mutant.status == Fate::Survived);
         let idle = is_idle
             .then(|| "Only calls of the module or crate named `lab` reach a mutant.".to_owned());
-        aside.chain(idle).chain(notes).chain(predictions)
+        aside.chain(idle).chain(self.near_misses()).chain(notes).chain(predictions)
+    }
+
+    /// Where the mutants have no rows to say it, and without naming them.
+    fn near_misses(&self) -> impl Iterator<Item = String> {
+        let fates = [Fate::Hung, Fate::Crashed, Fate::Flaky];
+        fates.into_iter().filter(|_| self.hint < Hint::Fragment).filter_map(|fate| {
+            let mutants: Vec<_> = self.survivors().filter(|mutant| mutant.status == fate).collect();
+            let (test, _) = mutants.first()?.inconclusive.iter().find(|(_, own)| **own == fate)?;
+            let what = match fate {
+                Fate::Hung => "hung",
+                Fate::Crashed => "crashed the runner, or did not load,",
+                _ => "failed only sometimes",
+            };
+            Some(format!(
+                "Tests {what} on {}, which is no kill; see {test}.",
+                plural(mutants.len(), "mutant")
+            ))
+        })
     }
 
     pub fn text(&self) -> String {

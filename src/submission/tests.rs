@@ -15,24 +15,18 @@ const PYTHON_STAND_IN: &str = "globals().update((name, value) for name, value in
 pub enum Tests {
     Python {
         files: Vec<String>,
+        /// Some suites show that they need it only when they are loaded.
         needs_pytest: bool,
     },
     /// `library` is the crate's root, if the tests in its source are to be run.
-    Rust {
-        library: Option<String>,
-        files: Vec<String>,
-    },
+    Rust { library: Option<String>, files: Vec<String> },
 }
 
 impl Submission {
     pub fn tests(&self) -> Option<Tests> {
         static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-            [
-                r"(?m)^\s*(?:import|from) .*\blab\b",
-                // What the standard library's runner could not do as pytest does.
-                r"(?m)^\s*(?:import|from) .*pytest|^def test_\w*\(\s*\w+\s*[,)]|^class Test\w*(?:\((?:object)?\))?:|^def (?:setup|teardown)_",
-            ]
-            .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+            [r"(?m)^\s*(?:import|from) .*\blab\b", r"(?m)^\s*(?:import|from) .*pytest"]
+                .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
         });
         let [imports_lab, uses_pytest] = &*PATTERNS;
         let is_chosen = |file: &&String| self.named.as_ref().is_none_or(|named| named == *file);
@@ -50,7 +44,9 @@ impl Submission {
         };
         let files: Vec<String> = of_kind("py").filter(is_python_test).cloned().collect();
         if !files.is_empty() {
-            let has_conftest = self.files.keys().any(|file| base_name(file) == "conftest.py");
+            let is_code = |line: &str| line.trim_start().starts_with(|first| first != '#');
+            let mut conftests = self.files.keys().filter(|file| base_name(file) == "conftest.py");
+            let has_conftest = conftests.any(|file| self.text(file).lines().any(is_code));
             let needs_pytest =
                 has_conftest || files.iter().any(|file| uses_pytest.is_match(&self.text(file)));
             return Some(Tests::Python { files, needs_pytest });
@@ -77,6 +73,10 @@ impl Submission {
     pub fn without_answer(&self) -> Submission {
         let replaced = |file: &str| match base_name(file) {
             "lab.py" => Some(PYTHON_STAND_IN.to_owned()),
+            // A helper may have a step's name.
+            _ if file.split('/').rev().nth(1) == Some("tests") || file.starts_with("tests/") => {
+                None
+            }
             _ => has_extension(file, "rs").then(|| redirected(&self.text(file)))?,
         };
         let files = self.files.iter().map(|(file, bytes)| {

@@ -230,6 +230,11 @@ fn a_rust_suite_is_graded_and_its_hints_kill_every_survivor() {
         "tests/odd.rs",
         "#[test]\nfn aborts() { std::process::abort() }\n#[test]\nfn fails() { panic!(\"no\") }",
     );
+    desk.write("tests/common/mod.rs", "pub fn replay(times: u8) -> u8 { times }");
+    desk.write(
+        "tests/helped.rs",
+        "mod common;\n#[test]\nfn helped() { assert_eq!(common::replay(1), 1) }",
+    );
     desk.write("tests/torn.rs", "#[test]\nfn torn() { nothing() }");
     let grade = |status| {
         desk.samekey("grade-tests . --set worksheet --set field --format json").exits(status).json()

@@ -19,5 +19,6 @@ mod probe_guards;
 mod released;
 mod replay;
 mod service;
+mod suite_styles;
 mod support;
 mod unruly;

@@ -42,6 +42,7 @@ fn a_law_earns_its_share_unless_this_step_s_own_fault_broke_or_hid_it() {
         ("+++++", json!([10, [held, held, held, held]])),
         ("+x+++", json!([7.5, [held, broken, held, held]])),
         ("+x76+", json!([5, [held, broken, unreached, excused]])),
+        // With no law broken, what hid the third was no fault.
         ("+-7++", json!([10, [held, excused, excused, held]])),
         ("x++++", json!([0, [broken, unreached, unreached, unreached]])),
         ("6++++", json!([0, [unreached, unreached, unreached, unreached]])),

@@ -17,7 +17,7 @@ use crate::mutations::{Fragment, lenient};
 use crate::sandbox::Policy;
 use crate::submission::tests::Tests;
 use crate::submission::{Language, Submission};
-use crate::worker::suite::python::PythonRunner;
+use crate::worker::suite::python::{NeedsPytest, PythonRunner};
 use crate::worker::suite::rust::{self, RustRunner};
 use crate::worker::suite::{Outcome, Variant};
 use marks::{Fate, MutantGrade, Remark, TestsGrade};
@@ -114,17 +114,22 @@ impl Grader {
         let unpacked = submission.without_answer().unpack()?;
         match tests {
             Tests::Python { files, needs_pytest } => {
-                let runner = if *needs_pytest { "pytest" } else { "unittest" };
-                let words: Vec<_> =
-                    [runner].into_iter().chain(files.iter().map(String::as_str)).collect();
-                let mut launch =
-                    self.workshop.python()?.launch("suite.py", &unpacked.files(), &words);
-                launch.policy = Policy { is_toolchain: true, ..launch.policy };
-                Pool::with(
-                    size,
-                    || PythonRunner::new(&launch, patience),
-                    |pool| Trial::hold(pool, &mutants, &others),
-                )
+                let under = |runner: &str| {
+                    let words: Vec<_> =
+                        [runner].into_iter().chain(files.iter().map(String::as_str)).collect();
+                    let mut launch =
+                        self.workshop.python()?.launch("suite.py", &unpacked.files(), &words);
+                    launch.policy = Policy { is_toolchain: true, ..launch.policy };
+                    Pool::with(
+                        size,
+                        || PythonRunner::new(&launch, patience),
+                        |pool| Trial::hold(pool, &mutants, &others),
+                    )
+                };
+                match under(if *needs_pytest { "pytest" } else { "unittest" }) {
+                    Err(error) if error.is::<NeedsPytest>() => under("pytest"),
+                    trial => trial,
+                }
             }
             Tests::Rust { library, files } => {
                 let built = &rust::build(

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::grade::Grader;
 use crate::grade::marks::{Fault, Grade, Status};
@@ -101,7 +101,8 @@ impl Grader {
                 targets.iter().all(|known| known.variant.id != id),
                 "{file} has the name of one of samekey's own mutants"
             );
-            let grade = self.grade_source(&source)?;
+            let grade =
+                self.grade_source(&source).with_context(|| format!("the private mutant {file}"))?;
             if grade.status != Status::Graded {
                 bail!(
                     "the private mutant {file} does not load: {}",
@@ -130,6 +131,14 @@ impl Grader {
         let unpacked = submission.unpack()?;
         let launch = self.workshop.python()?.launch("worker.py", &unpacked.files(), &["lab.py"]);
         let grader = Grader::new(Rubric::default(), self.workshop.clone(), true);
+        let missing =
+            grader.bench(&launch).map(|bench| bench.worker.greeting.missing).unwrap_or_default();
+        let mut functions = Lesson::Requests.steps().iter().map(|step| step.function);
+        if let Some(function) =
+            functions.find(|function| missing.iter().any(|name| name == function))
+        {
+            bail!("it has no `{function}`, so any test that calls that would kill it");
+        }
         grader.examine(&launch, Language::Python, &unpacked.files())
     }
 }

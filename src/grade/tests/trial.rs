@@ -8,7 +8,7 @@ use std::thread;
 use anyhow::Result;
 
 use crate::mutations::PYTHON_LAB;
-use crate::worker::suite::{Outcome, Runner, Variant};
+use crate::worker::suite::{Outcome, Runner, Tested, Variant};
 
 /// A kill is seen this many times, with passing runs of the reference before, between and after.
 const REPEATS: usize = 3;
@@ -18,6 +18,9 @@ const DOUBTING_ROUNDS: usize = 8;
 /// After so many hangs, or hangs and crashes, on one variant, its other tests are not run.
 const MOST_HANGS: usize = 4;
 const MOST_STOPS: usize = 40;
+
+static REFERENCE: LazyLock<Variant> =
+    LazyLock::new(|| Variant { id: String::new(), python: PYTHON_LAB.to_owned() });
 
 /// What each test did in one run.
 #[derive(Clone, Default)]
@@ -59,28 +62,52 @@ impl Run {
     fn make(runner: &mut dyn Runner, variant: &Variant, left_out: &[String]) -> Result<Run> {
         let (mut run, mut except) = (Run::default(), left_out.to_vec());
         for stops in 0..MOST_STOPS {
-            let pass = runner.pass(variant, &except)?;
+            let mut pass = runner.pass(variant, &except)?;
             let tests = pass.tests.unwrap_or_default();
+            let has_result = |test: &String| pass.results.iter().any(|tested| tested.test == *test);
+            let culprit = tests.iter().find(|test| !has_result(test)).cloned();
+            pass.results.retain(|tested| !run.results.contains_key(&tested.test));
             if stops == 0 {
-                (run.tests, run.unloaded) = (tests.clone(), pass.unloaded);
+                (run.tests, run.unloaded) = (tests, pass.unloaded);
+            } else if variant.id != REFERENCE.id {
+                excuse_dependents(runner, &except, &mut pass.results)?;
             }
             run.results.extend(
                 pass.results.into_iter().map(|tested| (tested.test, (tested.outcome, tested.why))),
             );
             run.stop = pass.stop;
-            let culprit = tests.into_iter().find(|test| !run.results.contains_key(test));
             let Some((culprit, stop)) = culprit.zip(run.stop.clone()) else { break };
-            run.results.insert(culprit, stop);
+            run.results.insert(culprit.clone(), stop);
             run.stop = Some((Outcome::NotRun, String::new()));
             if run.results.values().filter(|(outcome, _)| *outcome == Outcome::Hung).count()
                 == MOST_HANGS
             {
                 break;
             }
-            except.extend(run.results.keys().cloned());
+            except.push(culprit);
         }
         Ok(run)
     }
+}
+
+/// A test may fail only for want of one that was left out. The reference shows which do.
+fn excuse_dependents(
+    runner: &mut dyn Runner,
+    except: &[String],
+    results: &mut [Tested],
+) -> Result<()> {
+    let mut failures =
+        results.iter_mut().filter(|tested| tested.outcome == Outcome::Failed).peekable();
+    if failures.peek().is_some() {
+        let control = runner.pass(&REFERENCE, except)?.results;
+        let passes = |test: &str| {
+            control.iter().any(|tested| tested.test == test && tested.outcome == Outcome::Passed)
+        };
+        failures
+            .filter(|tested| !passes(&tested.test))
+            .for_each(|tested| tested.outcome = Outcome::NotRun);
+    }
+    Ok(())
 }
 
 impl Trial {
@@ -89,8 +116,6 @@ impl Trial {
         mutants: &[&'a Variant],
         others: &'a [Variant],
     ) -> Result<Trial> {
-        static REFERENCE: LazyLock<Variant> =
-            LazyLock::new(|| Variant { id: String::new(), python: PYTHON_LAB.to_owned() });
         let references = [&*REFERENCE; REFERENCE_RUNS_A_ROUND];
         let opening = pool.run_all(&references, &[])?;
         let mut trial = Trial {

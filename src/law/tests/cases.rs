@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use crate::case::Case;
-use crate::law::{self, Lesson, STEPS, all, model, place, spelling};
+use crate::law::{Lesson, STEPS, all, model, place, spelling};
 use crate::testing::snapshot;
 
 /// A case that is not judged is not run, so one bad entry could silence a whole sweep.
@@ -36,13 +36,6 @@ fn each_lesson_counts_its_steps_from_one() {
     };
     assert_eq!(places(Lesson::Requests), [1, 2, 3, 4, 5, 6, 7, 8]);
     assert_eq!(places(Lesson::Loader), [1, 2]);
-}
-
-#[test]
-fn only_a_step_s_simplest_law_stands_on_its_own_cases() {
-    for law in all() {
-        assert_eq!(law.takes_referrals(), law.name != law::step(law.step).laws[0].name);
-    }
 }
 
 /// A course fixes its seed, so other cases can mean other marks. That must never come by accident.

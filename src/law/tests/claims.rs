@@ -74,7 +74,9 @@ fn a_mutant_breaks_the_laws_that_are_about_its_mistake() {
         let laws = law::step(mutant.step()).laws.iter().filter(|law| {
             law.cases(1, 24).any(|case| Finding::of(law, &thinned(case), subject).is_some())
         });
-        format!("{:26} {}\n", mutant.id, laws.map(|law| law.name).collect::<Vec<_>>().join(" "))
+        let names: Vec<_> = laws.map(|law| law.name).collect();
+        assert!(!names.is_empty(), "{}", mutant.id);
+        format!("{:26} {}\n", mutant.id, names.join(" "))
     });
     snapshot!("law-breaches", lines.collect::<String>());
 }

@@ -78,8 +78,10 @@ def begin_run() -> set[str]:
     lab = sys.modules["lab"] = sys.modules["_variant"] = types.ModuleType("lab")
     lab.__file__ = os.path.join(os.path.dirname(__file__), "lab.py")
     exec(compile(request["source"], lab.__file__, "exec", dont_inherit=True), vars(lab))
-    sys.path += [folder, *(os.path.dirname(os.path.join(folder, file)) for file in files)]
-    link_files(os.path.dirname(os.path.join(folder, files[0])))
+    places = [folder, *(os.path.dirname(os.path.join(folder, file)) for file in files)]
+    sys.path[:0] = places
+    for place in dict.fromkeys([places[1], folder]):
+        link_files(place)
     # A file that ends by running its own tests has only to load.
     vars(unittest)["main"] = lambda *_, **__: None
     return set(request["except"])
@@ -90,12 +92,35 @@ def each_test(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
         yield from each_test(test) if isinstance(test, unittest.TestSuite) else [test]
 
 
-def is_plain_test(function: object) -> bool:
-    """One that runs its body when it is called with nothing."""
-    if not isinstance(function, types.FunctionType):
-        return False
+def test_functions(names: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in names.items() if name.startswith("test") and inspect.isfunction(value)}
+
+
+def runs_when_called(function: Any) -> bool:
     is_deferred = inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function)
-    return not is_deferred and function.__code__.co_argcount == len(function.__defaults__ or ())
+    wanted = [parameter for parameter in inspect.signature(function).parameters.values() if str(parameter)[0] != "*"]
+    return not is_deferred and all(parameter.default is not parameter.empty for parameter in wanted)
+
+
+def needs_pytest(names: dict[str, Any]) -> bool:
+    """Whether a module has tests that the standard library's runner would leave out, or would not set up."""
+    functions = test_functions(names).values()
+    fixtures = [
+        "setup_module",
+        "teardown_module",
+        "setup_function",
+        "teardown_function",
+        "setUpModule",
+        "tearDownModule",
+    ]
+    classes = {name: value for name, value in names.items() if isinstance(value, type)}
+    run_anyway = {base for case in classes.values() if issubclass(case, unittest.TestCase) for base in case.__mro__}
+    left_out = [value for name, value in classes.items() if name.startswith("Test") and value not in run_anyway]
+    return (
+        not all(map(runs_when_called, functions))
+        or (bool(functions) and any(name in names for name in fixtures))
+        or any(name.startswith("test") for value in left_out for name in dir(value))
+    )
 
 
 def load_tests(file: str) -> Iterator[tuple[str, unittest.TestCase]]:
@@ -105,11 +130,13 @@ def load_tests(file: str) -> Iterator[tuple[str, unittest.TestCase]]:
     sys.modules[module.__name__] = module
     with open(module.__file__, "rb") as source:
         exec(compile(source.read(), module.__file__, "exec", dont_inherit=True), vars(module))
+    if needs_pytest(vars(module)):
+        send({"needs_pytest": True})
+        finish()
     for test in each_test(unittest.defaultTestLoader.loadTestsFromModule(module)):
         yield f"{file}::{type(test).__name__}::{test._testMethodName}", test
-    for name, function in list(vars(module).items()):
-        if name.startswith("test") and is_plain_test(function):
-            yield f"{file}::{name}", unittest.FunctionTestCase(function)
+    for name, function in test_functions(vars(module)).items():
+        yield f"{file}::{name}", unittest.FunctionTestCase(function)
 
 
 class Result(unittest.TestResult):
@@ -124,11 +151,14 @@ class Result(unittest.TestResult):
 
     def addError(self, test: Any, err: Any) -> None:
         self.outcome, self.why = "failed", explain(err[1])
-        # A class's or module's set-up failed, and with it the tests that will now not run.
+        # A class's or module's set-up fails the tests that will now not run, and its tear-down the last that did.
         if id(test) not in self.names:
-            send({"fixture_failed": self.why})
+            send({"tear_down_failed" if str(test).startswith("tearDown") else "set_up_failed": self.why})
 
     addFailure = addExpectedFailure = addError
+
+    def addUnexpectedSuccess(self, test: unittest.TestCase) -> None:
+        self.outcome, self.why = "failed", "it was expected to fail, and passed"
 
     def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
         if err:
@@ -165,7 +195,10 @@ class Plugin:
     def pytest_collection(self, session: Any) -> None:
         fork_for_each_run()
         self.left_out = begin_run()
-        session.config.args = [os.path.join(folder, file) for file in files]
+        session.config.args = [folder]
+
+    def pytest_ignore_collect(self, collection_path: pathlib.Path) -> bool:
+        return not any(pathlib.Path(folder, file).is_relative_to(collection_path) for file in files)
 
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         error = call.excinfo.value
@@ -205,6 +238,7 @@ def run_pytest() -> None:
     plugin = Plugin()
     unused = ["cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "stepwise", "unraisableexception"]
     options = ["-s", "-qq", "--tb=no", "--assert=plain", "--import-mode=importlib", "-c", os.devnull]
+    options += ["-o", "python_files=*.py"]
     places = [f"--rootdir={folder}", f"--confcutdir={folder}", "--log-file", os.devnull, os.getcwd()]
     pytest.main([*options, *(f"-pno:{name}" for name in unused), *places], plugins=[plugin])
     if requests.closed:

@@ -1,6 +1,7 @@
 //! The parent's side of `suite.py`.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -18,11 +19,23 @@ const STARTS_WITHIN: Duration = Duration::from_secs(60);
 enum Event {
     Ready(IgnoredAny),
     NoPytest(IgnoredAny),
+    NeedsPytest(IgnoredAny),
     Collected { tests: Vec<String>, unloaded: BTreeMap<String, String> },
     Tested(Tested),
-    FixtureFailed(String),
+    SetUpFailed(String),
+    TearDownFailed(String),
     Finished(IgnoredAny),
     Ended(i32),
+}
+
+/// The standard library's runner met tests that it would not run as pytest does.
+#[derive(Debug)]
+pub struct NeedsPytest;
+
+impl fmt::Display for NeedsPytest {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("these tests need pytest")
+    }
 }
 
 pub struct PythonRunner<'a> {
@@ -43,7 +56,7 @@ impl<'a> PythonRunner<'a> {
         match pipes.line(STARTS_WITHIN).map(|line| serde_json::from_slice(&line)) {
             Ok(Ok(Event::Ready(_))) => Ok(pipes),
             Ok(Ok(Event::NoPytest(_))) => {
-                bail!("these tests need pytest; install it with `{python} -m pip install pytest`")
+                bail!("{NeedsPytest}; install it with `{python} -m pip install pytest`")
             }
             Ok(_) => bail!("the test runner did not start in {python}"),
             Err(silence) => bail!("the test runner did not start in {python}: {}", silence.cause()),
@@ -66,7 +79,13 @@ impl Runner for PythonRunner<'_> {
                     (pass.tests, pass.unloaded) = (Some(tests), unloaded)
                 }
                 Ok(Ok(Event::Tested(tested))) if room > 0 => pass.results.push(tested),
-                Ok(Ok(Event::FixtureFailed(why))) if !is_finished => failed_fixture = Some(why),
+                Ok(Ok(Event::NeedsPytest(_))) if pass.tests.is_none() => bail!(NeedsPytest),
+                Ok(Ok(Event::SetUpFailed(why))) if !is_finished => failed_fixture = Some(why),
+                Ok(Ok(Event::TearDownFailed(why))) if !is_finished => {
+                    if let Some(last) = pass.results.last_mut() {
+                        (last.outcome, last.why) = (Outcome::Failed, why);
+                    }
+                }
                 Ok(Ok(Event::Finished(_))) if !is_finished => is_finished = true,
                 Ok(Ok(Event::Ended(status))) => {
                     self.pipes = Some(pipes);

@@ -1,0 +1,108 @@
+//! Suites as students really write them, and failures that are not kills.
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, LAB, edited};
+
+/// Fails on the mutant of step 2.
+const CHECK: &str = "assert lab.canonical({'b': 0, 'a': 0})[2] == 'a'";
+
+fn graded(files: &[(&str, &str)]) -> Value {
+    let desk = Desk::new();
+    for (name, text) in files {
+        desk.write(name, format!("import lab, os, unittest\n{}\n", text.replace("CHECK", CHECK)));
+    }
+    desk.samekey("grade-tests . --through 2 --format json").exits(1).json()
+}
+
+#[track_caller]
+fn assert_kills(files: &[(&str, &str)]) {
+    let grade = graded(files);
+    assert_eq!(grade["mutants"][1]["status"], "killed", "{files:?}: {grade}");
+}
+
+#[test]
+fn the_standard_library_runs_these() {
+    assert_kills(&[(
+        "test_a.py",
+        "class TestMixin:\n  def test_it(self): CHECK\nclass T(TestMixin, unittest.TestCase): pass",
+    )]);
+    assert_kills(&[(
+        "test_a.py",
+        "class T(unittest.TestCase):\n  def test_it(self): pass\n  @classmethod\n  def tearDownClass(cls): CHECK",
+    )]);
+    assert_kills(&[
+        ("test/__init__.py", ""),
+        ("test/util.py", ""),
+        ("test/test_a.py", "import test.util\ndef test_it(): CHECK"),
+    ]);
+    assert_kills(&[
+        ("tests/data", ""),
+        ("tests/test_a.py", "def test_it():\n  open('data'), open('tests/data')\n  CHECK"),
+    ]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn pytest_runs_these_though_they_never_name_it() {
+    assert_kills(&[("test_a.py", "def testIt(tmp_path: object): CHECK")]);
+    assert_kills(&[(
+        "test_a.py",
+        "class Base: pass\nclass TestIt(Base):\n  def test_it(self): CHECK",
+    )]);
+    assert_kills(&[(
+        "test_a.py",
+        "def setUpModule():\n  global ready\n  ready = 1\ndef test_it():\n  assert ready\n  CHECK",
+    )]);
+    assert_kills(&[("conftest.py", ""), ("test_a[1].py", "def test_it(): CHECK")]);
+    assert_kills(&[
+        ("a/conftest.py", "import nothing"),
+        ("a/test_b.py", ""),
+        ("test_a.py", "def test_it(): CHECK"),
+    ]);
+}
+
+#[test]
+fn a_test_that_was_expected_to_fail_and_passes_is_set_aside() {
+    let suite =
+        "class T(unittest.TestCase):\n  @unittest.expectedFailure\n  def test_it(self): CHECK";
+    assert_eq!(graded(&[("test_a.py", suite)])["tests"], json!([]));
+}
+
+#[test]
+fn a_test_that_fails_for_want_of_one_that_crashed_kills_nothing() {
+    let suite = "done = []\n\
+        def test_first(): done.append(1)\n\
+        def test_crashes():\n  try: CHECK\n  except AssertionError: os._exit(1)\n  done.append(2)\n\
+        def test_needs_first(): assert 1 in done\n\
+        def test_needs_crasher(): assert 2 in done\n";
+    assert_eq!(graded(&[("test_a.py", suite)])["mutants"][1]["status"], "crashed");
+    let honest = format!("{suite}def test_honest():\n  assert 1 in done\n  CHECK");
+    let grade = graded(&[("test_a.py", &honest)]);
+    assert_eq!(grade["mutants"][1]["killed_by"], json!(["test_a.py::test_honest"]));
+}
+
+#[test]
+fn a_crash_is_reported_even_where_the_mutants_are_not_named() {
+    let desk = Desk::new();
+    desk.write("test_a.py", format!("import lab\ndef test_it(): {CHECK}\ntest_it()"));
+    let told = desk.samekey("grade-tests . --through 2 --hint count").exits(1).out;
+    assert!(told.contains("or did not load, on 1 mutant") && !told.contains("unsorted"), "{told}");
+}
+
+#[test]
+fn a_private_mutant_is_not_killed_for_what_it_merely_lacks() {
+    let desk = Desk::new();
+    let edits = [
+        ("import re\n", "from re import fullmatch\n"),
+        ("re.fullmatch", "fullmatch"),
+        ("{1,64}", "{2,64}"),
+    ];
+    desk.write("private/ours.py", edited(LAB, &edits).replacen("\"\"\"", "#", 1));
+    desk.write("a/test_a.py", "import lab\nfrom lab import *\ndef test_re(): assert re\ndef test_doc(): assert lab.__doc__");
+    let command = "grade-tests a --through 1 --mutants private --format json";
+    let grade = desk.samekey(command).exits(1).json();
+    assert_eq!((&grade["score"], grade["tests"].as_array().unwrap().len()), (&json!(0), 2));
+    desk.write("private/part.py", "def valid_key(value): return value");
+    desk.samekey(command).cannot_run("part.py: it has no `canonical`");
+}
