@@ -31,6 +31,11 @@ def main(larger: int) -> None:
             ours, theirs = race([load(target), [sys.executable, str(BASELINES / "duckdb_load.py"), events, target]], 3)
             print(f"{target:10} samekey {ours.seconds:.2f} s {ours.peak_mib:.0f} MiB", end="  ")
             print(f"DuckDB {theirs.seconds:.2f} s {theirs.peak_mib:.0f} MiB  ratio {ours.seconds / theirs.seconds:.2f}")
+        for target in ["facts.csv", "facts.db"]:
+            again = load(str(Path(folder, target)))
+            cost(again)
+            spent = cost(again)
+            print(f"{target:10} the same load again {spent.seconds:.1f} s {spent.peak_mib:.0f} MiB")
         make(larger)
         for target in ["facts.csv", "facts.db"]:
             spent = cost(load(target))

@@ -1,7 +1,7 @@
 //! `samekey load`.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -11,7 +11,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use super::Verdict;
 use super::output::Output;
 use crate::facts::{Keep, Recipe};
-use crate::load::Load;
+use crate::load::{Load, paths};
 use crate::report;
 
 #[derive(Args)]
@@ -80,8 +80,14 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let used = arguments.files.iter().chain(&arguments.rejects).map(PathBuf::as_path);
-    arguments.output.prepare(used.chain([Path::new(&arguments.into)]))?;
+    let written = paths::written(&arguments.into, arguments.rejects.as_deref());
+    arguments.output.prepare(arguments.files.iter().chain(&written).map(PathBuf::as_path))?;
+    #[cfg(unix)]
+    #[allow(unsafe_code)]
+    // SAFETY: no handler is set. A file-size limit then fails a write, as a full disk does.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+    }
     let style =
         ProgressStyle::with_template("{spinner} {elapsed} {msg}").expect("a valid template");
     let progress = ProgressBar::new_spinner().with_style(style);

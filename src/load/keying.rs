@@ -191,7 +191,15 @@ impl<'a> Fields<'a> {
                 .ok_or_else(|| Flaw { column: KEY_COLUMN.to_owned(), cause: cause() });
         }
         self.normalise()?;
-        self.key()
+        let key = self.key()?;
+        if self.keyer.layout == Some(Layout::JsonLines) {
+            let numbers = self
+                .cells
+                .iter_mut()
+                .filter(|(place, _)| self.columns.all[*place].kind == Kind::Number);
+            numbers.filter(|(_, cell)| cell.is_blank()).for_each(|(_, cell)| *cell = Cell::Null);
+        }
+        Ok(key)
     }
 
     fn normalise(&mut self) -> Result<(), Flaw> {

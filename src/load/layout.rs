@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow};
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
 use super::row::{Columns, KEY_COLUMN, Key, delimited, member_cell, push_cell};
-use crate::facts::{CANONICAL, Cell, Kind};
+use super::settle::AsStored;
+use crate::facts::{CANONICAL, Cell};
 use crate::json::Parser;
 
 const KEY_DIGITS: usize = 2 * size_of::<Key>();
@@ -22,6 +23,16 @@ impl Layout {
         match self {
             Layout::Delimited(delimiter) => Some(delimiter),
             Layout::JsonLines => None,
+        }
+    }
+
+    /// For cells that [`Layout::reader`] gave. A delimited file cannot tell null from empty text.
+    pub fn as_stored(self) -> AsStored {
+        match self {
+            Layout::Delimited(_) => {
+                |cell, _| if cell.text().is_empty() { Cell::Null } else { cell }
+            }
+            Layout::JsonLines => |cell, _| cell,
         }
     }
 
@@ -147,15 +158,12 @@ fn count_special(text: &str, delimiter: u8) -> usize {
 }
 
 fn push_member(columns: &Columns, column: usize, cell: &Cell, out: &mut String) {
-    let column = &columns.all[column];
     out.push(',');
-    CANONICAL.quote(&column.name, out);
+    CANONICAL.quote(&columns.all[column].name, out);
     out.push(':');
     match cell {
         Cell::Json(json) => out.push_str(json),
-        Cell::Text(text) if !(column.kind == Kind::Number && cell.is_blank()) => {
-            CANONICAL.quote(text, out)
-        }
-        _ => out.push_str("null"),
+        Cell::Text(text) => CANONICAL.quote(text, out),
+        Cell::Null => out.push_str("null"),
     }
 }

@@ -14,12 +14,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod draft;
 #[cfg(all(test, feature = "cli"))]
 mod file_properties;
 mod keying;
 #[cfg(all(test, feature = "cli"))]
 mod laws_on_targets;
 mod layout;
+pub(crate) mod paths;
 mod rejects;
 mod row;
 mod settle;
@@ -36,7 +38,6 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use same_file::Handle;
 use serde::Serialize;
 
 use crate::facts::{Keep, Recipe, folded};
@@ -164,13 +165,12 @@ impl Load {
     ) -> Result<Summary, LoadError> {
         let sources: Vec<PathBuf> =
             sources.into_iter().map(|source| source.as_ref().to_owned()).collect();
-        Address::parse(target.as_ref())
-            .and_then(|address| self.load(&sources, &address))
-            .map_err(LoadError)
+        self.load(&sources, target.as_ref()).map_err(LoadError)
     }
 
-    fn load(&self, sources: &[PathBuf], address: &Address) -> Result<Summary> {
-        self.check(sources, address)?;
+    fn load(&self, sources: &[PathBuf], target: &OsStr) -> Result<Summary> {
+        let address = &Address::parse(target)?;
+        self.check(sources, target)?;
         let mut rejects = Rejects::new(self.rejects.as_ref(), self.is_dry_run)?;
         let mut columns = Columns::default();
         let mut target = address.open(self, &mut columns).with_context(|| address.trouble())?;
@@ -195,7 +195,7 @@ impl Load {
         Ok(summary)
     }
 
-    fn check(&self, sources: &[PathBuf], address: &Address) -> Result<()> {
+    fn check(&self, sources: &[PathBuf], target: &OsStr) -> Result<()> {
         let fields = &self.recipe.fields;
         ensure!(
             !fields.is_empty()
@@ -205,28 +205,8 @@ impl Load {
         for (name, kind) in &self.recipe.kinds {
             ensure!(self.recipe.kind(name) == *kind, "{name:?} cannot be both a number and a time");
         }
-        let written: Vec<&Path> = address
-            .file()
-            .into_iter()
-            .chain(self.rejects.as_ref().map(|(path, _)| path.as_path()))
-            .collect();
-        for (index, path) in written.iter().enumerate() {
-            let is_same = |other: &Path| {
-                same_file::is_same_file(path, other).unwrap_or_else(|_| {
-                    std::path::absolute(path).ok() == std::path::absolute(other).ok()
-                })
-            };
-            let is_piped_in = sources.iter().any(|source| source == Path::new("-"))
-                && Handle::from_path(path)
-                    .is_ok_and(|file| Handle::stdin().is_ok_and(|input| input == file));
-            let mut others =
-                sources.iter().map(PathBuf::as_path).chain(written[..index].iter().copied());
-            ensure!(
-                !is_piped_in && !others.any(is_same),
-                "{} is named twice; a source, the target and the rejects are three files",
-                path.display()
-            );
-        }
+        let rejects = self.rejects.as_ref().map(|(file, _)| file.as_path());
+        paths::keep_apart(sources, &paths::written(target, rejects))?;
         let files = sources.iter().filter(|source| *source != Path::new("-"));
         files.into_iter().try_for_each(|file| {
             file.metadata().map(drop).with_context(|| format!("cannot read {}", file.display()))
@@ -276,8 +256,4 @@ impl Load {
         });
         taken.context(name)
     }
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

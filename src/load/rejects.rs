@@ -1,28 +1,39 @@
 //! Bad rows: each stops the load, or is set aside whole.
 
-use std::io::{BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tempfile::NamedTempFile;
 
+use super::draft::Draft;
 use super::source::Flaw;
 
 pub struct Rejects {
     most: Option<u64>,
-    file: Option<(PathBuf, BufWriter<NamedTempFile>)>,
+    file: Option<RejectsFile>,
     pub count: u64,
+}
+
+struct RejectsFile {
+    path: PathBuf,
+    out: BufWriter<File>,
+    /// Not set for a device or a pipe, which is written to and never replaced.
+    draft: Option<Draft>,
+}
+
+impl RejectsFile {
+    fn open(path: &Path) -> io::Result<RejectsFile> {
+        let draft = (path.is_file() || !path.exists()).then(|| Draft::begin(path)).transpose()?;
+        let file =
+            draft.as_ref().map_or_else(|| File::create(path), |draft| draft.file.try_clone())?;
+        Ok(RejectsFile { path: path.to_owned(), out: BufWriter::new(file), draft })
+    }
 }
 
 impl Rejects {
     pub fn new(wanted: Option<&(PathBuf, u64)>, is_dry_run: bool) -> Result<Rejects> {
-        let open = |path: &Path| {
-            let draft = tempfile::Builder::new()
-                .make_in(super::folder_of(path), |name| std::fs::File::create_new(name));
-            draft
-                .map(|draft| (path.to_owned(), BufWriter::new(draft)))
-                .with_context(|| format!("cannot write {}", path.display()))
-        };
+        let open = |path: &Path| RejectsFile::open(path).with_context(|| cannot_write(path));
         let file = wanted.filter(|_| !is_dry_run).map(|(path, _)| open(path)).transpose()?;
         Ok(Rejects { most: wanted.map(|(_, most)| *most), file, count: 0 })
     }
@@ -44,22 +55,22 @@ impl Rejects {
             ),
             Some(_) => {}
         }
-        let Some((path, file)) = &mut self.file else { return Ok(()) };
+        let Some(RejectsFile { path, out, .. }) = &mut self.file else { return Ok(()) };
         let mut reject = serde_json::json!({"file": source, "line": line, "column": column, "cause": cause, "row": String::from_utf8_lossy(raw)});
         if str::from_utf8(raw).is_err() {
             reject["row_hex"] = hex::encode(raw).into();
         }
-        writeln!(file, "{reject}").with_context(|| format!("cannot write {}", path.display()))
+        writeln!(out, "{reject}").with_context(|| cannot_write(path))
     }
 
     /// Comes before the target's commit, so that no row is ever in neither place.
     pub fn keep(&mut self) -> Result<()> {
-        let Some((path, file)) = self.file.take() else { return Ok(()) };
-        let keep = || -> Result<_> {
-            let file = file.into_inner().map_err(|error| error.into_error())?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(&path)?)
-        };
-        keep().map(drop).with_context(|| format!("cannot write {}", path.display()))
+        let Some(RejectsFile { path, mut out, draft }) = self.file.take() else { return Ok(()) };
+        out.flush().with_context(|| cannot_write(&path))?;
+        draft.map_or(Ok(()), |draft| draft.publish(|| Ok(()))).with_context(|| cannot_write(&path))
     }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }

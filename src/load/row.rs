@@ -122,8 +122,8 @@ pub struct Column {
     /// As it was first spelled.
     pub name: String,
     pub kind: Kind,
-    /// It came from a source whose values have types.
-    pub is_json: bool,
+    /// SQLite keeps its numbers as numbers, and not as text.
+    pub has_types: bool,
 }
 
 impl Columns {
@@ -142,7 +142,9 @@ impl Columns {
         );
         ensure!(!name.is_empty() && !name.contains('\0'), "a column cannot be named {name:?}");
         self.by_name.insert(folded(name), self.all.len());
-        self.all.push(Column { name: name.to_owned(), kind: recipe.kind(name), is_json });
+        let kind = recipe.kind(name);
+        let has_types = kind == Kind::Number || (is_json && kind != Kind::Time);
+        self.all.push(Column { name: name.to_owned(), kind, has_types });
         Ok(self.all.len() - 1)
     }
 

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::layout::Layout;
-use super::row::{Columns, cells};
+use super::row::{Column, Columns, cells, spread};
 use super::spill::Entry;
 use super::{Load, Summary};
-use crate::facts::{Cell, Clock, Decimal, Keep, Kind, Recipe};
+use crate::facts::{Cell, Clock, Keep, Kind, Recipe};
 
 /// What comes of one copy. `place` is the number of the fact's first copy.
 pub enum Outcome<'a> {
@@ -20,13 +19,15 @@ pub enum Outcome<'a> {
     Replaced { place: u64, winner: &'a Entry },
 }
 
+/// What a target gives back for a cell that was written to it.
+pub type AsStored = for<'c> fn(Cell<'c>, &Column) -> Cell<'c>;
+
 pub struct Settler<'a> {
     keep: &'a Keep,
     recipe: &'a Recipe,
     deciding: Option<usize>,
     columns: &'a Columns,
-    /// Not set for a database.
-    layout: Option<Layout>,
+    as_stored: AsStored,
     first: Option<(Entry, bool)>,
     winner: Option<Entry>,
     differing: Vec<u64>,
@@ -37,7 +38,7 @@ impl<'a> Settler<'a> {
     pub fn new(
         Load { keep, recipe, .. }: &'a Load,
         columns: &'a Columns,
-        layout: Option<Layout>,
+        as_stored: AsStored,
     ) -> Self {
         let (deciding, differing) =
             (keep.column().and_then(|name| columns.find(name)), vec![0; columns.all.len()]);
@@ -46,7 +47,7 @@ impl<'a> Settler<'a> {
             recipe,
             deciding,
             columns,
-            layout,
+            as_stored,
             first: None,
             winner: None,
             differing,
@@ -125,29 +126,20 @@ impl<'a> Settler<'a> {
         Ok(Summary { differing_columns: counts.collect::<BTreeMap<_, _>>(), ..self.summary })
     }
 
-    /// By text, since a target may not keep a value's type.
+    /// The columns in which the target would hold one thing for `left`, and another for `right`.
     fn differences(&self, left: &str, right: &str) -> Vec<usize> {
         if left == right {
             return Vec::new();
         }
-        let mut pairs = vec![[Cell::Null, Cell::Null]; self.columns.all.len()];
-        for (side, row) in [left, right].into_iter().enumerate() {
-            cells(row).for_each(|(column, cell)| pairs[column][side] = cell);
-        }
-        let is_same = |column: usize, pair: &[Cell; 2]| match pair {
-            [Cell::Json(left), Cell::Json(right)] if left != right => {
-                Decimal::parse(left).is_some_and(|left| Some(left) == Decimal::parse(right))
-            }
-            [left, right] if self.columns.all[column].kind == Kind::Number && left.is_blank() => {
-                right.is_blank()
-            }
-            [left, right] if self.layout == Some(Layout::JsonLines) => left == right,
-            [left, right] => {
-                // A CSV file cannot tell null from empty text.
-                left.text() == right.text()
-                    && (self.layout.is_some() || (*left == Cell::Null) == (*right == Cell::Null))
-            }
-        };
-        (0..pairs.len()).filter(|column| !is_same(*column, &pairs[*column])).collect()
+        let [left, right] = [left, right].map(|row| {
+            let mut slots = vec![Cell::Null; self.columns.all.len()];
+            spread(row, &mut slots);
+            slots.into_iter().zip(&self.columns.all).map(|(cell, column)| {
+                let is_no_number = column.kind == Kind::Number && cell.is_blank();
+                (self.as_stored)(if is_no_number { Cell::Null } else { cell }, column)
+            })
+        });
+        let pairs = left.zip(right).enumerate();
+        pairs.filter(|(_, (left, right))| left != right).map(|(column, _)| column).collect()
     }
 }

@@ -10,8 +10,6 @@ use std::thread::{self, JoinHandle};
 
 use super::row::Key;
 
-/// How much is sorted in memory at a time.
-const RUN_BYTES: usize = if cfg!(test) { 1 << 9 } else { 24 << 20 };
 /// So many runs are merged into one, so that memory and open files stay bounded.
 const MOST_RUNS: usize = if cfg!(test) { 3 } else { 200 };
 const BUFFER_BYTES: usize = 64 << 10;
@@ -70,6 +68,7 @@ impl Playback {
 /// Sorts any number of entries in a fixed amount of memory.
 pub struct Sorter {
     folder: PathBuf,
+    run_bytes: usize,
     filling: Run,
     spilling: Option<JoinHandle<io::Result<(Playback, Run)>>>,
     runs: Vec<Playback>,
@@ -98,9 +97,11 @@ impl Run {
 }
 
 impl Sorter {
-    pub fn new(folder: &Path) -> Sorter {
+    /// It holds two runs in memory: one fills while the other is sorted.
+    pub fn new(folder: &Path, run_bytes: usize) -> Sorter {
         Sorter {
             folder: folder.to_owned(),
+            run_bytes: if cfg!(test) { 1 << 9 } else { run_bytes },
             filling: Run::default(),
             spilling: None,
             runs: Vec::new(),
@@ -109,9 +110,14 @@ impl Sorter {
 
     pub fn push(&mut self, key: &Key, number: u64, row: &str) -> io::Result<()> {
         let Run { rows, index } = &mut self.filling;
+        if index.capacity() == 0 {
+            // Room that is never used costs nothing, but each step of growing leaves a copy behind.
+            rows.reserve(self.run_bytes);
+            index.reserve(self.run_bytes / size_of::<Key>());
+        }
         index.push((*key, number, rows.len() as u32, (rows.len() + row.len()) as u32));
         rows.push_str(row);
-        if rows.len() + size_of_val(&index[..]) >= RUN_BYTES {
+        if rows.len() + size_of_val(&index[..]) >= self.run_bytes {
             let spare = self.await_spill()?;
             let (full, folder) = (std::mem::replace(&mut self.filling, spare), self.folder.clone());
             self.spilling = Some(thread::spawn(move || full.spill(&folder)));

@@ -218,3 +218,80 @@ fn no_value_is_lost_to_a_name_a_type_or_an_earlier_load_s_options() {
     load("iso.csv --into iso.db").exits(0);
     load("iso.csv --into iso.db --time-format %Y-%d-%m").cannot_run("on another day");
 }
+
+#[test]
+fn a_later_load_s_options_leave_stored_rows_as_they_are() {
+    let desk = Desk::new();
+    counts(desk.write("a.csv", "k,v\n1, \n"), "a.csv --key k --into t.jsonl");
+    let before = desk.read("t.jsonl");
+    counts(desk.write("b.csv", "k,v\n2, \n"), "b.csv --key k --into t.jsonl --number v");
+    assert!(desk.read("t.jsonl").strip_prefix(&before).unwrap().ends_with("\"v\":null}\n"));
+}
+
+/// Loads each pair of spellings at once, twice, and one by one. `held` tells what a target holds.
+fn the_last_spelling_stays(
+    desk: &Desk,
+    target: impl Fn(&str) -> String,
+    held: impl Fn(&str) -> Vec<String>,
+) {
+    let values = [
+        "1",
+        "1.0",
+        "1.00",
+        "1e0",
+        "\"1\"",
+        "true",
+        "\"true\"",
+        "null",
+        "\"\"",
+        "0.1000000000000000000001",
+    ];
+    let pairs = || values.iter().flat_map(|first| values.iter().map(move |last| [first, last]));
+    for (side, name) in ["first.jsonl", "last.jsonl"].into_iter().enumerate() {
+        let lines =
+            pairs().enumerate().map(|(k, pair)| format!("{{\"k\":{k},\"v\":{}}}\n", pair[side]));
+        desk.write(name, lines.collect::<String>());
+    }
+    // A column that came from CSV is text in SQLite.
+    desk.write("text.csv", "k,v\nx,\n").write("typed.jsonl", "{\"k\":\"x\",\"v\":\"\"}");
+    for start in ["text.csv", "typed.jsonl"] {
+        let name = |way: &str| format!("{}_{way}", &start[..4]);
+        let load = |files: &str, way: &str| {
+            counts(
+                desk,
+                &format!("{start} {files} --key k --keep last --into {}", target(&name(way))),
+            )
+        };
+        load("last.jsonl", "alone");
+        load("first.jsonl last.jsonl", "together");
+        assert_eq!(held(&name("together")), held(&name("alone")), "{start}");
+        assert_eq!(load("first.jsonl last.jsonl", "together")[2], 0, "{start}");
+        load("first.jsonl", "apart");
+        load("last.jsonl", "apart");
+        assert_eq!(held(&name("apart")), held(&name("alone")), "{start}");
+    }
+}
+
+#[test]
+fn a_copy_that_differs_only_in_a_value_s_spelling_or_type_still_wins() {
+    let desk = Desk::new();
+    for kind in ["csv", "jsonl"] {
+        let file = |name: &str| format!("{name}.{kind}");
+        the_last_spelling_stays(&desk, file, |name| vec![desk.read(&file(name))]);
+    }
+    let held = |name: &str| query(&desk, &format!("SELECT quote(v) FROM {name} ORDER BY fact_key"));
+    the_last_spelling_stays(&desk, |name| format!("t.db --table {name}"), held);
+}
+
+#[test]
+#[ignore = "needs a PostgreSQL server, named by SAMEKEY_POSTGRES"]
+fn and_so_it_does_in_postgresql() {
+    let url = std::env::var("SAMEKEY_POSTGRES").unwrap();
+    let table = |name: &str| format!("{name}_{}", std::process::id());
+    let held = |name: &str| {
+        let mut client = postgres::Client::connect(&url, postgres::NoTls).unwrap();
+        let select = format!("SELECT quote_nullable(v) FROM {} ORDER BY fact_key", table(name));
+        client.query(&select, &[]).unwrap().iter().map(|row| row.get(0)).collect()
+    };
+    the_last_spelling_stays(&Desk::new(), |name| format!("{url} --table {}", table(name)), held);
+}

@@ -78,9 +78,8 @@ fn a_full_disk_leaves_the_target_as_it_was() {
         // The first stops the rows on their way, and the second only as the target is written.
         for kib in [1_000, 15_400] {
             let mut shell = desk.command("bash");
-            let script = format!(
-                "trap '' XFSZ; ulimit -f {kib}; exec \"$0\" load big.csv --key k --into {target}"
-            );
+            let script =
+                format!("ulimit -f {kib}; exec \"$0\" load big.csv --key k --into {target}");
             crate::support::Ran::of(
                 shell.args(["-c", &script, env!("CARGO_BIN_EXE_samekey")]),
                 b"",
@@ -93,4 +92,41 @@ fn a_full_disk_leaves_the_target_as_it_was() {
             );
         }
     }
+}
+
+#[test]
+fn nothing_that_a_load_writes_can_be_named_for_another_use() {
+    let desk = Desk::new();
+    counts(desk.write("e.csv", "k\n1\n"), "e.csv --key k --into t.csv");
+    let before = ["t.csv", "t.csv.samekey.json"].map(|name| desk.read(name));
+    for name in ["t.csv.partial", "t.csv.samekey.json", "./t.csv.samekey.json.partial"] {
+        let load = |more: String| desk.samekey(&format!("load e.csv --key k --into t.csv {more}"));
+        load(format!("--rejects {name}")).cannot_run("is named twice");
+        load(name.to_owned()).cannot_run("is named twice");
+        load(format!("--report json={name}")).cannot_run("would overwrite");
+    }
+    desk.samekey("load e.csv --key k --into t.db --rejects t.db-journal").cannot_run("named twice");
+    desk.samekey("load bad.partial --key k --into t.db --rejects bad").cannot_run("named twice");
+    assert_eq!(["t.csv", "t.csv.samekey.json"].map(|name| desk.read(name)), before);
+}
+
+#[test]
+fn what_a_killed_load_left_of_its_rejects_is_taken_over() {
+    let desk = Desk::new();
+    desk.write("e.csv", "k\nx\n").write("bad.jsonl.partial", "left\n".repeat(100));
+    counts(&desk, "e.csv --key k --number k --into t.csv --rejects bad.jsonl");
+    assert_eq!(desk.read("bad.jsonl").lines().count(), 1);
+    assert!(!desk.path("bad.jsonl.partial").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn rejects_may_go_to_a_pipe() {
+    let desk = Desk::new();
+    assert!(desk.write("e.csv", "k\nx\n").command("mkfifo").arg("bad").status().unwrap().success());
+    let pipe = desk.path("bad");
+    let reader = thread::spawn(move || std::fs::read_to_string(pipe).unwrap());
+    counts(&desk, "e.csv --key k --number k --into t.csv --rejects bad");
+    assert!(!desk.path("bad").is_file());
+    assert!(reader.join().unwrap().contains("\"row\":\"x"));
 }

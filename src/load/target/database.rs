@@ -8,9 +8,9 @@ use std::thread;
 use anyhow::Result;
 
 use super::Target;
-use crate::facts::{Kind, folded};
+use crate::facts::{Cell, Kind, folded};
 use crate::load::keying::{Fact, Keyed};
-use crate::load::row::{Columns, KEY_COLUMN, Key};
+use crate::load::row::{Column, Columns, KEY_COLUMN, Key};
 use crate::load::settle::{Outcome, Settler};
 use crate::load::spill::{Entry, Merge, Sorter};
 use crate::load::stamp::Stamp;
@@ -19,6 +19,7 @@ use crate::load::{Load, Summary};
 pub const STAMPS: &str = "samekey_recipes";
 const BATCH_ROWS: usize = if cfg!(test) { 3 } else { 4_096 };
 const BATCH_BYTES: usize = 4 << 20;
+const SORTED_BYTES: usize = 24 << 20;
 
 /// A table that exists.
 pub struct Found {
@@ -28,6 +29,8 @@ pub struct Found {
 }
 
 pub trait Engine {
+    /// What `fetch` gives for a cell that `write` was given.
+    fn as_stored<'c>(cell: Cell<'c>, column: &Column) -> Cell<'c>;
     /// Starts the transaction. One that writes waits for any other load.
     fn begin(&mut self, writes: bool) -> Result<()>;
     fn find(&mut self) -> Result<Option<Found>>;
@@ -57,7 +60,7 @@ impl<E: Engine> Database<E> {
         engine.begin(false)?;
         adopt(engine.find()?.as_ref(), load, columns)?;
         engine.end(false)?;
-        Ok(Database { engine, sorter: Sorter::new(spill), count: 0 })
+        Ok(Database { engine, sorter: Sorter::new(spill, SORTED_BYTES), count: 0 })
     }
 }
 
@@ -69,6 +72,7 @@ fn adopt(found: Option<&Found>, load: &Load, columns: &mut Columns) -> Result<St
     for (name, declared) in found.columns.iter().filter(|(name, _)| name != KEY_COLUMN) {
         let column = columns.add(name, &load.recipe, false)?;
         columns.all[column].name.clone_from(name);
+        columns.all[column].has_types = declared.is_empty();
         // Then a value that is no number is a bad row, with its place, and not the server's error.
         if declared == "numeric"
             && !load.recipe.fields.iter().any(|field| folded(field) == folded(name))
@@ -108,7 +112,7 @@ impl<E: Engine> Target for Database<E> {
         let known: Vec<_> =
             names.filter_map(|(name, _)| Some((columns.find(name)?, name.as_str()))).collect();
 
-        let (mut settler, mut facts) = (Settler::new(load, columns, None), Vec::new());
+        let (mut settler, mut facts) = (Settler::new(load, columns, E::as_stored), Vec::new());
         let collect = |facts: &mut Vec<Entry>, outcome: Outcome| {
             if let (true, Outcome::Inserted(fact) | Outcome::Replaced { winner: fact, .. }) =
                 (writes, outcome)

@@ -1,7 +1,6 @@
 //! Where facts are kept.
 
 mod database;
-mod draft;
 mod file;
 mod postgres;
 mod postgres_tls;
@@ -14,8 +13,9 @@ use anyhow::{Result, bail};
 
 use super::keying::Keyed;
 use super::layout::Layout;
+use super::paths::folder_of;
 use super::row::Columns;
-use super::{Load, Summary, folder_of};
+use super::{Load, Summary};
 use database::Database;
 
 pub trait Target {

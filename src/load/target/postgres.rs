@@ -51,6 +51,13 @@ impl Postgres {
 }
 
 impl Engine for Postgres {
+    fn as_stored<'c>(cell: Cell<'c>, _: &Column) -> Cell<'c> {
+        match cell {
+            Cell::Json(text) => Cell::Text(text),
+            other => other,
+        }
+    }
+
     fn begin(&mut self, writes: bool) -> Result<()> {
         // A stricter level would not see what the load before this one wrote while it waited.
         let writing =

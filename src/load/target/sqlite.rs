@@ -43,6 +43,17 @@ impl Sqlite {
 }
 
 impl Engine for Sqlite {
+    fn as_stored<'c>(cell: Cell<'c>, column: &Column) -> Cell<'c> {
+        match &cell {
+            Cell::Json(_) => {
+                let back = fetched(stored(&cell, column.kind, !column.has_types));
+                let text = back.text().to_owned().into();
+                if matches!(back, Cell::Json(_)) { Cell::Json(text) } else { Cell::Text(text) }
+            }
+            _ => cell,
+        }
+    }
+
     fn begin(&mut self, writes: bool) -> Result<()> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
             | OpenFlags::SQLITE_OPEN_CREATE
@@ -87,15 +98,11 @@ impl Engine for Sqlite {
             [&self.table, stamp],
         )?;
         let mut is_text = Vec::new();
-        for Column { name, kind, is_json } in &columns.all {
+        for Column { name, has_types, .. } in &columns.all {
             let known =
                 found.iter().flat_map(|found| &found.columns).find(|(known, _)| known == name);
             // With no type, a value keeps its own. NUMERIC would round a long decimal.
-            let declared = if *kind == Kind::Number || (*is_json && *kind != Kind::Time) {
-                ""
-            } else {
-                "TEXT"
-            };
+            let declared = if *has_types { "" } else { "TEXT" };
             if known.is_none() {
                 connection.execute(
                     &format!("ALTER TABLE {table} ADD COLUMN {} {declared}", quoted(name)),
@@ -117,17 +124,7 @@ impl Engine for Sqlite {
         let pack = |stored: &rusqlite::Row| {
             let mut row = String::new();
             for (index, (column, _)) in found.iter().enumerate() {
-                let cell = match stored.get_ref(index)? {
-                    ValueRef::Null => Cell::Null,
-                    ValueRef::Integer(number) => Cell::Json(number.to_string().into()),
-                    ValueRef::Real(number) => {
-                        Cell::Json(spell_float(number).unwrap_or_default().into())
-                    }
-                    ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-                        Cell::Text(String::from_utf8_lossy(bytes))
-                    }
-                };
-                push_cell(&mut row, *column, &cell);
+                push_cell(&mut row, *column, &fetched(stored.get_ref(index)?));
             }
             Ok(row)
         };
@@ -180,6 +177,15 @@ impl Engine for Sqlite {
 
     fn end(&mut self, commits: bool) -> Result<()> {
         Ok(self.connection()?.execute_batch(if commits { "COMMIT" } else { "ROLLBACK" })?)
+    }
+}
+
+fn fetched(value: ValueRef<'_>) -> Cell<'_> {
+    match value {
+        ValueRef::Null => Cell::Null,
+        ValueRef::Integer(number) => Cell::Json(number.to_string().into()),
+        ValueRef::Real(number) => Cell::Json(spell_float(number).unwrap_or_default().into()),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Cell::Text(String::from_utf8_lossy(bytes)),
     }
 }
 

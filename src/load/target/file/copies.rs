@@ -39,7 +39,12 @@ impl Copy<'_> {
 
 impl Copies {
     pub fn new(spill: &Path) -> Copies {
-        Copies { recent: Recent::new(), recent_since: 0, sorter: Sorter::new(spill), count: 0 }
+        Copies {
+            recent: Recent::new(),
+            recent_since: 0,
+            sorter: Sorter::new(spill, super::SORTED_BYTES),
+            count: 0,
+        }
     }
 
     /// Writes each fact that is not known to be a copy, and sets the others aside.
@@ -95,6 +100,7 @@ impl Copies {
             };
             sort(&mut self.sorter, key, self.recent_since, Some(offset), line)?;
         }
+        drop(self.recent);
         self.sorter.sorted()
     }
 }

@@ -11,9 +11,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Target;
-use super::draft::{Draft, beside};
+use crate::load::draft::Draft;
 use crate::load::keying::{Bad, Keyed, Keyer};
 use crate::load::layout::Layout;
+use crate::load::paths::sidecar_of;
 use crate::load::row::{Columns, Key, cells};
 use crate::load::settle::{Outcome, Settler};
 use crate::load::source::{self, Dialect, Flaw, Purpose};
@@ -23,7 +24,8 @@ use crate::load::{Load, Summary};
 use copies::{Copies, Copy};
 use lines::Lines;
 
-const SIDECAR: &str = ".samekey.json";
+/// Less than for a database, since the recent keys take most of the memory.
+const SORTED_BYTES: usize = 12 << 20;
 /// Stands for the offset of a copy that was set aside.
 const NOT_WRITTEN: u64 = u64::MAX;
 
@@ -55,7 +57,7 @@ impl FileTarget {
             None => tempfile::tempfile_in(spill)?,
         };
         let mut target = FileTarget {
-            sidecar: beside(&path.canonicalize().unwrap_or_else(|_| path.to_owned()), SIDECAR),
+            sidecar: sidecar_of(path),
             layout,
             lines: Lines::new(file, layout, draft.is_some())?,
             draft,
@@ -109,7 +111,7 @@ impl Target for FileTarget {
     ) -> Result<Summary> {
         let FileTarget { layout, mut lines, copies, stored, stored_end, spill, .. } = *self;
         // Under one key, edits sort by the offset of the line that they change.
-        let (mut edits, mut total) = (Sorter::new(&spill), lines.count);
+        let (mut edits, mut total) = (Sorter::new(&spill, SORTED_BYTES), lines.count);
         let mut emit = |outcome: Outcome| {
             let mut line = String::new();
             let offset = match outcome {
@@ -127,7 +129,7 @@ impl Target for FileTarget {
             Ok(edits.push(&Key::default(), offset, &line)?)
         };
         let (mut settler, mut read) =
-            (Settler::new(load, columns, Some(layout)), layout.reader(columns));
+            (Settler::new(load, columns, layout.as_stored()), layout.reader(columns));
         let (mut copies, mut picker) = (copies.sorted(&mut lines)?, lines.picker(false)?);
         let (mut sorted, mut entry) = (Entry::default(), Entry::default());
         while copies.next_into(&mut sorted)? {

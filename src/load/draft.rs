@@ -1,11 +1,12 @@
 //! The next version of a file. It takes the file's place all at once, and is the lock on it.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
+
+use super::paths::{draft_of, folder_of, resolved};
 
 pub struct Draft {
     pub file: File,
@@ -14,15 +15,10 @@ pub struct Draft {
     target: Option<PathBuf>,
 }
 
-pub fn beside(path: &Path, suffix: &str) -> PathBuf {
-    OsString::from_iter([path.as_os_str(), suffix.as_ref()]).into()
-}
-
 impl Draft {
     /// Waits for any other load of `target`. What a killed one left is taken over.
     pub fn begin(target: &Path) -> io::Result<Draft> {
-        let target = target.canonicalize().unwrap_or_else(|_| target.to_owned());
-        let path = beside(&target, ".partial");
+        let (target, path) = (resolved(target), draft_of(target));
         loop {
             let file =
                 File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
@@ -45,7 +41,7 @@ impl Draft {
         self.target.iter().try_for_each(|target| fs::rename(&self.path, target))?;
         self.target = None;
         // Not every system can sync a folder.
-        let _ = File::open(crate::load::folder_of(&self.path)).and_then(|folder| folder.sync_all());
+        let _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
         Ok(())
     }
 }
