@@ -34,6 +34,7 @@ UNITS = among(["--lib"], "test(/^(law|hunt|grade)::/)")
 HUNTS = among(["--tests"], "test(/^(law|hunt|replay)::/) | binary(mutants) | binary(contract)")
 GRADES = among(["--lib", "--test=cli"], "test(/^(grade|blame|class|grade_tests|load_lab)::/)")
 SCORING = ["src/grade/blame/**", "src/grade/**/marks.rs", "src/grade/points.rs", "src/grade/rubric.rs"]
+TESTS = ["src/law/tests/**", "src/hunt/tests/**", "src/grade/checks/**"]
 PARTS = [
     Part("laws", ["src/law/**"], [UNITS, HUNTS]),
     Part("shrinking", ["src/hunt/**"], [UNITS, HUNTS]),
@@ -51,17 +52,20 @@ def mutants(arguments: Sequence[str]) -> str:
 
 def audit(part: Part, shard: str, extra: Sequence[str]) -> dict[str, str]:
     """Each mutant's outcome, by its name."""
-    files = [f"--file={glob}" for glob in part.files]
-    names = mutants(["--list", "--sharding=round-robin", f"--shard={shard}", *files]).splitlines()
-    outcomes = dict.fromkeys(names, "missed")
+    files = [*(f"--file={glob}" for glob in part.files), *(f"--exclude={glob}" for glob in TESTS)]
+    chosen = ["--sharding=round-robin", f"--shard={shard}"]
+    outcomes = dict.fromkeys(mutants(["--list", *files, *chosen]).splitlines(), "missed")
+    left = list(outcomes)
     for arguments in part.passes:
-        left = [name for name, outcome in outcomes.items() if outcome == "missed"]
-        if not left:
-            break
-        mutants([*extra, *files, *(f"--re=^{re.escape(name)}$" for name in left), *arguments])
+        mutants([*extra, *files, *chosen, *arguments])
         for outcome in OUTCOMES:
             found = (ROOT / "mutants.out" / f"{outcome}.txt").read_text().splitlines()
             outcomes.update((name, outcome) for name in found if name in left)
+        left = [name for name in left if outcomes[name] == "missed"]
+        if not left:
+            break
+        # This also lets in every mutant that deletes a field. Those are run, but not counted.
+        chosen = [f"--re=^{re.escape(name)}$" for name in left]
     return outcomes
 
 
