@@ -5,7 +5,7 @@
 //! change is kept only if it makes the case smaller in one fixed order, so equal faults meet at one
 //! witness.
 
-mod size;
+pub(super) mod size;
 mod slot;
 mod values;
 

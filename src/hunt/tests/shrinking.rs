@@ -3,17 +3,22 @@
 use std::collections::HashSet;
 
 use crate::case::{Case, Data, Op, Reply, Scope, Through};
-use crate::hunt::shrink::shrink;
+use crate::hunt::shrink::{shrink, size::size};
 use crate::script::brief;
 use crate::testing::{json, send};
 
-/// Also gives how many cases were tried, none of them twice.
+/// Also gives how many cases were tried: none twice, and each smaller than the best before it.
 fn shrunk(case: impl Into<Case>, fails: impl Fn(&[Op]) -> bool) -> (Case, usize) {
     let (case, mut tried) = (case.into(), HashSet::new());
     assert!(fails(&case.ops));
+    let mut best = size(&case);
     let small = shrink(case, &mut |case| {
-        assert!(tried.insert(case.clone()));
-        fails(&case.ops)
+        assert!(tried.insert(case.clone()) && size(case) < best);
+        let is_kept = fails(&case.ops);
+        if is_kept {
+            best = size(case);
+        }
+        is_kept
     });
     (small, tried.len())
 }
