@@ -2,13 +2,13 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::case::{Data, Observation, Op, Outcome, RaisedKind};
+use crate::case::{Case, Data, Observation, Op, Outcome, RaisedKind};
 use crate::grade::blame::{Blame, blames, upstream};
 use crate::law::review::Review;
 use crate::law::{self, Lesson};
 use crate::mutations::{self, Mutant};
 use crate::subject::Subject;
-use crate::testing::{Tampered, raised, reference, small_cases, snapshot};
+use crate::testing::{Tampered, raised, reference, send, small_cases, snapshot};
 
 /// How many of the flaws in `step`'s cases are laid to each step, and whether `step` was seen to do
 /// right with what it got.
@@ -120,4 +120,27 @@ fn a_wrong_helper_excuses_only_what_it_accounts_for() {
     let legend =
         "Flaws excused/own, by what the helper (rows) and its caller (columns) always do.\n";
     snapshot!("blame-excused-and-own", legend.to_owned() + &lines.collect::<String>());
+}
+
+#[test]
+fn a_wrong_scoped_key_excuses_a_record_under_that_key_and_no_other() {
+    let case = Case::from([send("a", "{}", "0"), Op::Read { store: 0 }]);
+    let is_excused = |given: Data, filed_under: &str| {
+        let tamper = |op: &Op, seen: &mut Observation| match (op, &mut seen.outcome) {
+            (Op::Read { .. }, Outcome::Returned(Data::Dict(records))) => {
+                records.iter_mut().for_each(|(key, _)| *key = filed_under.to_owned());
+            }
+            _ if op.step() == Some(4) => seen.outcome = Outcome::Returned(given.clone()),
+            _ => {}
+        };
+        let subject = &mut Tampered(reference(8), tamper);
+        let review = Review::of(&case, |case| subject.observe(case)).unwrap();
+        let blames = blames(8, &case, &review, subject);
+        assert_eq!(blames.len(), 1);
+        matches!(blames[0], Blame::Inherited { step: 4, .. })
+    };
+    assert!(is_excused(Data::text("wrong"), "wrong"));
+    assert!(!is_excused(Data::text("wrong"), "another"));
+    // Nobody can say how what is not text is spelled as a key.
+    assert!(is_excused(Data::Null, "another"));
 }

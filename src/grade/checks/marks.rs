@@ -4,8 +4,7 @@ use crate::case::{Case, Data, Observation, Op, Outcome, Raised, RaisedKind};
 use crate::grade::examine::Exam;
 use crate::grade::marks::{Fault, Grade, Standing, Status, StepGrade};
 use crate::grade::points::Points;
-use crate::grade::rubric::{Hint, Rubric};
-use crate::grade::tests::marks::TestsGrade;
+use crate::grade::rubric::Rubric;
 use crate::hunt::Finding;
 use crate::law;
 use crate::submission::Language;
@@ -74,25 +73,6 @@ fn a_grade_is_the_sum_of_its_steps() {
     let grade = Grade::of(vec![graded("+xx++", ""), graded("+x+++", "points.replay = 30")]);
     assert_eq!([grade.score, grade.max_score], [27.5, 40.0].map(Points::from));
     assert_eq!((grade.percent(), grade.findings().count()), (68.75, 3));
-}
-
-#[test]
-fn the_tests_marks_are_added_to_the_answer_s_and_shown_with_them() {
-    let tests = TestsGrade {
-        cause: None,
-        score: Points::from(2.0),
-        max_score: Points::from(5.0),
-        tests: vec!["test_a".to_owned()],
-        set_aside: Vec::new(),
-        notes: Vec::new(),
-        mutants: Vec::new(),
-        predictions: Vec::new(),
-        guards_off: Vec::new(),
-        hint: Hint::Fragment,
-    };
-    let grade = json!(Grade::of(vec![graded("+x+++", "")]).with_tests(tests));
-    let told = json!([grade["score"], grade["max_score"], grade["tests"]["tests"]]);
-    assert_eq!(told, json!([9.5, 15, ["test_a"]]));
 }
 
 #[test]

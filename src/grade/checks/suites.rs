@@ -5,7 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Result;
 use serde_json::json;
 
-use crate::grade::tests::marks::{Fate, MutantGrade};
+use crate::grade::marks::{Grade, Status};
+use crate::grade::points::Points;
+use crate::grade::rubric::{Hint, Rubric};
+use crate::grade::tests::marks::{Fate, MutantGrade, TestsGrade};
 use crate::grade::tests::mutants::Target;
 use crate::grade::tests::trial::{Pool, Trial};
 use crate::mutations::Set;
@@ -96,4 +99,25 @@ fn a_prediction_is_a_test_named_after_a_worksheet_mutant() {
     assert_eq!(predicted(Set::Worksheet, &[first, kills, second]), Some((kills.to_owned(), true)));
     assert_eq!(predicted(Set::Worksheet, &["the_one.py::fails"]), None);
     assert_eq!(predicted(Set::Field, &[kills]), None);
+}
+
+#[test]
+fn a_suite_s_kills_are_counted_and_its_marks_join_the_answer_s() {
+    let tests = TestsGrade {
+        cause: None,
+        score: Points::from(2.0),
+        max_score: Points::from(4.0),
+        tests: vec!["test_a".to_owned()],
+        set_aside: Vec::new(),
+        notes: Vec::new(),
+        mutants: ["fails", "hangs", "passes", "fails"].map(|test| graded(None, &[test])).into(),
+        predictions: Vec::new(),
+        guards_off: Vec::new(),
+        hint: Hint::Fragment,
+    };
+    assert_eq!(tests.killed(), 2);
+    let rubric = Rubric::read("through = 1", None).unwrap();
+    let grade = json!(Grade::ungraded(&rubric, Status::NoAnswer, String::new()).with_tests(tests));
+    let told = json!([grade["score"], grade["max_score"], grade["tests"]["tests"]]);
+    assert_eq!(told, json!([2, 14, ["test_a"]]));
 }
