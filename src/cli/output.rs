@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
-use crate::load::paths::resolved;
+use crate::load::paths::{is_file_or_absent, resolved};
 use crate::report::terminal::uncoloured;
 
 /// The formats that one command can write.
@@ -40,8 +40,7 @@ impl<F: Formats> Output<F> {
     /// Empties the report files before the work starts. A path that cannot be written then costs no
     /// time, and a run that fails leaves no earlier "all good" behind.
     pub fn prepare<'a>(&self, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-        let place =
-            |path: &Path| Some(resolved(path)).filter(|place| place.is_file() || !place.exists());
+        let place = |path: &Path| Some(resolved(path)).filter(|place| is_file_or_absent(place));
         let mut taken: Vec<_> = inputs.into_iter().filter_map(place).collect();
         for (_, path) in &self.report {
             let is_taken = place(path).is_some_and(|place| taken.contains(&place));

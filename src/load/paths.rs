@@ -18,6 +18,11 @@ pub fn resolved(file: &Path) -> PathBuf {
     file.canonicalize().ok().or_else(unborn).unwrap_or_else(|| file.to_owned())
 }
 
+/// Not a folder, a device or a pipe.
+pub fn is_file_or_absent(path: &Path) -> bool {
+    path.is_file() || !path.exists()
+}
+
 fn beside(file: &Path, suffix: &str) -> PathBuf {
     OsString::from_iter([resolved(file).as_os_str(), suffix.as_ref()]).into()
 }
@@ -55,7 +60,7 @@ pub fn keep_apart(sources: &[PathBuf], written: &[PathBuf]) -> Result<()> {
                 || (other.is_file() && same_file::is_same_file(path, other).unwrap_or(false))
         };
         // Opening a pipe to see what it is would wait for the other end.
-        let is_file = path.is_file() || !path.exists();
+        let is_file = is_file_or_absent(path);
         let is_piped_in = || input.is_some() && input == Handle::from_path(path).ok();
         let mut others = sources.iter().chain(&written[..index]);
         ensure!(

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::draft::Draft;
+use super::paths::is_file_or_absent;
 use super::source::Flaw;
 
 pub struct Rejects {
@@ -24,7 +25,7 @@ struct RejectsFile {
 
 impl RejectsFile {
     fn open(path: &Path) -> io::Result<RejectsFile> {
-        let draft = (path.is_file() || !path.exists()).then(|| Draft::begin(path)).transpose()?;
+        let draft = is_file_or_absent(path).then(|| Draft::begin(path)).transpose()?;
         let file =
             draft.as_ref().map_or_else(|| File::create(path), |draft| draft.file.try_clone())?;
         Ok(RejectsFile { path: path.to_owned(), out: BufWriter::new(file), draft })
