@@ -1,0 +1,2 @@
+def replaces(kept, newer, keep):
+    return keep == "last"

@@ -1,0 +1,2 @@
+def instant(text):
+    return text

@@ -1,0 +1,2 @@
+def key(record):
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def fingerprint(body):
+    raise NotImplementedError
