@@ -12,7 +12,7 @@ from pathlib import Path
 import mutmut
 from measure import ROOT, build
 
-LAB = (ROOT / "mutations" / "lab.py").read_text()
+LAB = (ROOT / "src" / "labs" / "requests" / "python" / "lab.py").read_text()
 FUNCTIONS = [node for node in ast.parse(LAB).body if isinstance(node, ast.FunctionDef)]
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from measure import HYPOTHESIS, ROOT, build, cost, race
 
-LAB = ROOT / "mutations" / "lab.py"
+LAB = ROOT / "src" / "labs" / "requests" / "python" / "lab.py"
 ANSWERS = ROOT / "tests" / "answers"
 
 

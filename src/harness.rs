@@ -4,15 +4,21 @@
 
 use std::fmt;
 
-use crate::case::Lack;
-use crate::contract::Lab;
-use crate::hunt::{self, Draw, Finding};
-use crate::law;
-use crate::mutations;
-use crate::script::{self, Contrast, Rust};
-use crate::subject::InProcess;
-
-pub use crate::mutations::UnknownMutant;
+use crate::engine::case::{Case as _, within};
+use crate::engine::counterexample::Counterexample;
+use crate::engine::law::Law;
+use crate::engine::mutant::MutantSet;
+use crate::engine::strategy::Sampling;
+use crate::engine::{hunt, suggestion};
+use crate::labs::loader;
+use crate::labs::requests::adapter::InProcess;
+use crate::labs::requests::case::Case;
+use crate::labs::requests::interface::Lab;
+use crate::labs::requests::laws::STEPS;
+use crate::labs::requests::mutants::SETS;
+use crate::labs::requests::variant::{Mutant, Variant};
+use crate::labs::requests::wording::{self, Rust};
+use crate::value::data::Lack;
 
 /// Which cases to run the laws on. The default is seed 1 and 256 cases a law.
 ///
@@ -25,14 +31,14 @@ pub use crate::mutations::UnknownMutant;
 /// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Laws {
-    draw: Draw,
+    sampling: Sampling,
     has_big_integers: bool,
 }
 
 impl Laws {
     /// The same seed draws the same cases.
     pub fn seed(self, seed: u64) -> Laws {
-        Laws { draw: Draw { seed, ..self.draw }, ..self }
+        Laws { sampling: Sampling { seed, ..self.sampling }, ..self }
     }
 
     /// How many cases to draw for each law.
@@ -42,7 +48,7 @@ impl Laws {
     #[track_caller]
     pub fn cases(self, cases: u32) -> Laws {
         assert!(cases > 0, "a law needs at least one case");
-        Laws { draw: Draw { cases, ..self.draw }, ..self }
+        Laws { sampling: Sampling { cases, ..self.sampling }, ..self }
     }
 
     /// Also tries integers beyond 64 bits, which the contract asks of Python alone.
@@ -64,12 +70,13 @@ impl Laws {
     pub fn check<L: Lab>(self, step: u8, new_lab: impl FnMut() -> L) -> Result<(), BrokenLaws> {
         assert!((1..=8).contains(&step), "the steps are 1 to 8, not {step}");
         let subject = &mut InProcess(new_lab);
-        let mut findings: Vec<Finding> = Vec::new();
+        let mut findings: Vec<Counterexample<Case>> = Vec::new();
         let lacks = if self.has_big_integers { &[][..] } else { &[Lack::BigIntegers] };
-        let cases = |law| self.draw.of(law).filter_map(|case| case.within(lacks));
-        for found in
-            law::step(step).laws.iter().filter_map(|law| hunt::check(law, cases(law), subject).1)
-        {
+        let check = |law: &'static Law<Case>| {
+            let cases = law.cases(self.sampling).filter_map(|case| within(case, lacks));
+            hunt::check(&STEPS, law, cases, subject).found
+        };
+        for found in STEPS[usize::from(step) - 1].laws.iter().filter_map(check) {
             if !findings.iter().any(|known| known.law == found.law || known.case == found.case) {
                 findings.push(found);
             }
@@ -83,7 +90,7 @@ impl Laws {
 
 /// The laws that an implementation broke. It prints as a report, with a test for each.
 pub struct BrokenLaws {
-    findings: Vec<Finding>,
+    findings: Vec<Counterexample<Case>>,
     /// An expression that the user may have to adapt.
     lab: String,
 }
@@ -98,12 +105,12 @@ impl BrokenLaws {
 impl fmt::Display for BrokenLaws {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.findings.iter().try_for_each(|finding| {
-            let Contrast { expected, observed } = Contrast::of(finding);
+            let [expected, observed] = finding.contrast();
             let law = finding.law;
             writeln!(out, "\nstep {}, {}: {}", law.step, law.name, law.sentence)?;
-            writeln!(out, "  input     {}", script::brief(&finding.case))?;
+            writeln!(out, "  input     {}", finding.case.describe())?;
             writeln!(out, "  expected  {expected}\n  observed  {observed}\n")?;
-            out.write_str(&script::test(&Rust::of_lab(&self.lab), law.name, finding))
+            out.write_str(&wording::test(&Rust::of_lab(&self.lab), law.name, finding))
         })
     }
 }
@@ -122,8 +129,8 @@ pub fn mutant_ids() -> impl Iterator<Item = &'static str> {
     lab_mutants().map(|mutant| mutant.id)
 }
 
-fn lab_mutants() -> impl Iterator<Item = &'static mutations::Mutant> {
-    mutations::all().filter(|mutant| mutant.set() != mutations::Set::Loader)
+fn lab_mutants() -> impl Iterator<Item = &'static Mutant> {
+    SETS.iter().flat_map(MutantSet::mutants)
 }
 
 /// The reference with one fragment broken.
@@ -131,12 +138,36 @@ fn lab_mutants() -> impl Iterator<Item = &'static mutations::Mutant> {
 /// # Errors
 /// If no mutant in this build has that id.
 pub fn mutant(id: &str) -> Result<impl Lab + use<>, UnknownMutant> {
-    mutations::find_among(id, lab_mutants).map(mutations::Mutant::lab)
+    let found = lab_mutants().find(|mutant| mutant.id == id);
+    found
+        .map(|mutant| Variant::new(&mutant.rust))
+        .ok_or_else(|| UnknownMutant { id: id.to_owned() })
 }
+
+/// No mutant in this build has the id that was asked for. The message names the nearest that does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownMutant {
+    id: String,
+}
+
+impl fmt::Display for UnknownMutant {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let id = &self.id;
+        match loader::mutants::SET.mutants().any(|mutant| mutant.id == id) {
+            true => write!(
+                out,
+                "{id} is a mutant of the loader, which `samekey hunt --mutant {id}` runs"
+            ),
+            false => out.write_str(&suggestion::no_mutant_named(id, mutant_ids())),
+        }
+    }
+}
+
+impl std::error::Error for UnknownMutant {}
 
 /// Runs every law on an implementation of [`Lab`], as one `#[test]` for each step.
 ///
-/// The expression is evaluated anew for each case. A second argument, a
+/// The expression is evaluated again for each case. A second argument, a
 /// [`Laws`](crate::harness::Laws), sets the seed and the number of cases.
 ///
 /// ```

@@ -11,68 +11,64 @@
 //! | --- | --- |
 //! | none | the eight functions, and [`lab`] |
 //! | `facts`, `load` | the modules of those names: the rules of the content-hash loader, and the loader |
-//! | `harness` | the module `harness` and the macro `laws!`, to test an implementation of your own |
+//! | `harness` | the module `harness` and the macro `laws!`, to test your own implementation of the eight functions |
 //! | `mutant-<id>`, `mutants-worksheet`, `mutants-field`, `mutants-loader` | broken variants, chosen at run time |
 //! | `cli` | the `samekey` binary |
 //!
 //! All are on by default. To use the functions alone, set `default-features = false`.
 
-mod contract;
-mod json;
-mod value;
+// Imports run down this list, and never up it.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+#[cfg(feature = "cli")]
+mod report;
+
+#[cfg(feature = "cli")]
+mod course;
+
+#[cfg(feature = "cli")]
+mod jobs;
+
+#[cfg(feature = "harness")]
+pub mod harness;
+
+#[cfg_attr(
+    not(all(
+        feature = "cli",
+        feature = "mutants-worksheet",
+        feature = "mutants-field",
+        feature = "mutants-loader"
+    )),
+    allow(unused, reason = "the binary and the mutants use the rest")
+)]
+mod labs;
+
+#[cfg(feature = "load")]
+pub mod load;
 
 #[cfg(feature = "facts")]
 pub mod facts;
-#[cfg(feature = "load")]
-pub mod load;
+
 #[cfg(feature = "load")]
 mod tls;
 
 #[cfg(feature = "harness")]
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the binary uses the rest"))]
+mod engine;
+
 #[cfg_attr(not(feature = "cli"), allow(unused, reason = "the binary uses the rest"))]
-mod case;
-#[cfg(feature = "harness")]
-pub mod harness;
-#[cfg(feature = "harness")]
-mod hunt;
-#[cfg(feature = "harness")]
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the binary uses the rest"))]
-mod law;
-#[cfg(feature = "harness")]
-#[path = "../mutations/mod.rs"]
-mod mutations;
-#[cfg(feature = "harness")]
-#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the binary uses the rest"))]
-mod script;
-#[cfg(feature = "harness")]
-mod subject;
+mod value;
 
-#[cfg(feature = "cli")]
-mod audit;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-#[cfg(feature = "cli")]
-mod grade;
-#[cfg(feature = "cli")]
-mod probe;
-#[cfg(feature = "cli")]
-mod report;
-#[cfg(feature = "cli")]
-mod sandbox;
-#[cfg(feature = "cli")]
-mod starter;
-#[cfg(feature = "cli")]
-mod submission;
 #[cfg(all(test, feature = "default"))]
-mod testing;
-#[cfg(feature = "cli")]
-mod worker;
+mod tests;
 
-pub use contract::typed::{
+pub use labs::requests::interface::{ExecuteError, Record, Records, State};
+pub use labs::requests::typed::{
     canonical, classify, execute, fingerprint, remember, replay, scoped_key, valid_key,
 };
-pub use contract::{Error, ExecuteError, MAX_DEPTH, Record, Records, State};
+pub use value::{Error, MAX_DEPTH};
 
 /// The lab in its own terms: all that is needed to implement the eight steps yourself.
 ///
@@ -80,10 +76,11 @@ pub use contract::{Error, ExecuteError, MAX_DEPTH, Record, Records, State};
 /// pass, and can be shared as a Python list can. `serde_json::Value` cannot carry the lab: its
 /// clone is deep, its map sorts, and it has no NaN, so several of the faults could not be made.
 pub mod lab {
-    pub use crate::contract::{
-        Action, ActionError, Error, ExecuteError, Lab, Record, Records, Reference, Request, State,
+    pub use crate::labs::requests::interface::{
+        Action, ActionError, Error, ExecuteError, Lab, Record, Records, Request, State,
     };
-    pub use crate::json::ParseError;
+    pub use crate::labs::requests::reference::Reference;
+    pub use crate::value::json::ParseError;
     pub use crate::value::{Dict, Integer, List, Place, Value, spell_float};
 }
 

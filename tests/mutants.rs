@@ -50,7 +50,7 @@ fn a_worksheet_file_is_the_reference_with_one_fragment_changed() {
         std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
     };
     let squeezed = |code: &str| code.replace([' ', '\n', ','], "");
-    let reference = squeezed(&read("src/contract/steps.rs"));
+    let reference = squeezed(&read("src/labs/requests/reference/steps.rs"));
     for (feature, ..) in WORKSHEET {
         let source = read(&format!(
             "mutations/worksheet/{}.rs",

@@ -1,10 +1,12 @@
 //! Step 2.
 
-use crate::contract::{Error, MAX_DEPTH, steps};
-use crate::json::Dumps;
-use crate::mutations::Fault::Canonical;
-use crate::mutations::{Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::{Error, MAX_DEPTH};
+use crate::labs::requests::reference::steps;
+use crate::labs::requests::variant::Mutant;
+use crate::labs::requests::variant::Replacement::Canonical;
 use crate::value::Value;
+use crate::value::json::Dumps;
 
 const DUMPS: Dumps = Dumps { sort_keys: true, ensure_ascii: false };
 const PYTHON_CALL: &str = "return json.dumps(body, sort_keys=True,";

@@ -1,8 +1,10 @@
 //! Steps 6 and 7.
 
-use crate::contract::{Error, Record, steps};
-use crate::mutations::Fault::{Remember, Replay};
-use crate::mutations::{Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::{Error, Record};
+use crate::labs::requests::reference::steps;
+use crate::labs::requests::variant::Mutant;
+use crate::labs::requests::variant::Replacement::{Remember, Replay};
 use crate::value::Value;
 
 pub const MUTANTS: &[Mutant] = &[

@@ -1,9 +1,13 @@
 //! Step 8.
 
-use crate::contract::{Action, Error, ExecuteError, Lab, Record, Records, Request, State, steps};
-use crate::mutations::Fault::Execute;
-use crate::mutations::adapter::Executed;
-use crate::mutations::{Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::{
+    Action, Error, ExecuteError, Lab, Record, Records, Request, State,
+};
+use crate::labs::requests::reference::steps;
+use crate::labs::requests::variant::Executed;
+use crate::labs::requests::variant::Mutant;
+use crate::labs::requests::variant::Replacement::Execute;
 use crate::value::Value;
 
 const PYTHON_SCOPE: &str = "scope = scoped_key(tenant, method, path, key)";

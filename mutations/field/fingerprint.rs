@@ -4,10 +4,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use sha2::{Digest, Sha256};
 
-use crate::contract::steps;
-use crate::json::Dumps;
-use crate::mutations::Fault::Fingerprint;
-use crate::mutations::{Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::reference::steps;
+use crate::labs::requests::variant::Mutant;
+use crate::labs::requests::variant::Replacement::Fingerprint;
+use crate::value::json::Dumps;
 
 pub const MUTANTS: &[Mutant] = &[
     Mutant {

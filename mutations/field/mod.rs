@@ -9,7 +9,7 @@ mod fingerprint;
 mod scoped_key;
 mod valid_key;
 
-use super::Mutant;
+use crate::labs::requests::variant::Mutant;
 
 pub const BY_STEP: [&[Mutant]; 6] = [
     valid_key::MUTANTS,

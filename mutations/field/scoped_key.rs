@@ -1,10 +1,12 @@
 //! Step 4.
 
-use crate::contract::{Error, Lab, steps};
-use crate::json::Dumps;
-use crate::mutations::Fault::ScopedKey;
-use crate::mutations::{Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::{Error, Lab};
+use crate::labs::requests::reference::steps;
+use crate::labs::requests::variant::Mutant;
+use crate::labs::requests::variant::Replacement::ScopedKey;
 use crate::value::Value;
+use crate::value::json::Dumps;
 
 const PYTHON_ARRAY: &str =
     r#"json.dumps([tenant, method.upper(), path, key], separators=(",", ":"))"#;

@@ -1,8 +1,10 @@
 //! Step 1.
 
-use crate::contract::{Error, steps};
-use crate::mutations::Fault::ValidKey;
-use crate::mutations::{Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::Error;
+use crate::labs::requests::reference::steps;
+use crate::labs::requests::variant::Mutant;
+use crate::labs::requests::variant::Replacement::ValidKey;
 use crate::value::Value;
 
 pub const MUTANTS: &[Mutant] = &[

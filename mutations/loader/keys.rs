@@ -2,19 +2,18 @@
 
 use sha2::{Digest, Sha256};
 
-use super::lesson::Fault::Key;
-use super::lesson::{key, recipe};
+use crate::engine::mutant::{Fragment, Mutant};
 use crate::facts::{Cell, Recipe};
-use crate::json::Dumps;
-use crate::law::facts::KEY_FIELDS;
-use crate::mutations::Fault::Loader;
-use crate::mutations::{Fragment, Mutant};
+use crate::labs::loader::model::KEY_FIELDS;
+use crate::labs::loader::reference::Replacement::{self, Key};
+use crate::labs::loader::reference::{key, recipe};
 use crate::value::Value;
+use crate::value::json::Dumps;
 
 const DUMPS: &str =
     r#"json.dumps(fact, sort_keys=True, separators=(",", ":"), ensure_ascii=False)"#;
 
-pub const MUTANTS: &[Mutant] = &[
+pub const MUTANTS: &[Mutant<Replacement>] = &[
     Mutant {
         id: "fields-delimited",
         summary: "The fields are joined with a delimiter, which can occur inside one.",
@@ -22,7 +21,7 @@ pub const MUTANTS: &[Mutant] = &[
             right: DUMPS,
             broken: r#""-".join(r"\N" if fact[name] is None else fact[name] for name in KEY_FIELDS)"#,
         },
-        rust: Loader(Key(|row| joined(row, "-"))),
+        rust: Key(|row| joined(row, "-")),
     },
     Mutant {
         id: "fields-concatenated",
@@ -31,17 +30,17 @@ pub const MUTANTS: &[Mutant] = &[
             right: DUMPS,
             broken: r#""".join(r"\N" if fact[name] is None else fact[name] for name in KEY_FIELDS)"#,
         },
-        rust: Loader(Key(|row| joined(row, ""))),
+        rust: Key(|row| joined(row, "")),
     },
     Mutant {
         id: "null-as-empty",
         summary: "Null and the empty string hash alike.",
         python: Fragment { right: "{name: value for", broken: r#"{name: value or "" for"# },
-        rust: Loader(Key(|row| {
+        rust: Key(|row| {
             key(&Value::dict(
                 KEY_FIELDS.map(|name| (name, row.at(name).as_str().unwrap_or_default().into())),
             ))
-        })),
+        }),
     },
     Mutant {
         id: "times-cut-to-millis",
@@ -50,7 +49,7 @@ pub const MUTANTS: &[Mutant] = &[
             right: r#"instant(fact["event_ts"])"#,
             broken: r#"instant(fact["event_ts"])[:23]"#,
         },
-        rust: Loader(Key(|row| {
+        rust: Key(|row| {
             let fact = fact(row)?;
             fact.set(
                 "event_ts",
@@ -63,7 +62,7 @@ pub const MUTANTS: &[Mutant] = &[
                     .into(),
             );
             hashed(&fact, true)
-        })),
+        }),
     },
     Mutant {
         id: "ingest-id-in-key",
@@ -72,24 +71,22 @@ pub const MUTANTS: &[Mutant] = &[
             right: "if name in KEY_FIELDS}",
             broken: r#"if name in (*KEY_FIELDS, "event_id")}"#,
         },
-        rust: Loader(Key(|row| {
+        rust: Key(|row| {
             let with_id = Recipe::new(KEY_FIELDS.into_iter().chain(["event_id"])).time("event_ts");
             with_id.key_of(row).or_else(|_| key(row))
-        })),
+        }),
     },
     Mutant {
         id: "fields-unsorted",
         summary: "The fields stay in the order in which the row has them.",
         python: Fragment { right: "sort_keys=True", broken: "sort_keys=False" },
-        rust: Loader(Key(|row| hashed(&fact(row)?, false))),
+        rust: Key(|row| hashed(&fact(row)?, false)),
     },
     Mutant {
         id: "times-unnormalised",
         summary: "The time is hashed as it was spelled.",
         python: Fragment { right: r#"instant(fact["event_ts"])"#, broken: r#"fact["event_ts"]"# },
-        rust: Loader(Key(|row| {
-            Recipe::new(KEY_FIELDS).key_of(row).map_err(|error| error.to_string())
-        })),
+        rust: Key(|row| Recipe::new(KEY_FIELDS).key_of(row).map_err(|error| error.to_string())),
     },
 ];
 

@@ -1,24 +1,23 @@
 //! Faults in `load`.
 
-use super::lesson::Fault::Load;
-use super::lesson::{key, load};
+use crate::engine::mutant::{Fragment, Mutant};
 use crate::facts::Keep;
-use crate::mutations::Fault::Loader;
-use crate::mutations::{Fragment, Mutant};
+use crate::labs::loader::reference::Replacement::{self, Load};
+use crate::labs::loader::reference::{key, load};
 use crate::value::Value;
 
-pub const MUTANTS: &[Mutant] = &[
+pub const MUTANTS: &[Mutant<Replacement>] = &[
     Mutant {
         id: "twins-in-batch",
         summary: "A row is checked against the table as it was, so twins in one batch are both kept.",
         python: Fragment { right: "            places[fact] = len(table)\n", broken: "" },
-        rust: Loader(Load(|table, rows, keep| {
+        rust: Load(|table, rows, keep| {
             let (known, new): (Vec<_>, Vec<_>) =
                 rows.iter().cloned().partition(|row| holds(table, row));
             load(table, &known, keep, key)?;
             table.extend(new.iter().cloned());
             Ok(new.len())
-        })),
+        }),
     },
     Mutant {
         id: "seen-cannot-win",
@@ -27,11 +26,11 @@ pub const MUTANTS: &[Mutant] = &[
             right: "for record in records:",
             broken: "for record in [r for i, r in enumerate(records) if r not in records[:i]]:",
         },
-        rust: Loader(Load(|table, rows, keep| {
+        rust: Load(|table, rows, keep| {
             let unseen =
                 rows.iter().enumerate().filter(|(index, row)| !rows[..*index].contains(row));
             load(table, &unseen.map(|(_, row)| row.clone()).collect::<Vec<_>>(), keep, key)
-        })),
+        }),
     },
     Mutant {
         id: "retry-leaves-twins",
@@ -40,21 +39,21 @@ pub const MUTANTS: &[Mutant] = &[
             right: "    for record in records:",
             broken: "    if not all(key(record) in places for record in records):\n        places = {}\n    for record in records:",
         },
-        rust: Loader(Load(|table, rows, keep| {
+        rust: Load(|table, rows, keep| {
             if rows.iter().all(|row| holds(table, row)) {
                 return load(table, rows, keep, key);
             }
             let mut apart = Vec::new();
             load(&mut apart, rows, keep, key).inspect(|_| table.append(&mut apart))
-        })),
+        }),
     },
     Mutant {
         id: "last-for-first",
         summary: "The last copy stays where the first should.",
         python: Fragment { right: r#"return rule == "last""#, broken: "return True" },
-        rust: Loader(Load(|table, rows, keep| {
+        rust: Load(|table, rows, keep| {
             load(table, rows, if *keep == Keep::First { &Keep::Last } else { keep }, key)
-        })),
+        }),
     },
     Mutant {
         id: "latest-for-earliest",
@@ -63,10 +62,10 @@ pub const MUTANTS: &[Mutant] = &[
             right: r#"new < old if rule == "min" else new > old"#,
             broken: "new > old",
         },
-        rust: Loader(Load(|table, rows, keep| match keep {
+        rust: Load(|table, rows, keep| match keep {
             Keep::Min(column) => load(table, rows, &Keep::Max(column.clone()), key),
             _ => load(table, rows, keep, key),
-        })),
+        }),
     },
 ];
 

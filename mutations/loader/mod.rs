@@ -2,18 +2,20 @@
 
 #[cfg(feature = "mutants-loader")]
 mod keys;
-pub mod lesson;
+
 #[cfg(feature = "mutants-loader")]
 mod loads;
 
-use super::Mutant;
+use crate::engine::mutant::MutantSet;
+use crate::labs::loader::reference::Replacement;
 
-/// The correct Python answer, of which each mutant's Python form is an edit.
-pub const PYTHON: &str = include_str!("load_events.py");
-
-pub const BY_STEP: &[&[Mutant]] = &[
-    #[cfg(feature = "mutants-loader")]
-    keys::MUTANTS,
-    #[cfg(feature = "mutants-loader")]
-    loads::MUTANTS,
-];
+pub const SET: MutantSet<Replacement> = MutantSet {
+    name: "loader",
+    summary: "Mistakes in loading each fact once",
+    lists: &[
+        #[cfg(feature = "mutants-loader")]
+        keys::MUTANTS,
+        #[cfg(feature = "mutants-loader")]
+        loads::MUTANTS,
+    ],
+};

@@ -1,7 +1,8 @@
 //! Step 8, with `matches!(state, State::New | State::Replay)` in the place of `state == State::New`.
 
-use crate::contract::{Error, ExecuteError, Lab, Records, Request, State};
-use crate::mutations::{Fault, Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::{Error, ExecuteError, Lab, Records, Request, State};
+use crate::labs::requests::variant::{Mutant, Replacement};
 use crate::value::Value;
 
 pub const MUTANT: Mutant = Mutant {
@@ -11,7 +12,9 @@ pub const MUTANT: Mutant = Mutant {
         right: r#"if state == "new":"#,
         broken: r#"if state in ("new", "replay"):"#,
     },
-    rust: Fault::Execute(|lab, records, request, action| execute(lab, records, request, action)),
+    rust: Replacement::Execute(|lab, records, request, action| {
+        execute(lab, records, request, action)
+    }),
 };
 
 fn execute<E>(

@@ -1,13 +1,14 @@
 //! Step 5, with `State::Replay` in the place of `State::Conflict`.
 
-use crate::contract::{Record, State};
-use crate::mutations::{Fault, Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::{Record, State};
+use crate::labs::requests::variant::{Mutant, Replacement};
 
 pub const MUTANT: Mutant = Mutant {
     id: "conflict-replayed",
     summary: "Any known key counts as a resend.",
     python: Fragment { right: r#"else "conflict""#, broken: r#"else "replay""# },
-    rust: Fault::Classify(classify),
+    rust: Replacement::Classify(classify),
 };
 
 fn classify(record: Option<&Record>, digest: &str) -> State {

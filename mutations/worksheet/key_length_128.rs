@@ -1,14 +1,15 @@
 //! Step 1, with `1..=128` in the place of `1..=64`.
 
-use crate::contract::Error;
-use crate::mutations::{Fault, Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::Error;
+use crate::labs::requests::variant::{Mutant, Replacement};
 use crate::value::Value;
 
 pub const MUTANT: Mutant = Mutant {
     id: "key-length-128",
     summary: "A key may be 128 characters long.",
     python: Fragment { right: "{1,64}", broken: "{1,128}" },
-    rust: Fault::ValidKey(valid_key),
+    rust: Replacement::ValidKey(valid_key),
 };
 
 fn valid_key(value: &Value) -> Result<String, Error> {

@@ -1,15 +1,16 @@
 //! Step 4, with `path.to_lowercase().into()` in the place of `path.into()`.
 
-use crate::contract::{Error, Lab};
-use crate::json::Dumps;
-use crate::mutations::{Fault, Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::{Error, Lab};
+use crate::labs::requests::variant::{Mutant, Replacement};
 use crate::value::Value;
+use crate::value::json::Dumps;
 
 pub const MUTANT: Mutant = Mutant {
     id: "lowercased-path",
     summary: "The path is lower-cased.",
     python: Fragment { right: "method.upper(), path,", broken: "method.upper(), path.lower()," },
-    rust: Fault::ScopedKey(scoped_key),
+    rust: Replacement::ScopedKey(scoped_key),
 };
 
 fn scoped_key(

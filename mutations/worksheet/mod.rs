@@ -17,7 +17,7 @@ mod stored_by_reference;
 #[cfg(feature = "mutant-unsorted-keys")]
 mod unsorted_keys;
 
-use super::Mutant;
+use crate::labs::requests::variant::Mutant;
 
 pub const MUTANTS: &[Mutant] = &[
     #[cfg(feature = "mutant-key-length-128")]

@@ -1,7 +1,8 @@
 //! Step 7, with `response.clone()` in the place of `response.deep_copy()`.
 
-use crate::contract::Record;
-use crate::mutations::{Fault, Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::Record;
+use crate::labs::requests::variant::{Mutant, Replacement};
 use crate::value::Value;
 
 pub const MUTANT: Mutant = Mutant {
@@ -11,7 +12,7 @@ pub const MUTANT: Mutant = Mutant {
         right: r#"copy.deepcopy(record["response"])"#,
         broken: r#"record["response"]"#,
     },
-    rust: Fault::Replay(replay),
+    rust: Replacement::Replay(replay),
 };
 
 fn replay(record: &Record) -> Value {

@@ -1,14 +1,15 @@
 //! Step 6, with `response.clone()` in the place of `response.deep_copy()`.
 
-use crate::contract::{Error, Record, Records};
-use crate::mutations::{Fault, Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::{Error, Record, Records};
+use crate::labs::requests::variant::{Mutant, Replacement};
 use crate::value::Value;
 
 pub const MUTANT: Mutant = Mutant {
     id: "stored-by-reference",
     summary: "The record holds the caller's own response.",
     python: Fragment { right: "copy.deepcopy(response)", broken: "response" },
-    rust: Fault::Remember(remember),
+    rust: Replacement::Remember(remember),
 };
 
 fn remember(records: &mut Records, key: &str, digest: &str, response: &Value) -> Result<(), Error> {

@@ -1,15 +1,16 @@
 //! Step 2, with `sort_keys: false` in the place of `sort_keys: true`.
 
-use crate::contract::Error;
-use crate::json::Dumps;
-use crate::mutations::{Fault, Fragment, Mutant};
+use crate::engine::mutant::Fragment;
+use crate::labs::requests::interface::Error;
+use crate::labs::requests::variant::{Mutant, Replacement};
 use crate::value::Value;
+use crate::value::json::Dumps;
 
 pub const MUTANT: Mutant = Mutant {
     id: "unsorted-keys",
     summary: "Members stay in the order in which they were added.",
     python: Fragment { right: "sort_keys=True", broken: "sort_keys=False" },
-    rust: Fault::Canonical(canonical),
+    rust: Replacement::Canonical(canonical),
 };
 
 fn canonical(body: &Value) -> Result<String, Error> {

@@ -7,20 +7,21 @@ use clap::{Args, ValueEnum};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use super::grading::Confining;
-use super::options::{DrawOptions, Gate};
+use super::grading::SandboxOptions;
+use super::options::{Gate, SamplingOptions};
 use super::output::{Output, write_file};
 use super::{Verdict, input};
-use crate::audit::accept::AcceptList;
-use crate::audit::outcomes::{self, Mutation, Summary};
-use crate::audit::{ANSWER, Auditor, Explanation};
-use crate::grade::rubric::Limits;
-use crate::hunt::Draw;
+use crate::course::rubric::Limits;
+use crate::engine::runtimes::Runtimes;
+use crate::engine::strategy::Sampling;
+use crate::engine::submission::Submission;
+use crate::jobs::audit::accept::AcceptList;
+use crate::jobs::audit::outcomes::{self, Mutation, Summary};
+use crate::jobs::audit::{ANSWER, Auditor, Explanation, LAB};
+use crate::jobs::edit::Edit;
 use crate::report::audit::{Audit, Row, Status};
-use crate::report::board::{Edit, markdown, stryker};
-use crate::report::{self, grade, html};
-use crate::submission::Submission;
-use crate::worker::rust::{Scaffold, sources};
+use crate::report::matrix::{markdown, stryker};
+use crate::report::{self, html};
 
 const USUAL_ACCEPT_LIST: &str = "samekey-accept.toml";
 /// Hidden, and so not among a submission's files.
@@ -41,13 +42,13 @@ pub struct Arguments {
     #[arg(last = true, value_name = "ARGS")]
     passed_on: Vec<String>,
     #[command(flatten)]
-    draw: DrawOptions,
+    sampling: SamplingOptions,
     #[command(flatten)]
     gate: Gate,
     #[command(flatten)]
     output: Output<Format>,
     #[command(flatten)]
-    confining: Confining,
+    sandbox: SandboxOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -87,10 +88,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments.output.prepare(inputs.iter().map(PathBuf::as_path))?;
 
     let mutations = mutations(arguments, root, &sources)?;
-    let policy = arguments.confining.policy(Limits::default())?;
-    let scaffold = Scaffold::prepare(sources::WORKER, &policy)?;
-    let draw = arguments.draw.or(Draw::default());
-    let auditor = Auditor::new(&scaffold, &sources, draw)?;
+    let policy = arguments.sandbox.policy(Limits::default())?;
+    let runtimes = Runtimes::new(LAB, policy, None, None);
+    let sampling = arguments.sampling.or(Sampling::default());
+    let auditor = Auditor::new(runtimes.answer_builder()?, &sources, sampling)?;
     let progress = ProgressBar::new(mutations.len() as u64);
     let rows = mutations
         .par_iter()
@@ -107,16 +108,16 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         accepted.accept.iter().map(|entry| entry.mutant.as_str()).filter(|name| !is_used(name));
     let notes = unused
         .map(|name| format!("The accept-list's {name:?} quiets nothing."))
-        .chain(grade::guards(&policy.guards_off(root)))
+        .chain(report::guards(&runtimes.policy.guards_off(root)))
         .collect();
-    let audit = Audit { seed: draw.seed, cases: auditor.cases(), mutants, notes };
+    let audit = Audit { seed: sampling.seed, cases: auditor.cases(), mutants, notes };
     ensure!(audit.viable() > 0, "none of the mutants builds, so nothing was audited");
     arguments.output.emit(|format| match format {
         Format::Text => audit.text(),
         Format::Json => report::json(&audit),
-        Format::Html => html::board::page(&audit.board()),
-        Format::Stryker => stryker::report(&audit.board()),
-        Format::Markdown => markdown::summary(&audit.board()),
+        Format::Html => html::matrix::page(&audit.matrix()),
+        Format::Stryker => stryker::report(&audit.matrix()),
+        Format::Markdown => markdown::summary(&audit.matrix()),
         Format::Tests => audit.tests(),
     })?;
     Ok(arguments.gate.verdict(audit.percent()))

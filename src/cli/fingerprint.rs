@@ -6,8 +6,9 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::{Verdict, input, output};
-use crate::contract::{Lab, Reference};
-use crate::json::{ParseError, Parser};
+use crate::labs::requests::interface::Lab;
+use crate::labs::requests::reference::Reference;
+use crate::value::json::{ParseError, Parser};
 
 #[derive(Args)]
 pub struct Arguments {

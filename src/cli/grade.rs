@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
 use super::Verdict;
-use super::grading::{Marking, Running, Work};
+use super::grading::{Marking, Running};
 use super::options::Gate;
 use super::output::{Output, write_file};
-use crate::grade::Grader;
-use crate::grade::marks::{Grade, Status};
+use crate::engine::materials::Language;
+use crate::engine::submission::Submission;
+use crate::jobs::grade::{Grade, Grader, Status};
 use crate::report;
-use crate::submission::{Language, Submission};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -44,18 +44,18 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments
         .output
         .prepare(arguments.path.iter().chain(&arguments.marking.rubric).map(PathBuf::as_path))?;
-    let grader =
-        arguments.marking.grader(arguments.marking.rubric()?, &arguments.running, Work::Answer)?;
+    let rubric = arguments.marking.rubric()?;
+    let grader = arguments.marking.grader(&rubric, &arguments.running, true)?;
     let grade = grade(&grader, arguments.path.as_deref())?;
-    for fault in grade.findings() {
+    for finding in grade.findings() {
         if let Some(folder) = &arguments.save_witnesses {
             write_file(
-                &folder.join(format!("{}.json", fault.evidence.law)),
-                fault.evidence.witness.json(),
+                &folder.join(format!("{}.json", finding.evidence.law)),
+                finding.evidence.witness.json(),
             )?;
         }
     }
-    let feedback = grader.rubric.feedback;
+    let feedback = rubric.feedback;
     arguments.output.emit(|format| match format {
         Format::Text => report::grade::text(&grade, feedback),
         Format::Json => report::json(&grade),
@@ -67,12 +67,16 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
 fn grade(grader: &Grader, path: Option<&Path>) -> Result<Grade> {
     let Some(path) = path else {
-        let command = grader.workshop.command.as_ref().context("give a path or --command")?;
-        return grader.examine(&command.launch(None)?, Language::Other, Path::new(""));
+        let command = grader.runtimes.command.as_ref().context("give a path or --command")?;
+        return grader.grade_answer(
+            &command.launch(grader.runtimes.lab.materials(), None)?,
+            Language::Other,
+            Path::new(""),
+        );
     };
     path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
     match Submission::open(path) {
         Ok(submission) => grader.grade(&submission, path),
-        Err(cause) => Ok(Grade::ungraded(&grader.rubric, Status::Refused, format!("{cause:#}"))),
+        Err(cause) => Ok(grader.ungraded(Status::Refused, format!("{cause:#}"))),
     }
 }

@@ -9,17 +9,16 @@ use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Verdict;
-use super::grading::{Marking, Running, Work};
+use super::grading::{Marking, Running};
 use super::options::Gate;
 use super::output::{Output, tell, write_file};
-use crate::grade::Grader;
-use crate::grade::marks::{Grade, Status};
+use crate::course::roster::{self, Student};
+use crate::engine::submission::Submission;
+use crate::engine::submission::tree::Tree;
+use crate::jobs::grade::{Grade, Grader, Status};
 use crate::report::class::{Class, Row};
 use crate::report::terminal::{inert, uncoloured};
 use crate::report::{self, html};
-use crate::submission::Submission;
-use crate::submission::roster::{self, Student};
-use crate::submission::tree::Tree;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -62,8 +61,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments.output.prepare(
         [&arguments.path].into_iter().chain(&arguments.marking.rubric).map(PathBuf::as_path),
     )?;
-    let grader =
-        arguments.marking.grader(arguments.marking.rubric()?, &arguments.running, Work::Class)?;
+    let rubric = arguments.marking.rubric()?;
+    let grader = arguments.marking.grader(&rubric, &arguments.running, false)?;
     let tree = Tree::open(&arguments.path)?;
     let students = roster::students(&tree);
     ensure!(!students.is_empty(), "{} holds no submission", arguments.path.display());
@@ -75,7 +74,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let rows = in_parallel(&students, jobs, |student| {
         Row::new(student, grade(&grader, &tree, student, &arguments.path))
     });
-    let class = Class { title: grader.rubric.title.clone(), submissions: rows };
+    let class = Class { title: rubric.title.clone(), submissions: rows };
     let render = |format| match format {
         Format::Text => class.text(),
         Format::Json => report::json(&class),
@@ -86,7 +85,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     if let Some(out) = &arguments.out {
         FILES.iter().try_for_each(|(name, format)| write_file(&out.join(name), render(*format)))?;
         for (row, name) in class.submissions.iter().zip(class.feedback_names()) {
-            let text = report::grade::text(&row.grade, grader.rubric.feedback);
+            let text = report::grade::text(&row.grade, rubric.feedback);
             write_file(&out.join(FEEDBACK).join(name), uncoloured(&text))?;
         }
         tell(&format!("The reports are in {}.", inert(&out.display().to_string())));
@@ -126,9 +125,7 @@ fn prepare(out: &Path, class: &Path) -> Result<()> {
 }
 
 fn grade(grader: &Grader, tree: &Tree, student: &Student, class: &Path) -> Grade {
-    let ungraded = |status, error: anyhow::Error| {
-        Grade::ungraded(&grader.rubric, status, format!("{error:#}"))
-    };
+    let ungraded = |status, error: anyhow::Error| grader.ungraded(status, format!("{error:#}"));
     match Submission::read(tree, &student.entries) {
         Ok(submission) => {
             grader.grade(&submission, class).unwrap_or_else(|error| ungraded(Status::Error, error))

@@ -6,22 +6,22 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::Verdict;
-use super::grading::{Marking, Running, Work};
-use super::options::Gate;
+use super::grading::{Marking, Running};
+use super::options::{self, Gate};
 use super::output::Output;
-use crate::grade::rubric::Hint;
-use crate::mutations::Set;
-use crate::report::board::{markdown, stryker};
+use crate::course::rubric::SetName;
+use crate::engine::submission::Submission;
+use crate::jobs::grade_tests::marks::Hint;
+use crate::report::matrix::{markdown, stryker};
 use crate::report::{self, html, junit};
-use crate::submission::Submission;
 
 #[derive(Args)]
 pub struct Arguments {
     /// A Python test file or folder whose tests import `lab`, or a Rust starter crate
     path: PathBuf,
     /// Run them on this set of mutants; may be repeated [default: worksheet]
-    #[arg(long, value_enum)]
-    set: Vec<Set>,
+    #[arg(long, value_parser = options::set())]
+    set: Vec<&'static str>,
     /// How much to tell of a survivor [default: test, or step if the rubric gives points for tests]
     #[arg(long, value_enum)]
     hint: Option<Hint>,
@@ -52,20 +52,21 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let mut rubric = arguments.marking.rubric()?;
     rubric.tests.hint = arguments.hint.or(rubric.tests.hint);
     if !arguments.set.is_empty() {
-        rubric.tests.sets.clone_from(&arguments.set);
+        rubric.tests.sets = arguments.set.iter().copied().map(SetName).collect();
     }
     let submission = Submission::open(&arguments.path)?;
-    let grader = arguments.marking.grader(rubric, &arguments.running, Work::Tests)?;
-    let grade = grader.grade_tests(&submission, &arguments.path)?;
+    let runtimes = arguments.running.runtimes(rubric.lab(), rubric.limits)?;
+    let grader = arguments.marking.suite_grader(&rubric, &runtimes, true)?;
+    let grade = grader.grade(&runtimes, &submission, &arguments.path)?;
     arguments.output.emit(|format| match format {
         Format::Text => grade.text(),
         Format::Json => report::json(&grade),
         Format::Junit => {
             junit::xml("samekey grade-tests", [grade.junit_entry("samekey.grade-tests")])
         }
-        Format::Html => html::board::page(&grade.board()),
-        Format::Stryker => stryker::report(&grade.board()),
-        Format::Markdown => markdown::summary(&grade.board()),
+        Format::Html => html::matrix::page(&grade.matrix()),
+        Format::Stryker => stryker::report(&grade.matrix()),
+        Format::Markdown => markdown::summary(&grade.matrix()),
     })?;
     Ok(arguments.gate.verdict(grade.score.percent_of(grade.max_score)))
 }

@@ -7,9 +7,10 @@ use anyhow::{Context, Result};
 use clap::Args;
 
 use super::grading::Marking;
+use super::options::Lang;
 use super::{Verdict, output};
+use crate::course::gradescope;
 use crate::report::terminal::inert;
-use crate::starter::{Lang, autograder};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -31,12 +32,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let private = arguments.marking.private_mutants(rubric.tests.points > 0.0)?;
     let path = arguments.binary.clone().map_or_else(env::current_exe, Ok)?;
     let binary = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    autograder::check_binary(&binary).with_context(|| {
+    gradescope::check_binary(&binary).with_context(|| {
         format!("{} could not run on Gradescope; give --binary one built on Ubuntu 22.04, or for x86_64-unknown-linux-musl", path.display())
     })?;
     output::write_file(
         &arguments.out,
-        autograder::zip(&binary, rubric, &private, arguments.lang)?,
+        gradescope::zip(&binary, rubric, &private, arguments.lang.into())?,
     )?;
     output::print(&format!(
         "Upload {} as the autograder.\n",

@@ -6,19 +6,20 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::input;
-use super::options::DrawOptions;
+use super::options::{self, SamplingOptions};
 use super::output::tell;
-use crate::grade::Grader;
-use crate::grade::points::Points;
-use crate::grade::rubric::{Limits, Rubric};
-use crate::grade::workshop::Workshop;
-use crate::hunt::Draw;
-use crate::law::Lesson;
+use crate::course::rubric::{Limits, Rubric, most_steps};
+use crate::engine::lab::AnyLab;
+use crate::engine::points::Points;
+use crate::engine::runtimes::Runtimes;
+use crate::engine::sandbox::Policy;
+use crate::engine::strategy::Sampling;
+use crate::engine::submission::Submission;
+use crate::engine::submission::tree::has_extension;
+use crate::engine::worker::command::OwnCommand;
+use crate::jobs::grade::Grader;
+use crate::jobs::grade_tests::SuiteGrader;
 use crate::report::terminal::inert;
-use crate::sandbox::Policy;
-use crate::submission::Submission;
-use crate::submission::tree::has_extension;
-use crate::worker::command::OwnCommand;
 
 const WORKER_MEMORY_MIB: u64 = 1_024;
 
@@ -29,10 +30,10 @@ pub struct Marking {
     #[arg(long, value_name = "FILE")]
     pub rubric: Option<PathBuf>,
     /// Which lab is graded [default: requests]
-    #[arg(long, value_enum)]
-    lab: Option<Lesson>,
+    #[arg(long, value_parser = options::lab())]
+    lab: Option<&'static dyn AnyLab>,
     /// Grade steps 1 to N only
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(most_steps())))]
     through: Option<u8>,
     /// Take marks off for leniencies too
     #[arg(long)]
@@ -41,7 +42,7 @@ pub struct Marking {
     #[arg(long, value_name = "DIR")]
     mutants: Option<PathBuf>,
     #[command(flatten)]
-    draw: DrawOptions,
+    sampling: SamplingOptions,
 }
 
 #[derive(Args)]
@@ -54,11 +55,11 @@ pub struct Running {
     #[arg(long, value_name = "CMD")]
     command: Option<String>,
     #[command(flatten)]
-    confining: Confining,
+    sandbox: SandboxOptions,
 }
 
 #[derive(Args)]
-pub struct Confining {
+pub struct SandboxOptions {
     /// Let confined code read this too; may be repeated
     #[arg(long, value_name = "PATH")]
     allow_read: Vec<PathBuf>,
@@ -67,30 +68,31 @@ pub struct Confining {
     no_sandbox: bool,
 }
 
-/// What a grader is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Work {
-    Answer,
-    Class,
-    Tests,
-}
-
 impl Marking {
-    pub fn grader(&self, rubric: Rubric, running: &Running, work: Work) -> Result<Grader> {
-        let workshop = running.workshop(rubric.limits)?;
-        let runs_tests = work == Work::Tests || rubric.tests.points > 0.0;
+    /// With `is_parallel`, one submission may use several processes at a time.
+    pub fn grader(&self, rubric: &Rubric, running: &Running, is_parallel: bool) -> Result<Grader> {
+        let runtimes = running.runtimes(rubric.lab(), rubric.limits)?;
+        let suites = match rubric.tests.points > 0.0 {
+            true => Some(self.suite_grader(rubric, &runtimes, is_parallel)?),
+            false => self.private_mutants(false).map(|_| None)?,
+        };
+        Ok(Grader::new(runtimes, rubric.settings(is_parallel), rubric.scheme(), suites))
+    }
+
+    pub fn suite_grader(
+        &self,
+        rubric: &Rubric,
+        runtimes: &Runtimes,
+        is_parallel: bool,
+    ) -> Result<SuiteGrader> {
         ensure!(
-            !runs_tests || workshop.command.is_none(),
+            runtimes.command.is_none(),
             "only tests in Python or Rust can be graded, so leave out --command"
         );
-        let private = self.private_mutants(runs_tests)?;
-        let mut grader = Grader::new(rubric, workshop.into(), work != Work::Class);
-        if runs_tests {
-            grader
-                .choose_mutants(&private)?
-                .iter()
-                .for_each(|warning| tell(&format!("warning: {}", inert(warning))));
-        }
+        let settings = rubric.suite_settings(is_parallel);
+        let (grader, warnings) =
+            SuiteGrader::new(runtimes, settings, &self.private_mutants(true)?)?;
+        warnings.iter().for_each(|warning| tell(&format!("warning: {}", inert(warning))));
         Ok(grader)
     }
 
@@ -111,7 +113,7 @@ impl Marking {
             Rubric::read(&input::read_text(path)?, self.lab).with_context(|| input::name(path))
         };
         let mut rubric = self.rubric.as_ref().map_or_else(|| Rubric::read("", self.lab), read)?;
-        Draw { seed: rubric.seed, cases: rubric.cases } = self.draw.or(rubric.draw());
+        Sampling { seed: rubric.seed, cases: rubric.cases } = self.sampling.or(rubric.sampling());
         rubric.through = self.through.unwrap_or(rubric.through);
         if self.strict {
             rubric.strict = true;
@@ -119,14 +121,14 @@ impl Marking {
         }
         ensure!(
             rubric.tests.points > 0.0
-                || rubric.steps().any(|step| rubric.points(step) > Points::default()),
+                || rubric.scheme().points.iter().any(|points| *points > Points::default()),
             "the rubric gives no points to the steps that are graded"
         );
         Ok(rubric)
     }
 }
 
-impl Confining {
+impl SandboxOptions {
     pub fn policy(&self, limits: Limits) -> Result<Policy> {
         let readable = self.allow_read.iter().map(|path| {
             path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
@@ -141,14 +143,14 @@ impl Confining {
 }
 
 impl Running {
-    pub fn workshop(&self, limits: Limits) -> Result<Workshop> {
-        let policy = self.confining.policy(limits)?;
+    pub fn runtimes(&self, lab: &'static dyn AnyLab, limits: Limits) -> Result<Runtimes> {
+        let policy = self.sandbox.policy(limits)?;
         let command =
             self.command.as_ref().map(|line| OwnCommand::parse(line, &policy)).transpose()?;
-        let workshop = Workshop::new(policy, self.python.clone(), command);
+        let runtimes = Runtimes::new(lab, policy, self.python.clone(), command);
         if self.python.is_some() {
-            workshop.python()?;
+            runtimes.python()?;
         }
-        Ok(workshop)
+        Ok(runtimes)
     }
 }

@@ -101,3 +101,16 @@ fn exit_status(result: &anyhow::Result<Verdict>) -> u8 {
         Err(_) => 2,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::exit_status;
+    use super::options::Gate;
+
+    #[test]
+    fn a_score_below_the_gate_exits_1_and_an_error_exits_2() {
+        let status = |fail_under, percent| exit_status(&Ok(Gate { fail_under }.verdict(percent)));
+        assert_eq!([status(None, 100.0), status(None, 99.9), status(Some(50.0), 50.0)], [0, 1, 0]);
+        assert_eq!(exit_status(&Err(anyhow::anyhow!("no"))), 2);
+    }
+}

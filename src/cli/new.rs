@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 
+use super::options::{self, Lang};
 use super::{Verdict, output};
-use crate::law::Lesson;
+use crate::engine::lab::AnyLab;
+use crate::labs::LABS;
 use crate::report::terminal::inert;
-use crate::starter::{self, Lang};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -18,19 +19,14 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value = "python")]
     lang: Lang,
     /// Which lab it is for
-    #[arg(long, value_enum, default_value = "requests")]
-    lab: Lesson,
+    #[arg(long, value_parser = options::lab(), default_value = LABS[0].name())]
+    lab: &'static dyn AnyLab,
 }
 
 pub fn run(Arguments { dir, lang, lab }: &Arguments) -> Result<Verdict> {
-    ensure!(
-        *lab == Lesson::Requests || *lang == Lang::Python,
-        "the loader's starter is in Python only"
-    );
-    let (files, option) = match lab {
-        Lesson::Requests => (starter::files(*lang), ""),
-        Lesson::Loader => (starter::loader_files(), " --lab loader"),
-    };
+    let (name, files) = (lab.name(), (lab.materials().starter)((*lang).into()));
+    let files = files.with_context(|| format!("the {name}'s starter is in Python only"))?;
+    let option = if name == LABS[0].name() { String::new() } else { format!(" --lab {name}") };
     for (name, _) in &files {
         let path = dir.join(name);
         ensure!(

@@ -2,19 +2,63 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 
 use super::Verdict;
 use super::output::tell;
-use crate::hunt::Draw;
+use crate::engine::lab::AnyLab;
+use crate::engine::materials::Language;
+use crate::engine::strategy::Sampling;
+use crate::labs::LABS;
+
+/// Takes the name of a lab in the registry.
+pub fn lab() -> impl TypedValueParser<Value = &'static dyn AnyLab> {
+    one_of(LABS.iter().map(|lab| (lab.name(), lab.materials().summary, *lab)).collect())
+}
+
+/// Takes the name of a set of mutants, of any lab.
+pub fn set() -> impl TypedValueParser<Value = &'static str> {
+    one_of(
+        LABS.iter()
+            .flat_map(|lab| lab.sets())
+            .map(|(name, summary)| (name, summary, name))
+            .collect(),
+    )
+}
+
+/// Each choice has a name, a line of help and a value.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: Vec<(&'static str, &'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let names = choices.iter().map(|(name, help, _)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).map(move |chosen| {
+        choices.iter().find(|(name, ..)| *name == chosen).expect("clap checked it").2
+    })
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Lang {
+    Python,
+    Rust,
+}
+
+impl From<Lang> for Language {
+    fn from(lang: Lang) -> Language {
+        match lang {
+            Lang::Python => Language::Python,
+            Lang::Rust => Language::Rust,
+        }
+    }
+}
 
 #[derive(Args)]
-pub struct DrawOptions {
+pub struct SamplingOptions {
     /// A number, or `random` to pick and print one [default: 1]
     #[arg(long, value_name = "N", value_parser = seed)]
     seed: Option<Seed>,
     /// How many cases to draw for each law [default: 256; 96 in grading; 8 in a probe]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Draw::MOST_CASES)))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Sampling::MOST_CASES)))]
     cases: Option<u32>,
 }
 
@@ -49,8 +93,8 @@ impl Gate {
     }
 }
 
-impl DrawOptions {
-    pub fn or(&self, default: Draw) -> Draw {
+impl SamplingOptions {
+    pub fn or(&self, default: Sampling) -> Sampling {
         let seed = match self.seed {
             None => default.seed,
             Some(Seed::Fixed(seed)) => seed,
@@ -61,6 +105,6 @@ impl DrawOptions {
                 seed
             }
         };
-        Draw { seed, cases: self.cases.unwrap_or(default.cases) }
+        Sampling { seed, cases: self.cases.unwrap_or(default.cases) }
     }
 }

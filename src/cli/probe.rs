@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
-use super::options::DrawOptions;
+use super::options::SamplingOptions;
 use super::output::Output;
 use super::{Verdict, input};
-use crate::case::Data;
-use crate::hunt::Draw;
-use crate::probe::client::{Client, OutOfBudget};
-use crate::probe::service::Service;
-use crate::probe::settings::Settings;
-use crate::probe::{CASES, Probe};
+use crate::engine::strategy::Sampling;
+use crate::jobs::probe::client::{Client, OutOfBudget};
+use crate::jobs::probe::service::Service;
+use crate::jobs::probe::settings::Settings;
+use crate::jobs::probe::{CASES, Probe};
 use crate::report;
-use crate::report::probe::{Probed, Row, Status};
-use crate::subject::in_process::{DEEPEST_OBSERVED, data_of};
+use crate::report::probe::{ProbeReport, Row, Status};
+use crate::value::data::Data;
+use crate::value::data::{DEEPEST_OBSERVED, data_of};
 
 const LARGEST_BODY_KIB: usize = 256;
 
@@ -31,7 +31,7 @@ pub struct Arguments {
     #[arg(long)]
     allow_remote: bool,
     #[command(flatten)]
-    draw: DrawOptions,
+    sampling: SamplingOptions,
     #[command(flatten)]
     output: Output<Format>,
 }
@@ -56,16 +56,19 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments.output.prepare(inputs.into_iter().flatten())?;
     file?;
     let service = Service::new(&settings, arguments.allow_remote)?;
-    let (client, draw) = (
+    let (client, sampling) = (
         Client::new(&service, &settings)?,
-        arguments.draw.or(Draw { cases: CASES, ..Draw::default() }),
+        arguments.sampling.or(Sampling { cases: CASES, ..Sampling::default() }),
     );
     let mut probe = Probe::new(&client, &settings);
-    let standings = probe.run(sample(&settings)?, &settings.vary, draw)?;
-    let laws =
-        standings.into_iter().map(|(law, standing)| Row::of(law, standing, &client)).collect();
-    let probed =
-        Probed { seed: draw.seed, profile: service.profile, requests: client.sent(), laws };
+    let outcomes = probe.run(sample(&settings)?, &settings.vary, sampling)?;
+    let laws = outcomes.into_iter().map(|(law, result)| Row::of(law, result, &client)).collect();
+    let probed = ProbeReport {
+        seed: sampling.seed,
+        profile: service.profile,
+        requests: client.budget.spent(),
+        laws,
+    };
     arguments.output.emit(|format| match format {
         Format::Text => probed.text(),
         Format::Json => report::json(&probed),

@@ -2,29 +2,19 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
 use super::grading::Running;
 use super::output::Output;
 use super::{Verdict, input};
-use crate::case::{Case, Observation, Op};
-use crate::contract::Reference;
-use crate::grade::rubric::Limits;
-use crate::grade::{self, workshop::Workshop};
-use crate::hunt::witness::Witness;
-use crate::law::{Law, Lesson};
-use crate::mutations;
-use crate::mutations::loader::lesson;
+use crate::course::rubric::Limits;
+use crate::engine::lab::find_mutant;
+use crate::engine::submission::Submission;
+use crate::jobs::replay::{self, Saved};
+use crate::labs::LABS;
 use crate::report;
-use crate::report::replay::{Replay, Replayed};
-use crate::subject::loader::Loading;
-use crate::subject::{InProcess, Subject};
-use crate::submission::{Submission, Unpacked};
-use crate::worker::rust::BuildFailure;
-use crate::worker::{Launch, NoWorker, Worker};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -54,30 +44,18 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         [&arguments.path].into_iter().chain(&arguments.submission).map(PathBuf::as_path),
     )?;
     let witnesses = files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-    let workshop = arguments.running.workshop(Limits::default())?;
-    let answer =
-        answer(arguments.submission.as_deref(), Lesson::of(witnesses[0].1.step), &workshop)?;
-    let (name, mut subject): (&str, Box<dyn Subject>) = match (&arguments.mutant, &answer) {
-        (Some(_), Some(_)) => bail!("give --mutant or --command, not both"),
-        (Some(id), None) => {
-            let mutant = mutations::find(id)?;
-            ensure!(
-                witnesses
-                    .iter()
-                    .all(|(_, law, _)| Lesson::of(law.step) == Lesson::of(mutant.step())),
-                "{id} is a mutant of another lesson than a witness is"
-            );
-            (id, mutant.subject())
+    let mut labs: Vec<_> = LABS.to_vec();
+    labs.retain(|lab| witnesses.iter().any(|saved| saved.lab.name() == lab.name()));
+    let runtimes = labs.into_iter().map(|lab| arguments.running.runtimes(lab, Limits::default()));
+    let runtimes = runtimes.collect::<Result<Vec<_>>>()?;
+    let replay = match (&arguments.mutant, &arguments.submission, &runtimes[0].command) {
+        (Some(_), _, Some(_)) => bail!("give --mutant or --command, not both"),
+        (Some(id), ..) => replay::on_mutant(&witnesses, find_mutant(LABS, id)?)?,
+        (None, None, None) => replay::on_reference(&witnesses),
+        (None, path, _) => {
+            let submission = path.as_deref().map(Submission::open).transpose()?;
+            replay::on_answer(&witnesses, submission.as_ref(), &runtimes)?
         }
-        (None, Some(Answer { name, launch, .. })) => (name, Box::new(worker(launch)?)),
-        (None, None) => ("the reference", Box::new(References)),
-    };
-    let replayed = |(file, law, case): (String, _, Case)| {
-        Replayed::of(file, law, &case, subject.observe(&case))
-    };
-    let replay = Replay {
-        subject: name.to_owned(),
-        witnesses: witnesses.into_iter().map(replayed).collect(),
     };
     arguments.output.emit(|format| match format {
         Format::Text => replay.text(),
@@ -85,64 +63,6 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         Format::Junit => replay.junit(),
     })?;
     Ok(Verdict::held_if(replay.broken() == 0))
-}
-
-/// Each case goes to the reference of its own lesson.
-struct References;
-
-impl Subject for References {
-    fn observe(&mut self, case: &Case) -> Vec<Observation> {
-        match case.ops.iter().find_map(Op::step).map(Lesson::of) {
-            Some(Lesson::Loader) => Loading(lesson::Lesson::default).observe(case),
-            _ => InProcess(|| Reference).observe(case),
-        }
-    }
-}
-
-struct Answer {
-    name: String,
-    launch: Launch,
-    _files: Option<Unpacked>,
-}
-
-fn answer(path: Option<&Path>, lesson: Lesson, workshop: &Workshop) -> Result<Option<Answer>> {
-    let Some(path) = path else {
-        let launch = workshop.command.as_ref().map(|command| command.launch(None)).transpose()?;
-        return Ok(launch.map(|launch| Answer {
-            name: "the command".to_owned(),
-            launch,
-            _files: None,
-        }));
-    };
-    let submission = Submission::open(path)?;
-    let answers = submission.answers(lesson, workshop.command.is_some());
-    let names: Vec<_> = answers.iter().map(|answer| answer.file.as_str()).collect();
-    ensure!(!names.is_empty(), "{}: {}", path.display(), submission.why_no_answer());
-    ensure!(
-        names.len() == 1,
-        "more than one file could be the answer, so name one: {}",
-        names.join(", ")
-    );
-    let unpacked = submission.unpack()?;
-    let launch = workshop.launch(&unpacked, &answers[0])?;
-    let launch =
-        launch.map_err(|BuildFailure(errors)| anyhow!("the answer does not build\n{errors}"))?;
-    Ok(Some(Answer { name: names[0].to_owned(), launch, _files: Some(unpacked) }))
-}
-
-/// Each witness gets a new process.
-fn worker(launch: &Launch) -> Result<Worker<'_>> {
-    match Worker::start(launch, Duration::from_secs_f64(Limits::default().seconds)) {
-        Ok(mut worker) => {
-            worker.distrust_resets();
-            Ok(worker)
-        }
-        Err(NoWorker::Load(raised)) => {
-            bail!("the answer does not load: {}", grade::load_failure(&raised))
-        }
-        Err(NoWorker::Silent(cause)) => bail!("the answer does not load: {cause}"),
-        Err(NoWorker::Broken(error)) => Err(error),
-    }
 }
 
 fn files(path: &Path) -> Result<Vec<PathBuf>> {
@@ -161,8 +81,7 @@ fn files(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn read(file: PathBuf) -> Result<(String, &'static Law, Case)> {
+fn read(file: PathBuf) -> Result<Saved> {
     let name = input::name(&file);
-    let (law, case) = Witness::read(&input::read_text(&file)?).context(name.clone())?;
-    Ok((name, law, case))
+    Saved::read(LABS, &name, &input::read_text(&file)?).context(name)
 }

@@ -4,15 +4,13 @@ use anstyle::Style;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
-use super::options::DrawOptions;
+use super::options::SamplingOptions;
 use super::{Verdict, output};
-use crate::hunt::kill::kill;
-use crate::hunt::{Draw, Finding};
-use crate::law;
-use crate::mutations::{self, Mutant, Set};
-use crate::report::Evidence;
+use crate::engine::evidence::{Evidence, TestStyle};
+use crate::engine::lab::{MutantInfo, all_mutants, find_mutant};
+use crate::engine::strategy::Sampling;
+use crate::labs::LABS;
 use crate::report::terminal::{self, BAD, BOLD, GOOD, block, field, paint};
-use crate::script::{self, Python, Rust};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,7 +23,7 @@ pub struct Arguments {
     #[arg(long, value_enum, value_name = "WHAT", requires = "id", conflicts_with = "reveal")]
     only: Option<Only>,
     #[command(flatten)]
-    draw: DrawOptions,
+    sampling: SamplingOptions,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -40,64 +38,60 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let Some(id) = &arguments.id else {
         return output::print(&list()).map(|()| Verdict::AllHeld);
     };
-    let mutant = mutations::find(id)?;
-    let finding = || {
-        let kill = kill(mutant.step(), arguments.draw.or(Draw::default()), &mut *mutant.subject());
-        kill.map(|kill| kill.finding)
+    let mutant = &find_mutant(LABS, id)?;
+    let evidence = || {
+        let kill = mutant.lab.kill(id, arguments.sampling.or(Sampling::default()));
+        kill.map(|kill| kill.evidence)
             .with_context(|| format!("{id} survived, so it has no witness; raise --cases"))
+    };
+    let test = |style| {
+        let test = evidence()?.test(style, id);
+        test.with_context(|| {
+            format!("a mutant of the {} has only a Python test", mutant.lab.name())
+        })
     };
     output::print(&match arguments.only {
         Some(Only::PythonLab) => mutant.python_source(),
-        Some(Only::PythonTest) => script::test(&Python, id, &finding()?),
-        Some(Only::RustTest) => rust_test(mutant, &finding()?)
-            .context("a mutant of the loader has only a Python test")?,
-        None if arguments.reveal => puzzle(mutant) + &solution(mutant, &finding()?),
+        Some(Only::PythonTest) => test(TestStyle::Python)?,
+        Some(Only::RustTest) => test(TestStyle::RustMutant)?,
+        None if arguments.reveal => puzzle(mutant) + &solution(mutant, &evidence()?),
         None => puzzle(mutant) + "\nWhich input shows it? `--reveal` tells.\n",
     })?;
     Ok(Verdict::AllHeld)
 }
 
 fn list() -> String {
-    let line = |mutant: &Mutant| {
-        let set = mutant.set().name();
-        format!(
-            "{:<26}{set:<11}{}  {}\n",
-            mutant.id,
-            law::place(mutant.step()),
-            law::step(mutant.step()).function
-        )
+    let line = |mutant: &MutantInfo| {
+        format!("{:<26}{:<11}{}  {}\n", mutant.id, mutant.set, mutant.step, mutant.step().function)
     };
     paint(BOLD, format!("{:<26}{:<11}step", "mutant", "set"))
         + "\n"
-        + &mutations::all().map(line).collect::<String>()
+        + &all_mutants(LABS).iter().map(line).collect::<String>()
 }
 
-fn puzzle(mutant: &Mutant) -> String {
-    let step = law::step(mutant.step());
-    format!("{}  step {}, {}\n\n", paint(BOLD, mutant.id), law::place(step.number), step.function)
+fn puzzle(mutant: &MutantInfo) -> String {
+    let step = mutant.step();
+    format!("{}  step {}, {}\n\n", paint(BOLD, mutant.id), step.number, step.function)
         + &field(0, "promise   ", Style::new(), step.promise)
         + &field(0, "why       ", Style::new(), step.why)
         + &format!("\n{}\n", paint(BOLD, "Broken"))
         + &block(0, BAD, &mutant.python_lines(mutant.python.broken))
 }
 
-fn solution(mutant: &Mutant, finding: &Finding) -> String {
-    let evidence = Evidence::of(finding);
+fn solution(mutant: &MutantInfo, evidence: &Evidence) -> String {
     let section = |title: &str, style, code: &str| {
         format!("\n{}\n{}", paint(BOLD, title), block(0, style, code))
     };
+    let test = |title, style| {
+        String::from_iter(
+            evidence.test(style, mutant.id).map(|test| section(title, Style::new(), &test)),
+        )
+    };
     section("Right", GOOD, &mutant.python_lines(mutant.python.right))
         + "\n"
-        + &field(0, "fault     ", Style::new(), mutant.summary)
+        + &field(0, "finding     ", Style::new(), mutant.summary)
         + &field(0, "law       ", Style::new(), &format!("{}: {}", evidence.law, evidence.sentence))
-        + &terminal::evidence(0, &evidence)
-        + &section("As a Python test", Style::new(), &script::test(&Python, mutant.id, finding))
-        + &String::from_iter(
-            rust_test(mutant, finding).map(|test| section("As a Rust test", Style::new(), &test)),
-        )
-}
-
-fn rust_test(mutant: &Mutant, finding: &Finding) -> Option<String> {
-    let lab = format!("samekey::harness::mutant({:?}).unwrap()", mutant.id);
-    (mutant.set() != Set::Loader).then(|| script::test(&Rust::of_lab(&lab), mutant.id, finding))
+        + &terminal::evidence(0, evidence)
+        + &test("As a Python test", TestStyle::Python)
+        + &test("As a Rust test", TestStyle::RustMutant)
 }

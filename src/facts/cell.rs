@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::RuleError;
-use crate::json::Dumps;
 use crate::value::Value;
+use crate::value::json::Dumps;
 
 pub const CANONICAL: Dumps = Dumps { sort_keys: true, ensure_ascii: false };
 

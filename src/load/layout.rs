@@ -8,7 +8,7 @@ use csv_core::{ReadRecordResult, ReaderBuilder};
 use super::row::{Columns, KEY_COLUMN, Key, delimited, member_cell, push_cell};
 use super::settle::AsStored;
 use crate::facts::{CANONICAL, Cell};
-use crate::json::Parser;
+use crate::value::json::Parser;
 
 const KEY_DIGITS: usize = 2 * size_of::<Key>();
 

@@ -15,11 +15,9 @@
 //! ```
 
 mod draft;
-#[cfg(all(test, feature = "cli"))]
-mod file_properties;
+
 mod keying;
-#[cfg(all(test, feature = "cli"))]
-mod laws_on_targets;
+
 mod layout;
 pub(crate) mod paths;
 mod rejects;
@@ -29,6 +27,8 @@ mod source;
 mod spill;
 mod stamp;
 mod target;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;

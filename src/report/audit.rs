@@ -3,9 +3,11 @@
 use anstyle::Style;
 use serde::Serialize;
 
-use super::board::{Board, Card, Cell, Edit, Verdict};
+use super::matrix::{Cell, KillMatrix, MutantRow, Verdict};
+use super::plural;
 use super::terminal::{self, BAD, BOLD, CODE, GOOD, NOTE, block, paint, prose};
-use super::{Evidence, plural};
+use crate::engine::evidence::Evidence;
+use crate::jobs::edit::Edit;
 
 #[derive(Serialize)]
 pub struct Audit {
@@ -131,8 +133,8 @@ impl Audit {
         out
     }
 
-    pub fn board(&self) -> Board {
-        let card = |row: &Row| Card {
+    pub fn matrix(&self) -> KillMatrix {
+        let row_of = |row: &Row| MutantRow {
             id: row.name.clone(),
             summary: row.reason.clone(),
             status: row.status.name(),
@@ -147,14 +149,14 @@ impl Audit {
             evidence: row.evidence.clone(),
             test: row.test.clone(),
         };
-        Board {
+        KillMatrix {
             title: "What would catch the mutants that were missed?".to_owned(),
             summary: self.summary(),
             remarks: self.notes.clone(),
             killers: ["the crate's tests", "a suggested test, once pasted"]
                 .map(String::from)
                 .into(),
-            cards: self.mutants.iter().map(card).collect(),
+            rows: self.mutants.iter().map(row_of).collect(),
             language: "rust",
         }
     }

@@ -6,9 +6,10 @@ use serde::Serialize;
 
 use super::terminal::{BAD, BOLD, GOOD, NOTE, field, inert, paint};
 use super::{grade, plural};
-use crate::grade::marks::{Fault, Grade, Status};
-use crate::grade::points::Points;
-use crate::submission::roster::{Platform, Student};
+use crate::course::roster::{Platform, Student};
+use crate::engine::marks::Finding;
+use crate::engine::points::Points;
+use crate::jobs::grade::{Grade, Status};
 
 #[derive(Serialize)]
 pub struct Class {
@@ -52,11 +53,11 @@ impl Class {
         self.submissions.iter().map(|row| &row.grade).filter(|grade| grade.status.is_a_mark())
     }
 
-    /// Each law that was broken, with one such fault and how many broke it; the commonest first.
-    pub fn most_broken(&self) -> Vec<(&Fault, usize)> {
+    /// Each law that was broken, with one such finding and how many broke it; the commonest first.
+    pub fn most_broken(&self) -> Vec<(&Finding, usize)> {
         let mut counts = BTreeMap::new();
-        for fault in self.marked().flat_map(Grade::findings) {
-            counts.entry(fault.evidence.law).or_insert((fault, 0)).1 += 1;
+        for finding in self.marked().flat_map(Grade::findings) {
+            counts.entry(finding.evidence.law).or_insert((finding, 0)).1 += 1;
         }
         let mut counts: Vec<_> = counts.into_values().collect();
         counts.sort_by_key(|(_, count)| usize::MAX - count);
@@ -84,7 +85,7 @@ impl Class {
     pub fn guards(&self) -> Option<String> {
         self.marked()
             .max_by_key(|grade| grade.guards_off.len())
-            .and_then(|grade| grade::guards(&grade.guards_off))
+            .and_then(|grade| super::guards(&grade.guards_off))
     }
 
     pub fn text(&self) -> String {
@@ -118,8 +119,8 @@ impl Class {
             );
         }
         out += &format!("\n{}\n", paint(BOLD, self.summary()));
-        for (fault, count) in self.most_broken().into_iter().take(5) {
-            out += &format!("{count:>6} broke {}\n", fault.evidence.law);
+        for (finding, count) in self.most_broken().into_iter().take(5) {
+            out += &format!("{count:>6} broke {}\n", finding.evidence.law);
         }
         out + &String::from_iter(self.guards().map(|guards| field(0, "note: ", NOTE, &guards)))
     }

@@ -2,15 +2,14 @@
 
 use anstyle::Style;
 
-use super::junit;
-use super::terminal::{self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose};
-use crate::grade::marks::{Fault, Grade, Standing, Status, StepGrade};
-use crate::grade::rubric::{Feedback, Show};
-use crate::sandbox::Guard;
-use crate::submission::Language;
-
-/// JSON and a saved witness have the whole of a longer one.
-const MOST_LINES: usize = 30;
+use super::terminal::{
+    self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, clipped, field, paint, prose,
+};
+use super::{guards, junit};
+use crate::course::rubric::{Feedback, Show};
+use crate::engine::marks::{Finding, LawStatus, StepGrade};
+use crate::engine::materials::Language;
+use crate::jobs::grade::{Grade, Status};
 
 pub fn text(grade: &Grade, feedback: Feedback) -> String {
     let mut out =
@@ -62,25 +61,24 @@ pub fn remarks(grade: &Grade) -> String {
         .collect()
 }
 
-pub fn guards(off: &[Guard]) -> Option<String> {
-    let names: Vec<_> = off.iter().map(|guard| format!("{guard:?}").to_lowercase()).collect();
-    (!names.is_empty()).then(|| format!("These sandbox guards were off: {}.", names.join(", ")))
-}
-
 /// Why marks were lost in one step.
 pub fn detail(indent: usize, grade: &Grade, step: &StepGrade, show: Show) -> String {
-    let mut out = String::from_iter(blockage(step).map(|text| prose(indent, NOTE, &text)));
+    let mut out =
+        String::from_iter(why_blocked(grade, step).map(|text| prose(indent, NOTE, &text)));
     if show == Show::Score {
         return out;
     }
-    for (index, fault) in step.findings.iter().enumerate() {
-        out +=
-            &prose(indent, BOLD, &format!("{}: {}", fault.evidence.law, fault.evidence.sentence));
-        let is_repeat = |earlier: &Fault| earlier.evidence.input == fault.evidence.input;
+    for (index, finding) in step.findings.iter().enumerate() {
+        out += &prose(
+            indent,
+            BOLD,
+            &format!("{}: {}", finding.evidence.law, finding.evidence.sentence),
+        );
+        let is_repeat = |earlier: &Finding| earlier.evidence.input == finding.evidence.input;
         if show == Show::Witness && step.findings[..index].iter().any(is_repeat) {
             out += &prose(indent + 2, DIM, "An input above breaks this too.");
         } else if show == Show::Witness {
-            out += &witness(indent + 2, fault, grade.language, index == 0);
+            out += &witness(indent + 2, finding, grade.language, index == 0);
         }
     }
     out.extend(untried(step).iter().map(|text| prose(indent, DIM, text)));
@@ -88,26 +86,27 @@ pub fn detail(indent: usize, grade: &Grade, step: &StepGrade, show: Show) -> Str
     out
 }
 
-pub fn leniency(note: &Fault) -> String {
+pub fn leniency(note: &Finding) -> String {
     format!("The reference is stricter, and no marks depend on it: {}", note.evidence.sentence)
 }
 
-pub fn blockage(step: &StepGrade) -> Option<String> {
-    let (number, function) = step.blocked_by.zip(step.blocker)?;
+pub fn why_blocked(grade: &Grade, step: &StepGrade) -> Option<String> {
+    let number = step.blocked_by?;
+    let function = grade.steps[usize::from(number) - 1].function;
     Some(format!("Blocked by step {number}: nothing here can be seen until {function} works."))
 }
 
 /// The laws that were neither held nor broken.
 pub fn untried(step: &StepGrade) -> Vec<String> {
-    if step.laws.first().is_some_and(|simplest| simplest.status == Standing::Broken) {
+    if step.laws.first().is_some_and(|simplest| simplest.status == LawStatus::Broken) {
         return vec![
             "That is the simplest law, so the step earns nothing until it holds.".to_owned(),
         ];
     }
     let kinds = [
-        (Standing::NotReached, "Earns nothing until the faults above are mended, as they hide it"),
+        (LawStatus::NotReached, "Earns nothing until the faults above are mended, as they hide it"),
         (
-            Standing::Excused,
+            LawStatus::Excused,
             "Not checked, at no cost, as an earlier fault or the language hides it",
         ),
     ];
@@ -119,36 +118,25 @@ pub fn untried(step: &StepGrade) -> Vec<String> {
     lines.collect()
 }
 
-fn witness(indent: usize, fault: &Fault, language: Option<Language>, is_first: bool) -> String {
+fn witness(indent: usize, finding: &Finding, language: Option<Language>, is_first: bool) -> String {
     let is_rust = language == Some(Language::Rust);
-    let test = fault
+    let test = finding
         .test
         .as_ref()
         .filter(|_| is_rust || is_first)
         .map(|test| clipped(block(indent + 2, CODE, test)));
-    let input =
-        (!is_rust).then(|| clipped(terminal::script(indent, "input     ", &fault.evidence.input)));
+    let input = (!is_rust)
+        .then(|| clipped(terminal::script(indent, "input     ", &finding.evidence.input)));
     let lines = [
         input,
-        Some(field(indent, "expected  ", GOOD, &fault.evidence.expected)),
-        Some(field(indent, "observed  ", NOTE, &fault.evidence.observed)),
-        fault.at.as_ref().map(|at| field(indent, "raised at ", Style::new(), at)),
-        (!fault.repeats)
+        Some(field(indent, "expected  ", GOOD, &finding.evidence.expected)),
+        Some(field(indent, "observed  ", NOTE, &finding.evidence.observed)),
+        finding.at.as_ref().map(|at| field(indent, "raised at ", Style::new(), at)),
+        (!finding.repeats)
             .then(|| prose(indent, NOTE, "This happened once, and not when it was run again.")),
         test.map(|test| prose(indent, DIM, "as a test:") + &test),
     ];
     lines.into_iter().flatten().collect()
-}
-
-pub fn clipped(text: String) -> String {
-    let lines: Vec<_> = text.split_inclusive('\n').collect();
-    match lines.len().checked_sub(MOST_LINES) {
-        Some(hidden @ 2..) => {
-            let (start, end) = (&lines[..MOST_LINES / 2], &lines[MOST_LINES / 2 + hidden..]);
-            format!("{}        … {hidden} more lines …\n{}", start.concat(), end.concat())
-        }
-        _ => text,
-    }
 }
 
 pub fn junit(grade: &Grade, feedback: Feedback) -> String {

@@ -2,13 +2,11 @@
 
 use anstyle::Style;
 
-use super::board::{Board, Card, Cell, Edit, Verdict};
+use super::matrix::{Cell, KillMatrix, MutantRow, Verdict};
 use super::terminal::{self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose};
-use super::{grade, junit, plural};
-use crate::grade::rubric::Hint;
-use crate::grade::tests::marks::{Fate, MutantGrade, TestsGrade};
-use crate::law::Lesson;
-use crate::mutations::PYTHON_LAB;
+use super::{junit, plural};
+use crate::jobs::edit::Edit;
+use crate::jobs::grade_tests::marks::{Hint, MutantGrade, MutantStatus, TestsGrade};
 
 /// Hints beyond these would bury the rest.
 const MOST_HINTS: usize = 8;
@@ -42,21 +40,27 @@ impl TestsGrade {
             )
         });
         let is_idle = self.cause.is_none()
-            && self.mutants.iter().all(|mutant| mutant.status == Fate::Survived);
-        let idle = is_idle
-            .then(|| "Only calls of the module or crate named `lab` reach a mutant.".to_owned());
+            && self.mutants.iter().all(|mutant| mutant.status == MutantStatus::Survived);
+        let idle = is_idle.then(|| {
+            format!(
+                "Only calls of the module or crate named `{}` reach a mutant.",
+                self.lab.materials().module
+            )
+        });
         aside.chain(idle).chain(self.near_misses()).chain(notes).chain(predictions)
     }
 
     /// Where the mutants have no rows to say it, and without naming them.
     fn near_misses(&self) -> impl Iterator<Item = String> {
-        let fates = [Fate::Hung, Fate::Crashed, Fate::Flaky];
-        fates.into_iter().filter(|_| self.hint < Hint::Fragment).filter_map(|fate| {
-            let mutants: Vec<_> = self.survivors().filter(|mutant| mutant.status == fate).collect();
-            let (test, _) = mutants.first()?.inconclusive.iter().find(|(_, own)| **own == fate)?;
-            let what = match fate {
-                Fate::Hung => "hung",
-                Fate::Crashed => "crashed the runner, or did not load,",
+        let statuses = [MutantStatus::Hung, MutantStatus::Crashed, MutantStatus::Flaky];
+        statuses.into_iter().filter(|_| self.hint < Hint::Fragment).filter_map(|status| {
+            let mutants: Vec<_> =
+                self.survivors().filter(|mutant| mutant.status == status).collect();
+            let (test, _) =
+                mutants.first()?.inconclusive.iter().find(|(_, own)| **own == status)?;
+            let what = match status {
+                MutantStatus::Hung => "hung",
+                MutantStatus::Crashed => "crashed the runner, or did not load,",
                 _ => "failed only sometimes",
             };
             Some(format!(
@@ -69,7 +73,7 @@ impl TestsGrade {
     pub fn text(&self) -> String {
         let style = if self.score == self.max_score { GOOD } else { BAD };
         let guards = String::from_iter(
-            grade::guards(&self.guards_off).map(|guards| field(0, "note: ", NOTE, &guards)),
+            super::guards(&self.guards_off).map(|guards| field(0, "note: ", NOTE, &guards)),
         );
         format!(
             "{}{guards}\n{}\n",
@@ -83,7 +87,9 @@ impl TestsGrade {
         let mut sections = Vec::new();
         if self.hint >= Hint::Fragment && self.cause.is_none() {
             sections.push(self.mutants.iter().map(row).collect());
-            sections.extend(self.survivors().take(MOST_HINTS).map(hint));
+            sections.extend(
+                self.survivors().take(MOST_HINTS).map(|mutant| hint(mutant, &self.edit(mutant))),
+            );
             let unhinted = self.survivors().skip(MOST_HINTS).count();
             sections.extend((unhinted > 0).then(|| {
                 prose(
@@ -106,10 +112,16 @@ impl TestsGrade {
         sections.join("\n")
     }
 
+    fn edit(&self, mutant: &MutantGrade) -> Edit {
+        let materials = self.lab.materials();
+        Edit::between(&materials.python_file(), materials.python_reference, &mutant.source)
+    }
+
     fn by_step(&self) -> Vec<String> {
-        let lines = Lesson::Requests
+        let lines = self
+            .lab
             .steps()
-            .iter()
+            .into_iter()
             .filter(|_| self.hint == Hint::Step && self.cause.is_none())
             .filter_map(|step| {
                 let count =
@@ -136,8 +148,8 @@ impl TestsGrade {
         }
     }
 
-    pub fn board(&self) -> Board {
-        let card = |mutant: &MutantGrade| {
+    pub fn matrix(&self) -> KillMatrix {
+        let row_of = |mutant: &MutantGrade| {
             let cell = |test: &String| match (
                 mutant.killed_by.contains(test),
                 mutant.inconclusive.contains_key(test),
@@ -146,47 +158,43 @@ impl TestsGrade {
                 (_, true) => Cell::Doubt,
                 _ => Cell::Blank,
             };
-            Card {
+            MutantRow {
                 id: mutant.id.clone(),
                 summary: mutant.summary.clone(),
                 status: mutant.status.name(),
-                verdict: if mutant.status == Fate::Killed {
+                verdict: if mutant.status == MutantStatus::Killed {
                     Verdict::Killed
                 } else {
                     Verdict::Survived
                 },
                 cells: self.tests.iter().map(cell).collect(),
-                edit: edit(mutant),
-                evidence: mutant.hint.as_ref().map(|fault| fault.evidence.clone()),
-                test: mutant.hint.as_ref().and_then(|fault| fault.test.clone()),
+                edit: self.edit(mutant),
+                evidence: mutant.hint.as_ref().map(|finding| finding.evidence.clone()),
+                test: mutant.hint.as_ref().and_then(|finding| finding.test.clone()),
             }
         };
-        Board {
+        KillMatrix {
             title: "Which faults do these tests miss?".to_owned(),
             summary: self.summary(),
             remarks: self
                 .by_step()
                 .into_iter()
                 .chain(self.remarks())
-                .chain(grade::guards(&self.guards_off))
+                .chain(super::guards(&self.guards_off))
                 .collect(),
             killers: self.tests.clone(),
             // A mutant's very name tells its fragment.
-            cards: self.mutants.iter().filter(|_| self.hint >= Hint::Fragment).map(card).collect(),
+            rows: self.mutants.iter().filter(|_| self.hint >= Hint::Fragment).map(row_of).collect(),
             language: "python",
         }
     }
 }
 
-fn edit(mutant: &MutantGrade) -> Edit {
-    Edit::between("lab.py", PYTHON_LAB, &mutant.source)
-}
-
 fn row(mutant: &MutantGrade) -> String {
     let step = mutant.step.map_or_else(String::new, |step| step.to_string());
-    let (mark, fate) = match (
+    let (mark, status) = match (
         &mutant.killed_by[..],
-        mutant.inconclusive.iter().find(|(_, fate)| **fate == mutant.status),
+        mutant.inconclusive.iter().find(|(_, status)| **status == mutant.status),
     ) {
         ([first, rest @ ..], _) => {
             let more =
@@ -199,19 +207,19 @@ fn row(mutant: &MutantGrade) -> String {
                 ),
             )
         }
-        (_, Some((test, fate))) => {
-            (paint(BAD, "✗"), paint(BAD, format!("{} in {test}, which is no kill", fate.name())))
+        (_, Some((test, status))) => {
+            (paint(BAD, "✗"), paint(BAD, format!("{} in {test}, which is no kill", status.name())))
         }
         _ => (paint(BAD, "✗"), paint(BAD, "survived")),
     };
-    format!("{mark} {}{step:>2}  {fate}\n", paint(BOLD, format!("{:<26}", mutant.id)))
+    format!("{mark} {}{step:>2}  {status}\n", paint(BOLD, format!("{:<26}", mutant.id)))
 }
 
-fn hint(mutant: &MutantGrade) -> String {
-    let test = mutant.hint.iter().filter_map(|fault| fault.test.as_ref());
+fn hint(mutant: &MutantGrade, edit: &Edit) -> String {
+    let test = mutant.hint.iter().filter_map(|finding| finding.test.as_ref());
     prose(0, BOLD, &format!("{}: {}", mutant.id, mutant.summary))
         + &String::from_iter(mutant.cause.iter().map(|cause| field(2, "stopped by ", NOTE, cause)))
-        + &grade::clipped(block(4, Style::new(), &edit(mutant).diff()))
+        + &terminal::clipped(block(4, Style::new(), &edit.diff()))
         + &test
             .map(|test| prose(2, DIM, "This test would kill it:") + &block(4, CODE, test))
             .collect::<String>()

@@ -4,9 +4,10 @@ use serde_json::json;
 
 use super::grade::{detail, has_passed, remarks};
 use super::terminal::uncoloured;
-use crate::grade::marks::{Grade, Status, StepGrade};
-use crate::grade::points::Points;
-use crate::grade::rubric::Feedback;
+use crate::course::rubric::Feedback;
+use crate::engine::marks::StepGrade;
+use crate::engine::points::Points;
+use crate::jobs::grade::{Grade, Status};
 
 pub fn results(grade: &Grade, feedback: Feedback) -> String {
     // Without `output_format`, a student's text would be shown as HTML.
@@ -38,7 +39,8 @@ pub fn results(grade: &Grade, feedback: Feedback) -> String {
     };
     let own_tests = grade.tests.iter().map(|tests| {
         let has_passed = tests.score == tests.max_score;
-        entry("your tests", 9, [tests.score, tests.max_score], has_passed, &tests.detail())
+        let number = tests.lab.steps().len() as u8 + 1;
+        entry("your tests", number, [tests.score, tests.max_score], has_passed, &tests.detail())
     });
     let results = json!({
         "score": grade.score,

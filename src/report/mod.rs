@@ -1,7 +1,6 @@
-//! What the commands print: one result model for each, and one file for each format.
+//! Turns what a job gives into text, one file for each job or format.
 
 pub mod audit;
-pub mod board;
 pub mod class;
 pub mod grade;
 mod grade_tests;
@@ -10,13 +9,14 @@ pub mod html;
 pub mod hunt;
 pub mod junit;
 pub mod load;
+pub mod matrix;
 pub mod probe;
 pub mod replay;
 pub mod terminal;
 
 use serde::Serialize;
 
-pub use crate::hunt::evidence::Evidence;
+use crate::engine::sandbox::Guard;
 
 /// The version of every JSON report. Members are only ever added within one.
 const SCHEMA: u32 = 1;
@@ -35,4 +35,9 @@ pub fn json(report: &impl Serialize) -> String {
 
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn guards(off: &[Guard]) -> Option<String> {
+    let names: Vec<_> = off.iter().map(|guard| format!("{guard:?}").to_lowercase()).collect();
+    (!names.is_empty()).then(|| format!("These sandbox guards were off: {}.", names.join(", ")))
 }

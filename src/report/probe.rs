@@ -5,15 +5,15 @@ use serde_json::{Value, json};
 
 use super::terminal::{BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose};
 use super::{junit, plural};
-use crate::probe::client::Client;
-use crate::probe::judge::{Observed, outcome};
-use crate::probe::laws::Law;
-use crate::probe::script::as_curl;
-use crate::probe::settings::Profile;
-use crate::probe::{Finding, Standing};
+use crate::jobs::probe::client::Client;
+use crate::jobs::probe::judge::{Observed, outcome};
+use crate::jobs::probe::laws::Law;
+use crate::jobs::probe::script::as_curl;
+use crate::jobs::probe::settings::Profile;
+use crate::jobs::probe::{Finding, LawOutcome};
 
 #[derive(Serialize)]
-pub struct Probed {
+pub struct ProbeReport {
     pub seed: u64,
     pub profile: Profile,
     pub requests: usize,
@@ -49,7 +49,7 @@ pub enum Status {
 }
 
 impl Row {
-    pub fn of(law: Law, standing: Standing, client: &Client) -> Row {
+    pub fn of(law: Law, result: LawOutcome, client: &Client) -> Row {
         let service = client.service;
         let row = |status, reason| Row {
             law: law.name(),
@@ -59,10 +59,10 @@ impl Row {
             witness: None,
             shown: None,
         };
-        let Finding { script, trace, deviation, repeats } = match standing {
-            Standing::Held(remark) => return row(Status::Held, remark),
-            Standing::NotChecked(reason) => return row(Status::NotChecked, Some(reason)),
-            Standing::Broken(finding) => finding,
+        let Finding { script, trace, deviation, repeats } = match result {
+            LawOutcome::Held(remark) => return row(Status::Held, remark),
+            LawOutcome::NotChecked(reason) => return row(Status::NotChecked, Some(reason)),
+            LawOutcome::Broken(finding) => finding,
         };
         let Observed { replies, runs } = &trace[deviation.index];
         let replies: Vec<_> = replies.iter().map(|reply| client.describe(reply)).collect();
@@ -85,7 +85,7 @@ impl Row {
             }
             _ => None,
         };
-        let witness = json!({"version": 1, "requests": script.iter().map(|send| send.json(service)).collect::<Vec<_>>()});
+        let witness = json!({"version": 1, "requests": script.iter().map(|call| call.json(service)).collect::<Vec<_>>()});
         Row {
             witness: Some(witness),
             shown: Some(shown),
@@ -106,7 +106,7 @@ impl Row {
     }
 }
 
-impl Probed {
+impl ProbeReport {
     pub fn count(&self, status: Status) -> usize {
         self.laws.iter().filter(|row| row.status == status).count()
     }

@@ -2,10 +2,12 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::Evidence;
+use crate::engine::evidence::Evidence;
 
 pub const WIDTH: usize = 100;
 
+/// JSON and a saved witness have the whole of a longer one.
+const MOST_LINES: usize = 30;
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 pub const NOTE: Style = AnsiColor::Yellow.on_default();
@@ -80,4 +82,15 @@ pub fn script(indent: usize, label: &str, calls: &str) -> String {
     let blank = " ".repeat(label.len());
     let labels = [label].into_iter().chain(std::iter::repeat(blank.as_str()));
     labels.zip(lines).map(|(label, line)| field(indent, label, CODE, line.trim_end())).collect()
+}
+
+pub fn clipped(text: String) -> String {
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    match lines.len().checked_sub(MOST_LINES) {
+        Some(hidden @ 2..) => {
+            let (start, end) = (&lines[..MOST_LINES / 2], &lines[MOST_LINES / 2 + hidden..]);
+            format!("{}        … {hidden} more lines …\n{}", start.concat(), end.concat())
+        }
+        _ => text,
+    }
 }

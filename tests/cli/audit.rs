@@ -2,15 +2,15 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{Desk, RUST_LAB, Ran, edited};
+use crate::support::{RUST_LAB, Ran, Workdir, edited};
 
-fn starter(answer: &str) -> Desk {
-    let desk = Desk::new();
-    desk.samekey("new lab --lang rust").exits(0);
-    fs::remove_file(desk.path("lab/tests/lab.rs")).unwrap();
-    desk.write("lab/tests/weak.rs", include_str!("../../examples/audit/weak_tests.rs"))
+fn starter(answer: &str) -> Workdir {
+    let dir = Workdir::new();
+    dir.samekey("new lab --lang rust").exits(0);
+    fs::remove_file(dir.path("lab/tests/lab.rs")).unwrap();
+    dir.write("lab/tests/weak.rs", include_str!("../../examples/audit/weak_tests.rs"))
         .write("lab/src/lib.rs", answer);
-    desk
+    dir
 }
 
 fn with_status(audit: &serde_json::Value, status: &str) -> Vec<String> {
@@ -20,14 +20,14 @@ fn with_status(audit: &serde_json::Value, status: &str) -> Vec<String> {
 
 #[test]
 fn results_that_say_nothing_of_this_code_are_refused_each_with_its_cause() {
-    let desk = starter(RUST_LAB);
+    let dir = starter(RUST_LAB);
     let refused = |outcomes: &str, cause| {
-        desk.write("out/outcomes.json", format!(r#"{{"end_time": "", "outcomes": [{outcomes}]}}"#));
-        desk.samekey("audit lab --from out").cannot_run(cause);
+        dir.write("out/outcomes.json", format!(r#"{{"end_time": "", "outcomes": [{outcomes}]}}"#));
+        dir.samekey("audit lab --from out").cannot_run(cause);
     };
     refused("", "tested no mutants");
     refused(r#"{"scenario": "Baseline", "summary": "Failure"}"#, "the baseline failed");
-    desk.write("out/d.diff", "--- a\n+++ b\n@@ -1,1 +1,1 @@\n-another line\n+changed\n");
+    dir.write("out/d.diff", "--- a\n+++ b\n@@ -1,1 +1,1 @@\n-another line\n+changed\n");
     let place = r#"{"line": 1, "column": 1}"#;
     let mutant = format!(
         r#"{{"name": "n", "file": "src/lib.rs", "genre": "FnValue", "span": {{"start": {place}, "end": {place}}}}}"#
@@ -38,22 +38,22 @@ fn results_that_say_nothing_of_this_code_are_refused_each_with_its_cause() {
         ),
         "made from another src/lib.rs",
     );
-    let outcomes = fs::File::options().write(true).open(desk.path("out/outcomes.json")).unwrap();
+    let outcomes = fs::File::options().write(true).open(dir.path("out/outcomes.json")).unwrap();
     outcomes.set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
-    desk.samekey("audit lab --from out").cannot_run("has changed since");
-    Ran::of(desk.binary("audit lab").env("PATH", ""), b"")
+    dir.samekey("audit lab --from out").cannot_run("has changed since");
+    Ran::of(dir.binary("audit lab").env("PATH", ""), b"")
         .cannot_run("cargo install --locked cargo-mutants");
-    desk.samekey("audit out").cannot_run("no starter crate");
-    desk.write("lab/samekey-accept.toml", "[[accept]]\nmutant = 'a'\nreason = ''")
+    dir.samekey("audit out").cannot_run("no starter crate");
+    dir.write("lab/samekey-accept.toml", "[[accept]]\nmutant = 'a'\nreason = ''")
         .samekey("audit lab")
         .cannot_run("without a reason");
 }
 
 #[test]
 fn timeouts_unviable_mutants_and_those_that_cannot_run_are_listed_as_what_they_are() {
-    let desk = starter(RUST_LAB);
+    let dir = starter(RUST_LAB);
     let first = RUST_LAB.lines().next().unwrap();
-    desk.write("out/d.diff", format!("--- a\n+++ b\n@@ -1,1 +1,1 @@\n-{first}\n+not Rust\n"));
+    dir.write("out/d.diff", format!("--- a\n+++ b\n@@ -1,1 +1,1 @@\n-{first}\n+not Rust\n"));
     let audit = |summaries: &[&str], options: &str| {
         let place = json!({"line": 1, "column": 1});
         let outcomes = summaries.iter().map(|summary| {
@@ -64,8 +64,8 @@ fn timeouts_unviable_mutants_and_those_that_cannot_run_are_listed_as_what_they_a
             json!({"scenario": {"Mutant": mutant}, "summary": summary, "diff_path": "d.diff"})
         });
         let outcomes = json!({"end_time": "", "outcomes": outcomes.collect::<Vec<_>>()});
-        desk.write("out/outcomes.json", outcomes.to_string());
-        desk.samekey(&format!("audit lab --from out --cases 1 {options}"))
+        dir.write("out/outcomes.json", outcomes.to_string());
+        dir.samekey(&format!("audit lab --from out --cases 1 {options}"))
     };
     let all = ["CaughtMutant", "Timeout", "Unviable", "MissedMutant"];
     let report = audit(&all, "--format json").exits(1).json();
@@ -82,10 +82,10 @@ fn with_the_suggested_tests_cargo_mutants_misses_none_of_the_gaps() {
         "    if depth > MAX_DEPTH {",
         "    if depth == 5_000 {\n        return Ok((depth * 2).to_string());\n    }\n    if depth > MAX_DEPTH {",
     );
-    let desk = starter(&edited(RUST_LAB, &[unreached]));
+    let dir = starter(&edited(RUST_LAB, &[unreached]));
     let before =
-        desk.samekey("audit lab --format json --report tests=gaps.rs -- --jobs 2").exits(1).json();
-    assert!(!desk.path("lab/Cargo.lock").exists() && !desk.path("lab/mutants.out").exists());
+        dir.samekey("audit lab --format json --report tests=gaps.rs -- --jobs 2").exits(1).json();
+    assert!(!dir.path("lab/Cargo.lock").exists() && !dir.path("lab/mutants.out").exists());
     assert!(with_status(&before, "gap").len() >= 20, "{before:#}");
     assert_eq!(with_status(&before, "could-not-run"), [""; 0]);
     assert_eq!(
@@ -97,23 +97,23 @@ fn with_the_suggested_tests_cargo_mutants_misses_none_of_the_gaps() {
         ["replace > with == in write", "replace > with >= in write"]
     );
 
-    desk.write("lab/tests/gaps.rs", desk.read("gaps.rs"));
+    dir.write("lab/tests/gaps.rs", dir.read("gaps.rs"));
     Ran::of(
-        desk.command("cargo")
+        dir.command("cargo")
             .args(["mutants", "--dir", "lab", "--jobs", "2"])
             .env_remove("CARGO_TARGET_DIR"),
         b"",
     )
     .exits(2);
-    assert_eq!(desk.read("lab/mutants.out/missed.txt").lines().count(), 4);
+    assert_eq!(dir.read("lab/mutants.out/missed.txt").lines().count(), 4);
     let equivalents =
         [with_status(&before, "never-reached"), with_status(&before, "no-difference")].concat();
     let entries = equivalents
         .iter()
         .map(|name| format!("[[accept]]\nmutant = {name:?}\nreason = 'no case goes that deep'\n"));
-    desk.write("lab/samekey-accept.toml", entries.collect::<String>());
+    dir.write("lab/samekey-accept.toml", entries.collect::<String>());
     assert!(
-        desk.samekey("audit lab --from lab/mutants.out --cases 32")
+        dir.samekey("audit lab --from lab/mutants.out --cases 32")
             .exits(0)
             .out
             .contains("4 accepted")

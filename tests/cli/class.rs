@@ -1,4 +1,4 @@
-use crate::support::{Desk, LAB, by_id, edited, lab_and, zipped};
+use crate::support::{LAB, Workdir, by_id, edited, lab_and, zipped};
 
 const QUICK: &str = "--through 1 --cases 8";
 
@@ -6,9 +6,9 @@ fn wrong() -> String {
     edited(LAB, &[("{1,64}", "{1,128}")])
 }
 
-fn scores(desk: &Desk, class: &str) -> Vec<String> {
+fn scores(dir: &Workdir, class: &str) -> Vec<String> {
     let grades = by_id(
-        &desk.samekey(&format!("grade-class {class} {QUICK} --format json --out out")).exits(0),
+        &dir.samekey(&format!("grade-class {class} {QUICK} --format json --out out")).exits(0),
     );
     grades
         .iter()
@@ -36,8 +36,8 @@ fn a_canvas_export_gives_a_row_each_and_canvas_s_import_form() {
         ("f_16_907_a.zip", &zipped(&[("lab.py", &vec![b'#'; 65 << 20])])),
         ("LATE_anon_x7Qa_908_lab.py", LAB.as_bytes()),
     ]);
-    let desk = Desk::new();
-    desk.write("class.zip", export);
+    let dir = Workdir::new();
+    dir.write("class.zip", export);
     let expected = [
         "anon_x7Qa graded 10",
         "b_12 graded 10",
@@ -47,107 +47,107 @@ fn a_canvas_export_gives_a_row_each_and_canvas_s_import_form() {
         "f_16 refused 0",
         "zoë_11 graded 8.33",
     ];
-    assert_eq!(scores(&desk, "class.zip"), expected);
-    let canvas = desk.read("out/canvas.csv");
+    assert_eq!(scores(&dir, "class.zip"), expected);
+    let canvas = dir.read("out/canvas.csv");
     assert!(
         canvas.starts_with("Student,ID,Section,Idempotency lab\n")
             && canvas.ends_with("f,16,,\nzoë,11,,8.33\n"),
         "{canvas}"
     );
-    assert!(desk.read("out/feedback/zoë_11.txt").contains("key-too-long"));
+    assert!(dir.read("out/feedback/zoë_11.txt").contains("key-too-long"));
     assert!(
-        desk.read("out/gradebook.csv").contains("Because.")
-            && desk.read("out/report.html").contains("Because.")
+        dir.read("out/gradebook.csv").contains("Because.")
+            && dir.read("out/report.html").contains("Because.")
     );
 }
 
 #[test]
 fn moodle_gradescope_and_plain_layouts_are_told_apart() {
-    let desk = Desk::new();
-    desk.write("moodle/Student One_31_assignsubmission_file_/lab.py", LAB);
-    desk.write("moodle/Student Two_32_assignsubmission_file/x/y.py", wrong());
-    assert_eq!(scores(&desk, "moodle"), ["Student One_31 graded 10", "Student Two_32 graded 8.33"]);
-    assert!(desk.read("out/gradebook.csv").contains(",Student One,Participant 31,"));
+    let dir = Workdir::new();
+    dir.write("moodle/Student One_31_assignsubmission_file_/lab.py", LAB);
+    dir.write("moodle/Student Two_32_assignsubmission_file/x/y.py", wrong());
+    assert_eq!(scores(&dir, "moodle"), ["Student One_31 graded 10", "Student Two_32 graded 8.33"]);
+    assert!(dir.read("out/gradebook.csv").contains(",Student One,Participant 31,"));
 
-    desk.write("gradescope/assignment_1_export/submission_7/lab.py", LAB);
-    desk.write(
+    dir.write("gradescope/assignment_1_export/submission_7/lab.py", LAB);
+    dir.write(
         "gradescope/assignment_1_export/submission_metadata.yml",
         "---\nsubmission_7:\n  :submitters:\n  - :name: Student Three\n",
     );
-    assert_eq!(scores(&desk, "gradescope"), ["submission_7 graded 10"]);
-    assert!(desk.read("out/gradebook.csv").contains("submission_7,Student Three,7,"));
+    assert_eq!(scores(&dir, "gradescope"), ["submission_7 graded 10"]);
+    assert!(dir.read("out/gradebook.csv").contains("submission_7,Student Three,7,"));
 
-    desk.write("plain/wrapper/a.py", LAB)
+    dir.write("plain/wrapper/a.py", LAB)
         .write("plain/wrapper/b/lab.py", wrong())
         .write("plain/wrapper/c/.DS_Store", "");
-    assert_eq!(scores(&desk, "plain"), ["a graded 10", "b graded 8.33", "c no-answer 0"]);
+    assert_eq!(scores(&dir, "plain"), ["a graded 10", "b graded 8.33", "c no-answer 0"]);
     assert_eq!(
-        scores(desk.write("one/a/lab.py", LAB).write("one/a/ANSWERS.md", ""), "one"),
+        scores(dir.write("one/a/lab.py", LAB).write("one/a/ANSWERS.md", ""), "one"),
         ["a graded 10"]
     );
 }
 
 #[test]
 fn of_two_possible_answers_the_best_counts_and_the_report_says_so() {
-    let desk = Desk::new();
-    desk.write("class/a/lab.py", wrong())
+    let dir = Workdir::new();
+    dir.write("class/a/lab.py", wrong())
         .write("class/a/lab_final.py", LAB)
         .write("class/a/test_lab.py", "from lab import *");
-    assert_eq!(scores(&desk, "class"), ["a graded 10"]);
-    assert!(desk.read("out/gradebook.csv").contains("lab.py (8.33), lab_final.py (10)."));
+    assert_eq!(scores(&dir, "class"), ["a graded 10"]);
+    assert!(dir.read("out/gradebook.csv").contains("lab.py (8.33), lab_final.py (10)."));
 }
 
 #[test]
 fn a_student_s_text_stays_text() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = Workdir::new();
+    dir.write(
         "class/=1+1/lab.py",
         lab_and("def valid_key(value):\n    raise KeyError('<script>\\x1b[2J')"),
     );
-    desk.write("class/=1+1/ANSWERS.md", "@SUM(1)<script>\u{1b}[2J");
-    let mut command = desk.binary(&format!("grade-class class {QUICK} --out out"));
+    dir.write("class/=1+1/ANSWERS.md", "@SUM(1)<script>\u{1b}[2J");
+    let mut command = dir.binary(&format!("grade-class class {QUICK} --out out"));
     let text = crate::support::Ran::of(command.env("CLICOLOR_FORCE", "1"), b"").exits(0).out;
-    let (page, book) = (desk.read("out/report.html"), desk.read("out/gradebook.csv"));
+    let (page, book) = (dir.read("out/report.html"), dir.read("out/gradebook.csv"));
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script"));
     assert!(book.contains("\n'=1+1,'=1+1,") && book.contains(",'@SUM(1)"));
-    assert!(![text, page, book, desk.read("out/feedback/=1+1.txt")].concat().contains("\u{1b}[2J"));
+    assert!(![text, page, book, dir.read("out/feedback/=1+1.txt")].concat().contains("\u{1b}[2J"));
 }
 
 #[test]
 fn a_class_that_cannot_be_read_is_refused() {
-    let desk = Desk::new();
-    desk.write("escapes.zip", zipped(&[("../a.py", b"")]))
+    let dir = Workdir::new();
+    dir.write("escapes.zip", zipped(&[("../a.py", b"")]))
         .samekey("grade-class escapes.zip")
         .cannot_run("outside");
-    desk.write("torn.zip", "PK").samekey("grade-class torn.zip").cannot_run("cannot read torn.zip");
-    desk.write("empty/.keep", "").samekey("grade-class empty").cannot_run("no submission");
-    desk.write("class/a.py", LAB)
+    dir.write("torn.zip", "PK").samekey("grade-class torn.zip").cannot_run("cannot read torn.zip");
+    dir.write("empty/.keep", "").samekey("grade-class empty").cannot_run("no submission");
+    dir.write("class/a.py", LAB)
         .samekey("grade-class class --out class/out")
         .cannot_run("inside the class");
 }
 
 #[test]
 fn students_are_never_merged_by_a_layout_that_only_looks_familiar() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     for (number, name) in (1..).zip(["a", "b", "c"]) {
-        desk.write(&format!("dated/lab_2025_100{number}_{name}.py"), LAB)
+        dir.write(&format!("dated/lab_2025_100{number}_{name}.py"), LAB)
             .write(&format!("wrapped/all/{name}.py"), LAB);
-        desk.write(&format!("sections/x/{name}/lab.py"), LAB)
+        dir.write(&format!("sections/x/{name}/lab.py"), LAB)
             .write(&format!("sections/y/{name}/lab.py"), LAB);
     }
-    desk.write("wrapped/README.txt", "");
-    assert_eq!(["sections", "wrapped", "dated"].map(|class| scores(&desk, class).len()), [6, 3, 3]);
-    assert_eq!(std::fs::read_dir(desk.path("out/feedback")).unwrap().count(), 3);
+    dir.write("wrapped/README.txt", "");
+    assert_eq!(["sections", "wrapped", "dated"].map(|class| scores(&dir, class).len()), [6, 3, 3]);
+    assert_eq!(std::fs::read_dir(dir.path("out/feedback")).unwrap().count(), 3);
 }
 
 #[test]
 fn drafts_data_packages_and_a_damaged_zip_do_not_hide_an_answer() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     (0..8).for_each(|draft| {
-        _ = desk.write(&format!("class/a/v{draft}.py"), format!("{}#{draft}", wrong()))
+        _ = dir.write(&format!("class/a/v{draft}.py"), format!("{}#{draft}", wrong()))
     });
-    desk.write("class/a/lab.py", "open('data.json')\nfrom pkg.core import *")
+    dir.write("class/a/lab.py", "open('data.json')\nfrom pkg.core import *")
         .write("class/a/data.json", "");
-    desk.write("class/a/pkg/core.py", LAB).write("class/a/old.zip", "").write("class/b.zip", "");
-    assert_eq!(scores(&desk, "class"), ["a graded 10", "b refused 0"]);
+    dir.write("class/a/pkg/core.py", LAB).write("class/a/old.zip", "").write("class/b.zip", "");
+    assert_eq!(scores(&dir, "class"), ["a graded 10", "b refused 0"]);
 }

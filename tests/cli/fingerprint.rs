@@ -1,20 +1,18 @@
-use crate::support::{Desk, PYTHON, Ran, in_project};
+use crate::support::{PYTHON, Ran, Workdir, in_project};
 
 const EMPTY: &str = "44136fa355b3678a1146ad16f7e8649e94fb4fc21fe77e8310c060f61caaff8a\n";
 
 fn piped(input: &[u8]) -> Ran {
-    Ran::of(&mut Desk::new().binary("fingerprint"), input)
+    Ran::of(&mut Workdir::new().binary("fingerprint"), input)
 }
 
 #[test]
 fn both_outputs_agree_with_cpython_byte_for_byte() {
-    let desk = Desk::new();
-    Ran::of(desk.command(PYTHON).arg(in_project("tests/python/bodies.py")), b"").exits(0);
+    let dir = Workdir::new();
+    Ran::of(dir.command(PYTHON).arg(in_project("tests/python/bodies.py")), b"").exits(0);
     for (flag, file) in [("--canonical", "canonical.txt"), ("", "fingerprint.txt")] {
-        let (ours, theirs) = (
-            desk.samekey(&format!("fingerprint bodies.jsonl {flag}")).exits(0).out,
-            desk.read(file),
-        );
+        let (ours, theirs) =
+            (dir.samekey(&format!("fingerprint bodies.jsonl {flag}")).exits(0).out, dir.read(file));
         assert!(theirs.lines().count() > 6_000);
         ours.lines().zip(theirs.lines()).for_each(|(ours, theirs)| assert_eq!(ours, theirs));
         assert_eq!(ours.len(), theirs.len());
@@ -38,5 +36,5 @@ fn bad_input_is_refused_with_its_place_and_prints_nothing() {
     piped(&b"{\"a\":".repeat(100_000)).cannot_run("nested more than 256 levels deep");
     piped(&vec![b' '; (64 << 20) + 1]).cannot_run("larger than 64 MiB");
     piped(b" \n").cannot_run("holds no JSON object");
-    Desk::new().samekey("fingerprint missing.json").cannot_run("cannot read missing.json");
+    Workdir::new().samekey("fingerprint missing.json").cannot_run("cannot read missing.json");
 }

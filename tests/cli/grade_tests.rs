@@ -1,14 +1,14 @@
 use serde_json::{Value, json};
 
-use crate::support::{Desk, LAB, RUST_LAB, by_id, edited, samekey, snapshot};
+use crate::support::{LAB, RUST_LAB, Workdir, by_id, edited, samekey, snapshot};
 
 const LONG_KEY: &str = "def test_key_length_128():\n    try:\n        lab.valid_key('a' * 65)\n    except ValueError:\n        return\n    assert False\n";
 
 fn graded(tests: &str, options: &str) -> Value {
-    let desk = Desk::new();
-    desk.write("test_lab.py", format!("import lab\n{tests}"))
+    let dir = Workdir::new();
+    dir.write("test_lab.py", format!("import lab\n{tests}"))
         .write("r.toml", "[limits]\nseconds = 0.4");
-    desk.samekey(&format!("grade-tests test_lab.py --rubric r.toml --format json {options}"))
+    dir.samekey(&format!("grade-tests test_lab.py --rubric r.toml --format json {options}"))
         .exits(1)
         .json()
 }
@@ -27,10 +27,10 @@ fn hints(grade: &Value) -> impl Iterator<Item = &str> {
 
 #[test]
 fn pasting_the_hints_kills_every_survivor() {
-    let desk = Desk::new();
-    desk.samekey("new . --lang python").exits(0);
+    let dir = Workdir::new();
+    dir.samekey("new . --lang python").exits(0);
     let grade = |status| {
-        desk.samekey("grade-tests . --set worksheet --set field --format json").exits(status).json()
+        dir.samekey("grade-tests . --set worksheet --set field --format json").exits(status).json()
     };
     let before = grade(1);
     assert_eq!(
@@ -42,7 +42,7 @@ fn pasting_the_hints_kills_every_survivor() {
             .count(),
         8
     );
-    desk.write("test_more.py", hints(&before).collect::<Vec<_>>().join("\n"));
+    dir.write("test_more.py", hints(&before).collect::<Vec<_>>().join("\n"));
     let after = grade(0);
     assert_eq!((&after["score"], &after["set_aside"]), (&json!(65), &json!([])));
     assert!(
@@ -56,10 +56,10 @@ fn pasting_the_hints_kills_every_survivor() {
 
 #[test]
 fn the_rubric_chooses_how_much_is_told_of_a_survivor() {
-    let desk = Desk::new();
-    desk.write("test_lab.py", format!("import lab\n{LONG_KEY}"));
+    let dir = Workdir::new();
+    dir.write("test_lab.py", format!("import lab\n{LONG_KEY}"));
     let told = |hint: &str| {
-        let out = desk.samekey(&format!("grade-tests . --through 2 --hint {hint}")).exits(1).out;
+        let out = dir.samekey(&format!("grade-tests . --through 2 --hint {hint}")).exits(1).out;
         out.lines().filter(|line| !line.contains("guards")).collect::<Vec<_>>().join("\n")
     };
     snapshot!("grade-tests", ["count", "step", "fragment", "test"].map(told).join("\n\n----\n\n"));
@@ -129,39 +129,38 @@ fn a_test_that_rejects_a_right_answer_gets_a_note() {
 
 #[test]
 fn one_rubric_weighs_the_answer_and_its_tests_with_private_mutants() {
-    let desk = Desk::new();
-    desk.write("r.toml", "through = 1\n[tests]\npoints = 6\nhint = 'test'");
-    desk.write("private/ours.py", edited(LAB, &[("{1,64}", "{2,64}")]));
-    desk.write("class/a/lab.py", LAB)
+    let dir = Workdir::new();
+    dir.write("r.toml", "through = 1\n[tests]\npoints = 6\nhint = 'test'");
+    dir.write("private/ours.py", edited(LAB, &[("{1,64}", "{2,64}")]));
+    dir.write("class/a/lab.py", LAB)
         .write("class/a/test_lab.py", format!("import lab\n{LONG_KEY}"))
         .write("class/b.py", LAB);
     let grades = by_id(
-        &desk
-            .samekey("grade-class class --rubric r.toml --mutants private --format json --out out")
+        &dir.samekey("grade-class class --rubric r.toml --mutants private --format json --out out")
             .exits(0),
     );
     assert_eq!(
         [&grades["a"]["score"], &grades["b"]["score"], &grades["a"]["max_score"]],
         [13, 10, 16]
     );
-    assert!(desk.read("out/feedback/a.txt").contains("lab.valid_key(\"a\")"));
-    assert!(desk.read("out/gradebook.csv").contains("graded,13,16,10,3,"));
-    desk.write("private/torn.py", "def (")
+    assert!(dir.read("out/feedback/a.txt").contains("lab.valid_key(\"a\")"));
+    assert!(dir.read("out/gradebook.csv").contains("graded,13,16,10,3,"));
+    dir.write("private/torn.py", "def (")
         .samekey("grade-tests class/a --mutants private")
         .cannot_run("torn.py does not load");
 }
 
 #[test]
 fn a_test_s_name_stays_text_in_every_format() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = Workdir::new();
+    dir.write(
         "test_lab.py",
         format!("import lab\n{LONG_KEY}globals()['test<b>|@x'] = test_key_length_128"),
     );
-    desk.samekey("grade-tests . --through 1 --report html=a.html --report markdown=a.md").exits(0);
+    dir.samekey("grade-tests . --through 1 --report html=a.html --report markdown=a.md").exits(0);
     assert!(
-        desk.read("a.html").contains("test&lt;b&gt;|@x")
-            && desk.read("a.md").contains(r"test\<b\>\|\@x")
+        dir.read("a.html").contains("test&lt;b&gt;|@x")
+            && dir.read("a.md").contains(r"test\<b\>\|\@x")
     );
 }
 
@@ -190,23 +189,23 @@ fn the_hunt_writes_the_same_three_formats() {
 #[test]
 #[ignore = "needs pytest, jsonschema, and the report schema named by SAMEKEY_STRYKER_SCHEMA"]
 fn a_pytest_suite_runs_with_its_fixtures_and_its_report_fits_the_published_schema() {
-    let desk = Desk::new();
-    desk.write(
+    let dir = Workdir::new();
+    dir.write(
         "tests/conftest.py",
         "import pytest\n@pytest.fixture\ndef long_key():\n    return 'a' * 65",
     );
-    desk.write(
+    dir.write(
         "tests/test_lab.py",
         "import pytest\nfrom lab import *\ndef test_long(long_key):\n    with pytest.raises(ValueError):\n        valid_key(long_key)\n\
         @pytest.mark.parametrize('path', ['/a', '/A', 1])\ndef test_path(path):\n    assert path in scoped_key('a', 'GET', path, 'k')",
     );
-    let grade = desk.samekey("grade-tests . --format json --report stryker=s.json").exits(1).json();
+    let grade = dir.samekey("grade-tests . --format json --report stryker=s.json").exits(1).json();
     assert_eq!(killed(&grade), ["key-length-128", "lowercased-path"]);
     assert_eq!(grade["mutants"][3]["killed_by"], json!(["tests/test_lab.py::test_path[1]"]));
     assert_eq!(grade["set_aside"][0]["test"], "tests/test_lab.py::test_path[2]");
 
     let python = |arguments: &[&str]| {
-        crate::support::Ran::of(desk.command(crate::support::PYTHON).args(arguments), b"").exits(0)
+        crate::support::Ran::of(dir.command(crate::support::PYTHON).args(arguments), b"").exits(0)
     };
     python(&[
         "-m",
@@ -216,54 +215,54 @@ fn a_pytest_suite_runs_with_its_fixtures_and_its_report_fits_the_published_schem
         &std::env::var("SAMEKEY_STRYKER_SCHEMA").unwrap(),
     ]);
     python(&["-m", "venv", "--without-pip", ".bare"]);
-    desk.samekey("grade-tests . --python .bare/bin/python").cannot_run("-m pip install pytest");
+    dir.samekey("grade-tests . --python .bare/bin/python").cannot_run("-m pip install pytest");
 }
 
 #[test]
 #[ignore = "builds the Rust scaffold, from the package registry"]
 fn a_rust_suite_is_graded_and_its_hints_kill_every_survivor() {
-    let desk = Desk::new();
-    desk.samekey("new . --lang rust").exits(0);
+    let dir = Workdir::new();
+    dir.samekey("new . --lang rust").exits(0);
     let unit = "#[cfg(test)]\nmod tests {\n    use super::*;\n    #[test]\n    fn long() {\n        assert!(valid_key(&\"a\".repeat(65).into()).is_err());\n        assert_eq!(quote(\"\").len() + Sha256::digest(\"\").len(), 34);\n    }\n}";
-    desk.write("src/lib.rs", format!("{RUST_LAB}{unit}"));
-    desk.write(
+    dir.write("src/lib.rs", format!("{RUST_LAB}{unit}"));
+    dir.write(
         "tests/odd.rs",
         "#[test]\nfn aborts() { std::process::abort() }\n#[test]\nfn fails() { panic!(\"no\") }",
     );
-    desk.write("tests/common/mod.rs", "pub fn replay(times: u8) -> u8 { times }");
-    desk.write(
+    dir.write("tests/common/mod.rs", "pub fn replay(times: u8) -> u8 { times }");
+    dir.write(
         "tests/helped.rs",
         "mod common;\n#[test]\nfn helped() { assert_eq!(common::replay(1), 1) }",
     );
-    desk.write("tests/torn.rs", "#[test]\nfn torn() { nothing() }");
+    dir.write("tests/torn.rs", "#[test]\nfn torn() { nothing() }");
     let grade = |status| {
-        desk.samekey("grade-tests . --set worksheet --set field --format json").exits(status).json()
+        dir.samekey("grade-tests . --set worksheet --set field --format json").exits(status).json()
     };
     let before = grade(1);
     assert_eq!(killed(&before)[0], "key-length-128");
     assert_eq!(before["set_aside"].as_array().unwrap().len(), 3, "{}", before["set_aside"]);
     let modules =
         hints(&before).enumerate().map(|(index, test)| format!("mod m{index} {{\n{test}}}\n"));
-    desk.write("tests/more.rs", modules.collect::<String>());
+    dir.write("tests/more.rs", modules.collect::<String>());
     assert_eq!(grade(0)["score"], 63);
 }
 
 #[test]
 fn a_suite_meets_the_mutants_however_it_imports_the_lab_and_whatever_crashes_first() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let crashes: String =
         (0..6).map(|number| format!("def test_{number}():\n    os._exit(1)\n")).collect();
-    desk.write("src/lab.py", LAB).write("tests/helpers.py", "");
-    desk.write("tests/test_a.py", format!("import os, unittest\nfrom src import lab\nfrom . import helpers\n{crashes}{LONG_KEY}unittest.main()"));
-    desk.samekey("grade-tests . --through 1").exits(0);
+    dir.write("src/lab.py", LAB).write("tests/helpers.py", "");
+    dir.write("tests/test_a.py", format!("import os, unittest\nfrom src import lab\nfrom . import helpers\n{crashes}{LONG_KEY}unittest.main()"));
+    dir.samekey("grade-tests . --through 1").exits(0);
 }
 
 #[test]
 fn a_private_mutant_is_not_killed_for_its_parameter_names() {
-    let desk = Desk::new();
-    desk.write("private/ours.py", edited(LAB, &[("value", "text"), ("{1,64}", "{2,64}")]));
-    desk.write("test_lab.py", "import lab\ndef test_it():\n    lab.valid_key(value='abc')");
-    let grade = desk
+    let dir = Workdir::new();
+    dir.write("private/ours.py", edited(LAB, &[("value", "text"), ("{1,64}", "{2,64}")]));
+    dir.write("test_lab.py", "import lab\ndef test_it():\n    lab.valid_key(value='abc')");
+    let grade = dir
         .samekey("grade-tests test_lab.py --through 1 --mutants private --format json")
         .exits(1)
         .json();

@@ -1,15 +1,15 @@
-use crate::support::Desk;
+use crate::support::Workdir;
 
 #[test]
 fn a_binary_that_could_not_run_there_is_refused() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let mut arm = [&b"\x7fELF\x02\x01\x01"[..], &[0; 57]].concat();
     arm[18] = 183;
-    desk.write("arm", arm).samekey("gradescope a.zip --binary arm").cannot_run("AARCH64");
-    desk.write("samekey.exe", "MZ")
+    dir.write("arm", arm).samekey("gradescope a.zip --binary arm").cannot_run("AARCH64");
+    dir.write("samekey.exe", "MZ")
         .samekey("gradescope a.zip --binary samekey.exe")
         .cannot_run("not a Linux program");
-    assert!(!desk.path("a.zip").exists());
+    assert!(!dir.path("a.zip").exists());
 }
 
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
@@ -18,26 +18,26 @@ fn a_binary_that_could_not_run_there_is_refused() {
 fn the_autograder_runs_in_a_mock_of_the_layout_within_its_memory() {
     use crate::support::{LAB, Ran, edited, lab_and};
 
-    let desk = Desk::new();
-    desk.write(
+    let dir = Workdir::new();
+    dir.write(
         "r.toml",
         "seed = 424242\n[points]\nexecute = 30\n[feedback]\nvisibility = 'after_due_date'",
     );
-    desk.samekey("gradescope a.zip --rubric r.toml").exits(0);
-    zip::ZipArchive::new(std::fs::File::open(desk.path("a.zip")).unwrap())
+    dir.samekey("gradescope a.zip --rubric r.toml").exits(0);
+    zip::ZipArchive::new(std::fs::File::open(dir.path("a.zip")).unwrap())
         .unwrap()
-        .extract(desk.path("source"))
+        .extract(dir.path("source"))
         .unwrap();
     let run = |script: &str| {
-        let mut shell = desk.command("bash");
-        shell.args(["-c", "ulimit -d 750000; exec $0", script]).env("AUTOGRADER", desk.path(""));
+        let mut shell = dir.command("bash");
+        shell.args(["-c", "ulimit -d 750000; exec $0", script]).env("AUTOGRADER", dir.path(""));
         Ran::of(&mut shell, b"").exits(0)
     };
     let results = |answer: &str| {
-        desk.write("submission/work/lab.py", answer);
+        dir.write("submission/work/lab.py", answer);
         run("source/run_autograder");
-        assert!(!desk.read("results/results.json").contains("424242"));
-        serde_json::from_str::<serde_json::Value>(&desk.read("results/results.json")).unwrap()
+        assert!(!dir.read("results/results.json").contains("424242"));
+        serde_json::from_str::<serde_json::Value>(&dir.read("results/results.json")).unwrap()
     };
     run("source/setup.sh");
     let right = results(LAB);
@@ -52,6 +52,6 @@ fn the_autograder_runs_in_a_mock_of_the_layout_within_its_memory() {
     assert!(
         hog["score"] == 70 && hog["tests"][7]["output"].as_str().unwrap().contains("memory limit")
     );
-    desk.write("source/samekey", "#!/bin/sh\nexit 2");
+    dir.write("source/samekey", "#!/bin/sh\nexit 2");
     assert!(results(LAB)["output"].as_str().unwrap().contains("not your mark"));
 }

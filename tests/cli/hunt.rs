@@ -2,7 +2,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, Ran, samekey, snapshot};
+use crate::support::{Ran, Workdir, samekey, snapshot};
 
 fn column(report: &Value, member: &str) -> Vec<Value> {
     report["mutants"].as_array().unwrap().iter().map(|mutant| mutant[member].clone()).collect()
@@ -17,17 +17,17 @@ fn the_default_hunt_kills_every_mutant_within_100_columns() {
 
 #[test]
 fn one_run_writes_several_formats_and_the_witnesses() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let reports = "--report junit=out/hunt.xml --report text=hunt.txt --save-witnesses saved";
     let ran =
-        desk.samekey(&format!("hunt --set worksheet --cases 16 --format json {reports}")).exits(0);
+        dir.samekey(&format!("hunt --set worksheet --cases 16 --format json {reports}")).exits(0);
     snapshot!("hunt-worksheet-json", &ran.out);
-    snapshot!("hunt-worksheet-junit", desk.read("out/hunt.xml"));
+    snapshot!("hunt-worksheet-junit", dir.read("out/hunt.xml"));
     assert!(
-        desk.read("hunt.txt").contains("8 of 8 mutants killed")
-            && !desk.read("hunt.txt").contains('\x1b')
+        dir.read("hunt.txt").contains("8 of 8 mutants killed")
+            && !dir.read("hunt.txt").contains('\x1b')
     );
-    let saved: Value = serde_json::from_str(&desk.read("saved/unsorted-keys.json")).unwrap();
+    let saved: Value = serde_json::from_str(&dir.read("saved/unsorted-keys.json")).unwrap();
     assert_eq!(saved, ran.json()["mutants"][1]["witness"]);
 }
 
@@ -49,11 +49,11 @@ fn the_worksheets_witnesses_are_the_same_on_every_seed() {
 
 #[test]
 fn a_report_depends_on_its_seed_alone() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let arguments = "hunt --mutant bare-key --mutant nan-allowed --cases 32 --format json --seed";
-    let random = desk.samekey(&format!("{arguments} random")).exits(0);
+    let random = dir.samekey(&format!("{arguments} random")).exits(0);
     let seed = random.err.trim().strip_prefix("seed ").unwrap();
-    let mut again = desk.binary(&format!("{arguments} {seed}"));
+    let mut again = dir.binary(&format!("{arguments} {seed}"));
     again.envs([
         ("RAYON_NUM_THREADS", "1"),
         ("PROPTEST_CASES", "1"),
@@ -91,10 +91,10 @@ fn bad_arguments_are_refused_with_the_way_out() {
 
 #[test]
 fn a_closed_pipe_is_not_an_error() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = desk
+    let output = dir
         .binary("hunt --set worksheet --cases 8")
         .stdout(writer)
         .stderr(Stdio::piped())

@@ -1,4 +1,4 @@
-use crate::support::{Desk, RUST_LAB, Ran, edited, graded, in_project, losses};
+use crate::support::{RUST_LAB, Ran, Workdir, edited, graded, in_project, losses};
 
 #[test]
 #[ignore = "builds the Rust scaffold, from the package registry"]
@@ -60,19 +60,19 @@ fn rust_answers_are_marked_as_python_ones_are() {
 #[test]
 #[ignore = "builds the Rust starter, from the package registry"]
 fn the_rust_starter_builds_scores_nothing_and_takes_a_pasted_witness() {
-    let desk = Desk::new();
-    desk.samekey("new . --lang rust").exits(0);
-    assert_eq!(desk.samekey("grade . --format json").exits(1).json()["score"], 0);
-    desk.write(
+    let dir = Workdir::new();
+    dir.samekey("new . --lang rust").exits(0);
+    assert_eq!(dir.samekey("grade . --format json").exits(1).json()["score"], 0);
+    dir.write(
         "src/lib.rs",
         edited(RUST_LAB, &[("response: response.deep_copy()", "response: response.clone()")]),
     );
-    let grade = desk.samekey("grade . --format json").exits(1).json();
-    desk.write("tests/pasted.rs", grade["steps"][5]["findings"][0]["test"].as_str().unwrap());
+    let grade = dir.samekey("grade . --format json").exits(1).json();
+    dir.write("tests/pasted.rs", grade["steps"][5]["findings"][0]["test"].as_str().unwrap());
     let cargo_test =
-        || Ran::of(desk.command("cargo").arg("test").env_remove("CARGO_TARGET_DIR"), b"");
+        || Ran::of(dir.command("cargo").arg("test").env_remove("CARGO_TARGET_DIR"), b"");
     assert!(cargo_test().exits(101).out.contains("remember_copies ... FAILED"));
-    desk.write("src/lib.rs", RUST_LAB);
+    dir.write("src/lib.rs", RUST_LAB);
     cargo_test().exits(0);
 }
 
@@ -80,11 +80,11 @@ fn the_rust_starter_builds_scores_nothing_and_takes_a_pasted_witness() {
 #[ignore = "needs Node"]
 fn the_node_example_earns_full_marks_and_a_fault_in_it_costs_one_step() {
     let read = |name| std::fs::read_to_string(in_project("examples/node").join(name)).unwrap();
-    let desk = Desk::new();
-    desk.write("worker.js", read("worker.js")).write("lab.js", read("lab.js"));
-    desk.write("wrong.js", edited(&read("lab.js"), &[("sort(byCodePoint)", "sort()")]));
+    let dir = Workdir::new();
+    dir.write("worker.js", read("worker.js")).write("lab.js", read("lab.js"));
+    dir.write("wrong.js", edited(&read("lab.js"), &[("sort(byCodePoint)", "sort()")]));
     let grade = |arguments: &str, command| {
-        Ran::of(desk.binary(arguments).args(["--format", "json", "--command", command]), b"")
+        Ran::of(dir.binary(arguments).args(["--format", "json", "--command", command]), b"")
     };
     assert_eq!(grade("grade", "node worker.js lab.js").exits(0).json()["score"], 80);
     assert_eq!(losses(&grade("grade wrong.js", "node worker.js {}").exits(1).json()), "2");

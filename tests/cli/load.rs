@@ -1,20 +1,20 @@
 use serde_json::{Value, json};
 
-use crate::support::{Desk, Ran, in_project, snapshot};
+use crate::support::{Ran, Workdir, in_project, snapshot};
 
 pub const EVENTS: &str = "--key user_id,event_type,event_ts --time event_ts";
 pub const TARGETS: [&str; 4] = ["t.db", "t.csv", "t.tsv", "t.jsonl"];
 
 /// Read, inserted, updated, duplicates, rejected and total.
 #[track_caller]
-pub fn counts(desk: &Desk, arguments: &str) -> [u64; 6] {
-    let summary = desk.samekey(&format!("load {arguments} --format json")).exits(0).json();
+pub fn counts(dir: &Workdir, arguments: &str) -> [u64; 6] {
+    let summary = dir.samekey(&format!("load {arguments} --format json")).exits(0).json();
     ["read", "inserted", "updated", "duplicates", "rejected", "total"]
         .map(|name| summary[name].as_u64().unwrap())
 }
 
-pub fn query(desk: &Desk, select: &str) -> Vec<String> {
-    let connection = rusqlite::Connection::open(desk.path("t.db")).unwrap();
+pub fn query(dir: &Workdir, select: &str) -> Vec<String> {
+    let connection = rusqlite::Connection::open(dir.path("t.db")).unwrap();
     connection
         .prepare(select)
         .unwrap()
@@ -24,30 +24,30 @@ pub fn query(desk: &Desk, select: &str) -> Vec<String> {
         .collect()
 }
 
-fn with_example(name: &str) -> Desk {
-    let desk = Desk::new();
-    desk.write("e.csv", std::fs::read(in_project("examples/events").join(name)).unwrap());
-    desk
+fn with_example(name: &str) -> Workdir {
+    let dir = Workdir::new();
+    dir.write("e.csv", std::fs::read(in_project("examples/events").join(name)).unwrap());
+    dir
 }
 
 #[test]
 fn the_lesson_s_three_events_are_two_facts_however_often_they_are_loaded() {
-    let desk = with_example("lesson.csv");
+    let dir = with_example("lesson.csv");
     let runs =
-        [(); 2].map(|()| desk.samekey(&format!("load e.csv {EVENTS} --into t.csv")).exits(0).out);
+        [(); 2].map(|()| dir.samekey(&format!("load e.csv {EVENTS} --into t.csv")).exits(0).out);
     snapshot!(
         "load",
-        format!("{}\n{}\n{}", runs.join("\n"), desk.read("t.csv"), desk.read("t.csv.samekey.json"))
+        format!("{}\n{}\n{}", runs.join("\n"), dir.read("t.csv"), dir.read("t.csv.samekey.json"))
     );
 }
 
 #[test]
 fn the_synthetic_file_has_2976_facts_both_times_in_every_target() {
-    let desk = with_example("synthetic.csv");
+    let dir = with_example("synthetic.csv");
     for target in TARGETS {
-        let load = |more: &str| counts(&desk, &format!("e.csv {EVENTS} --into {target} {more}"));
+        let load = |more: &str| counts(&dir, &format!("e.csv {EVENTS} --into {target} {more}"));
         assert_eq!(load("--dry-run"), [3_146, 2_976, 0, 170, 0, 2_976]);
-        assert!(!desk.path(target).exists());
+        assert!(!dir.path(target).exists());
         assert_eq!(
             [load(""), load("")],
             [[3_146, 2_976, 0, 170, 0, 2_976], [3_146, 0, 0, 3_146, 0, 2_976]]
@@ -64,16 +64,16 @@ fn the_synthetic_file_has_2976_facts_both_times_in_every_target() {
 
 #[test]
 fn a_file_keeps_each_fact_where_it_first_stood_and_gains_new_columns() {
-    let desk = Desk::new();
-    desk.write("a.csv", "k,v\nb,\"x,\"\"y\"\"\nz\"\na,1\n")
+    let dir = Workdir::new();
+    dir.write("a.csv", "k,v\nb,\"x,\"\"y\"\"\nz\"\na,1\n")
         .write("b.jsonl", "{\"w\": [1.50, {}], \"K\": \"a\"}\n{\"k\": \"c\", \"v\": null}\n");
     for target in ["t.csv", "t.jsonl"] {
         ["a.csv", "b.jsonl"].iter().for_each(|source| {
-            _ = counts(&desk, &format!("{source} --key k --keep last --into {target}"))
+            _ = counts(&dir, &format!("{source} --key k --keep last --into {target}"))
         });
     }
     let keyless = |file| {
-        ["a", "b", "c"].iter().fold(desk.read(file), |text, k| {
+        ["a", "b", "c"].iter().fold(dir.read(file), |text, k| {
             text.replace(&samekey::fingerprint(&json!({"k": k})).unwrap(), "#")
         })
     };
@@ -94,25 +94,25 @@ fn a_file_keeps_each_fact_where_it_first_stood_and_gains_new_columns() {
 
 #[test]
 fn a_number_is_one_fact_in_csv_and_json_and_is_stored_as_a_number_without_rounding() {
-    let desk = Desk::new();
-    desk.write("a.csv", "n,v\n03,007\n2.50,\n18446744073709551617,\n,\t-\n")
+    let dir = Workdir::new();
+    dir.write("a.csv", "n,v\n03,007\n2.50,\n18446744073709551617,\n,\t-\n")
         .write("b.jsonl", "{\"n\": 3.0}\n{\"n\": 18446744073709551616}\n");
-    assert_eq!(counts(&desk, "a.csv b.jsonl --key n --number n --into t.db"), [6, 5, 0, 1, 0, 5]);
-    let stored = query(&desk, "SELECT quote(n) || quote(v) FROM facts ORDER BY n");
+    assert_eq!(counts(&dir, "a.csv b.jsonl --key n --number n --into t.db"), [6, 5, 0, 1, 0, 5]);
+    let stored = query(&dir, "SELECT quote(n) || quote(v) FROM facts ORDER BY n");
     assert_eq!(
         stored,
         ["NULL'\t-'", "2.5''", "3'007'", "'18446744073709551616'NULL", "'18446744073709551617'''"]
     );
-    assert_eq!(counts(&desk, "a.csv --key n --number n --into t.db --keep last")[2], 0);
-    assert_eq!(counts(&desk, "a.csv b.jsonl --key n --into other.db")[5], 6);
+    assert_eq!(counts(&dir, "a.csv --key n --number n --into t.db --keep last")[2], 0);
+    assert_eq!(counts(&dir, "a.csv b.jsonl --key n --into other.db")[5], 6);
 }
 
 #[test]
 fn a_load_with_another_recipe_is_refused_before_it_can_double_the_rows() {
-    let desk = Desk::new();
-    desk.write("e.csv", "k,at\n1,01/02/2025\n");
+    let dir = Workdir::new();
+    dir.write("e.csv", "k,at\n1,01/02/2025\n");
     for target in TARGETS {
-        let load = |recipe: &str| desk.samekey(&format!("load e.csv --into {target} {recipe}"));
+        let load = |recipe: &str| dir.samekey(&format!("load e.csv --into {target} {recipe}"));
         let own = "--key k,at --time at --time-format %d/%m/%Y";
         load(own).exits(0);
         load("--key at,k --time AT --time-format %d/%m/%Y --time-format %Y/%m/%d --timezone UTC")
@@ -128,23 +128,23 @@ fn a_load_with_another_recipe_is_refused_before_it_can_double_the_rows() {
         }
         load("--key k,at --time at --time-format %_m/%_d/%Y").cannot_run("on another day");
     }
-    desk.write("t.csv.samekey.json", r#"{"version": 2}"#)
+    dir.write("t.csv.samekey.json", r#"{"version": 2}"#)
         .samekey("load e.csv --key k --into t.csv")
         .cannot_run("version 2");
-    desk.write("mine.csv", "precious")
+    dir.write("mine.csv", "precious")
         .samekey("load e.csv --key k --into mine.csv")
         .cannot_run("does not say how its keys were made");
-    desk.samekey("load e.csv --key k --into ./e.csv").cannot_run("named twice");
-    desk.samekey("load e.csv --key k --into t.db --table samekey_recipes")
+    dir.samekey("load e.csv --key k --into ./e.csv").cannot_run("named twice");
+    dir.samekey("load e.csv --key k --into t.db --table samekey_recipes")
         .cannot_run("cannot be named");
 }
 
 #[test]
 fn names_are_never_sql_and_standard_input_is_a_source() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let load = || {
         Ran::of(
-            desk.binary("load - --key k --into t.db").args(["--table", "a\"; DROP TABLE b; --"]),
+            dir.binary("load - --key k --into t.db").args(["--table", "a\"; DROP TABLE b; --"]),
             b"k,\"v\"\"); --\"\n1,2\n",
         )
     };
@@ -152,18 +152,18 @@ fn names_are_never_sql_and_standard_input_is_a_source() {
         load().exits(0).out.contains("inserted            1")
             && load().exits(0).out.contains("inserted            0")
     );
-    assert_eq!(query(&desk, "SELECT \"v\"\"); --\" FROM \"a\"\"; DROP TABLE b; --\""), ["2"]);
+    assert_eq!(query(&dir, "SELECT \"v\"\"); --\" FROM \"a\"\"; DROP TABLE b; --\""), ["2"]);
 }
 
 #[test]
 #[ignore = "needs a PostgreSQL server with TLS and a password, as .ci/postgres starts one"]
 fn postgresql_takes_two_loaders_at_once_over_tls_with_the_usual_variables() {
     let variable = |name| std::env::var(name).unwrap();
-    let (desk, url) =
+    let (dir, url) =
         (with_example("synthetic.csv"), variable("SAMEKEY_POSTGRES").replace(":samekey@", "@"));
-    let table = desk.path("").file_name().unwrap().to_str().unwrap().to_owned();
+    let table = dir.path("").file_name().unwrap().to_str().unwrap().to_owned();
     let load = |more: &str, password: &str| {
-        let mut command = desk.binary(&format!(
+        let mut command = dir.binary(&format!(
             "load e.csv {EVENTS} --table {table} --format json --into {url}{more}"
         ));
         Ran::of(command.env("PGPASSWORD", password), b"")
@@ -198,19 +198,19 @@ fn postgresql_takes_two_loaders_at_once_over_tls_with_the_usual_variables() {
 
 #[test]
 fn no_value_is_lost_to_a_name_a_type_or_an_earlier_load_s_options() {
-    let desk = Desk::new();
-    counts(desk.write("a.csv", "k,,column_2,at\n1,a,b,02/03/2025\n"), "a.csv --key k --into t.db");
-    assert_eq!(query(&desk, "SELECT column_2_ || column_2 FROM facts"), ["ab"]);
+    let dir = Workdir::new();
+    counts(dir.write("a.csv", "k,,column_2,at\n1,a,b,02/03/2025\n"), "a.csv --key k --into t.db");
+    assert_eq!(query(&dir, "SELECT column_2_ || column_2 FROM facts"), ["ab"]);
     let later = "b.csv --key k --into t.db --keep max:at --time at --time-format %d/%m/%Y";
-    assert_eq!(counts(desk.write("b.csv", "k,at\n1,01/04/2025\n"), later)[2], 1);
+    assert_eq!(counts(dir.write("b.csv", "k,at\n1,01/04/2025\n"), later)[2], 1);
     counts(
-        desk.write("c.jsonl", "{\"k\":1,\"v\":\"1\"}\n{\"k\":1,\"v\":1}"),
+        dir.write("c.jsonl", "{\"k\":1,\"v\":\"1\"}\n{\"k\":1,\"v\":1}"),
         "c.jsonl --key k --into t.jsonl --keep last",
     );
-    assert!(desk.read("t.jsonl").ends_with("\"v\":1}\n"));
+    assert!(dir.read("t.jsonl").ends_with("\"v\":1}\n"));
 
-    desk.write("d.csv", "at\n13/04/2025\n").write("iso.csv", "at\n2025-03-04\n");
-    let load = |options: &str| desk.samekey(&format!("load --key at --time at {options}"));
+    dir.write("d.csv", "at\n13/04/2025\n").write("iso.csv", "at\n2025-03-04\n");
+    let load = |options: &str| dir.samekey(&format!("load --key at --time at {options}"));
     (0..2).for_each(|_| {
         _ = load("d.csv --into both.db --time-format %d/%m/%Y --time-format %m/%d/%Y").exits(0)
     });
@@ -221,16 +221,16 @@ fn no_value_is_lost_to_a_name_a_type_or_an_earlier_load_s_options() {
 
 #[test]
 fn a_later_load_s_options_leave_stored_rows_as_they_are() {
-    let desk = Desk::new();
-    counts(desk.write("a.csv", "k,v\n1, \n"), "a.csv --key k --into t.jsonl");
-    let before = desk.read("t.jsonl");
-    counts(desk.write("b.csv", "k,v\n2, \n"), "b.csv --key k --into t.jsonl --number v");
-    assert!(desk.read("t.jsonl").strip_prefix(&before).unwrap().ends_with("\"v\":null}\n"));
+    let dir = Workdir::new();
+    counts(dir.write("a.csv", "k,v\n1, \n"), "a.csv --key k --into t.jsonl");
+    let before = dir.read("t.jsonl");
+    counts(dir.write("b.csv", "k,v\n2, \n"), "b.csv --key k --into t.jsonl --number v");
+    assert!(dir.read("t.jsonl").strip_prefix(&before).unwrap().ends_with("\"v\":null}\n"));
 }
 
 /// Loads each pair of spellings at once, twice, and one by one. `held` tells what a target holds.
 fn the_last_spelling_stays(
-    desk: &Desk,
+    dir: &Workdir,
     target: impl Fn(&str) -> String,
     held: impl Fn(&str) -> Vec<String>,
 ) {
@@ -250,15 +250,15 @@ fn the_last_spelling_stays(
     for (side, name) in ["first.jsonl", "last.jsonl"].into_iter().enumerate() {
         let lines =
             pairs().enumerate().map(|(k, pair)| format!("{{\"k\":{k},\"v\":{}}}\n", pair[side]));
-        desk.write(name, lines.collect::<String>());
+        dir.write(name, lines.collect::<String>());
     }
     // A column that came from CSV is text in SQLite.
-    desk.write("text.csv", "k,v\nx,\n").write("typed.jsonl", "{\"k\":\"x\",\"v\":\"\"}");
+    dir.write("text.csv", "k,v\nx,\n").write("typed.jsonl", "{\"k\":\"x\",\"v\":\"\"}");
     for start in ["text.csv", "typed.jsonl"] {
         let name = |way: &str| format!("{}_{way}", &start[..4]);
         let load = |files: &str, way: &str| {
             counts(
-                desk,
+                dir,
                 &format!("{start} {files} --key k --keep last --into {}", target(&name(way))),
             )
         };
@@ -274,13 +274,13 @@ fn the_last_spelling_stays(
 
 #[test]
 fn a_copy_that_differs_only_in_a_value_s_spelling_or_type_still_wins() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     for kind in ["csv", "jsonl"] {
         let file = |name: &str| format!("{name}.{kind}");
-        the_last_spelling_stays(&desk, file, |name| vec![desk.read(&file(name))]);
+        the_last_spelling_stays(&dir, file, |name| vec![dir.read(&file(name))]);
     }
-    let held = |name: &str| query(&desk, &format!("SELECT quote(v) FROM {name} ORDER BY fact_key"));
-    the_last_spelling_stays(&desk, |name| format!("t.db --table {name}"), held);
+    let held = |name: &str| query(&dir, &format!("SELECT quote(v) FROM {name} ORDER BY fact_key"));
+    the_last_spelling_stays(&dir, |name| format!("t.db --table {name}"), held);
 }
 
 #[test]
@@ -293,5 +293,5 @@ fn and_so_it_does_in_postgresql() {
         let select = format!("SELECT quote_nullable(v) FROM {} ORDER BY fact_key", table(name));
         client.query(&select, &[]).unwrap().iter().map(|row| row.get(0)).collect()
     };
-    the_last_spelling_stays(&Desk::new(), |name| format!("{url} --table {}", table(name)), held);
+    the_last_spelling_stays(&Workdir::new(), |name| format!("{url} --table {}", table(name)), held);
 }

@@ -1,36 +1,36 @@
 //! The loader as a course exercise.
 
-use crate::support::{Desk, PYTHON, Ran, edited, graded, losses, samekey};
+use crate::support::{PYTHON, Ran, Workdir, edited, graded, losses, samekey};
 
-const ANSWER: &str = include_str!("../../mutations/loader/load_events.py");
+const ANSWER: &str = include_str!("../../src/labs/loader/python/load_events.py");
 
 #[test]
 fn the_starter_scores_nothing_and_a_right_answer_counts_2976_both_times() {
-    let desk = Desk::new();
-    desk.samekey("new . --lang python --lab loader").exits(0);
-    let grade = desk.samekey("grade . --lab loader --format json").exits(1).json();
+    let dir = Workdir::new();
+    dir.samekey("new . --lang python --lab loader").exits(0);
+    let grade = dir.samekey("grade . --lab loader --format json").exits(1).json();
     assert_eq!([&grade["score"], &grade["max_score"]], [0, 20]);
-    desk.write(
+    dir.write(
         "load_events.py",
         edited(
-            &desk.read("load_events.py"),
+            &dir.read("load_events.py"),
             &[("if __name__", "from answer import *\nif __name__")],
         ),
     )
     .write("answer.py", ANSWER);
-    let printed = Ran::of(desk.command(PYTHON).arg("load_events.py"), b"").exits(0).out;
+    let printed = Ran::of(dir.command(PYTHON).arg("load_events.py"), b"").exits(0).out;
     assert!(
         printed.contains("added 2976, and the table holds 2976")
             && printed.contains("added 0, and the table holds 2976")
     );
-    desk.samekey("grade . --lab loader").exits(0);
+    dir.samekey("grade . --lab loader").exits(0);
 }
 
 #[test]
 fn each_mutant_costs_its_own_step_and_its_pasted_test_and_witness_show_it() {
-    let desk = Desk::new();
-    let hunt = desk.samekey("hunt --set loader --format json --save-witnesses w").exits(0).json();
-    desk.samekey("replay w").exits(0);
+    let dir = Workdir::new();
+    let hunt = dir.samekey("hunt --set loader --format json --save-witnesses w").exits(0).json();
+    dir.samekey("replay w").exits(0);
     let mutants = hunt["mutants"]
         .as_array()
         .unwrap()
@@ -54,14 +54,14 @@ fn each_mutant_costs_its_own_step_and_its_pasted_test_and_witness_show_it() {
     assert_eq!(losses(&grades["unfinished"]), "1 2<1");
     for (id, step) in mutants {
         assert_eq!(losses(&grades[id]), step, "{id}");
-        desk.write("test_it.py", shown(id, "test"));
+        dir.write("test_it.py", shown(id, "test"));
         for (answer, status) in [(shown(id, "lab"), 1), (ANSWER.to_owned(), 0)] {
             Ran::of(
-                desk.write("load_events.py", answer).command(PYTHON).args(["-m", "unittest"]),
+                dir.write("load_events.py", answer).command(PYTHON).args(["-m", "unittest"]),
                 b"",
             )
             .exits(status);
         }
-        desk.samekey(&format!("replay w/{id}.json --mutant {id}")).exits(1);
+        dir.samekey(&format!("replay w/{id}.json --mutant {id}")).exits(1);
     }
 }

@@ -1,24 +1,24 @@
 use crate::load::counts;
-use crate::support::Desk;
+use crate::support::Workdir;
 
 const CLEAN: &str = "id,name\n1,\"Zoë, Z\"\n2,b\n1,c\n";
 
 fn loaded(bytes: impl AsRef<[u8]>, options: &str) -> String {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     assert_eq!(
-        counts(desk.write("e.csv", bytes), &format!("e.csv --key id --into t.csv {options}")),
+        counts(dir.write("e.csv", bytes), &format!("e.csv --key id --into t.csv {options}")),
         [3, 2, 0, 1, 0, 2]
     );
-    desk.read("t.csv").to_lowercase()
+    dir.read("t.csv").to_lowercase()
 }
 
 #[track_caller]
 fn refused(name: &str, bytes: impl AsRef<[u8]>, options: &str, cause: &str) {
-    let desk = Desk::new();
-    desk.write(name, bytes)
+    let dir = Workdir::new();
+    dir.write(name, bytes)
         .samekey(&format!("load {name} --key id --into t.db {options}"))
         .cannot_run(cause);
-    assert_eq!(std::fs::read_dir(desk.path("")).unwrap().count(), 1);
+    assert_eq!(std::fs::read_dir(dir.path("")).unwrap().count(), 1);
 }
 
 #[test]
@@ -91,14 +91,14 @@ fn what_is_ambiguous_or_bad_names_its_place_and_its_cure_and_leaves_nothing() {
 
 #[test]
 fn bad_rows_are_set_aside_whole_up_to_the_limit() {
-    let desk = Desk::new();
-    desk.write("e.csv", b"id,v\n1,a\nx,\"b\nc\"\n2,\xeb\n");
+    let dir = Workdir::new();
+    dir.write("e.csv", b"id,v\n1,a\nx,\"b\nc\"\n2,\xeb\n");
     let options = "e.csv --key id --number id --into t.db --rejects bad.jsonl";
-    desk.samekey(&format!("load {options} --max-rejects 1")).cannot_run("--max-rejects");
-    assert!(!desk.path("t.db").exists() && !desk.path("bad.jsonl").exists());
-    assert_eq!(counts(&desk, options), [3, 1, 0, 0, 2, 1]);
+    dir.samekey(&format!("load {options} --max-rejects 1")).cannot_run("--max-rejects");
+    assert!(!dir.path("t.db").exists() && !dir.path("bad.jsonl").exists());
+    assert_eq!(counts(&dir, options), [3, 1, 0, 0, 2, 1]);
     let rejects: Vec<serde_json::Value> =
-        desk.read("bad.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        dir.read("bad.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(
         (&rejects[0]["row"], &rejects[0]["line"], &rejects[1]["row_hex"]),
         (&"x,\"b\nc\"".into(), &3.into(), &"322ceb".into())
@@ -107,9 +107,9 @@ fn bad_rows_are_set_aside_whole_up_to_the_limit() {
 
 #[test]
 fn a_rejected_row_adds_no_column() {
-    let desk = Desk::new();
-    desk.write("e.jsonl", "{\"id\": 1}\n{\"id\": \"x\", \"stray\": 1}\n{\"id\": 2, \"v\": 3}\n");
+    let dir = Workdir::new();
+    dir.write("e.jsonl", "{\"id\": 1}\n{\"id\": \"x\", \"stray\": 1}\n{\"id\": 2, \"v\": 3}\n");
     let options = "e.jsonl --key id --number id --into t.csv --rejects bad.jsonl";
-    assert_eq!(counts(&desk, options), [3, 2, 0, 0, 1, 2]);
-    assert_eq!(desk.read("t.csv").lines().next(), Some("fact_key,id,v"));
+    assert_eq!(counts(&dir, options), [3, 2, 0, 0, 1, 2]);
+    assert_eq!(dir.read("t.csv").lines().next(), Some("fact_key,id,v"));
 }

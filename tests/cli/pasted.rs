@@ -2,7 +2,7 @@
 
 use samekey::harness::mutant_ids;
 
-use crate::support::{Desk, PYTHON, Ran, in_project, samekey};
+use crate::support::{PYTHON, Ran, Workdir, in_project, samekey};
 
 fn shown(id: &str, what: &str) -> String {
     samekey(&format!("show {id} --only {what} --cases 48")).exits(0).out
@@ -10,13 +10,13 @@ fn shown(id: &str, what: &str) -> String {
 
 #[test]
 fn each_python_test_tells_the_mutants_python_form_from_the_right_answer() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     for id in mutant_ids() {
-        desk.write(&format!("{id}/lab.py"), shown(id, "python-lab"));
-        desk.write(&format!("{id}/test.py"), shown(id, "python-test"));
+        dir.write(&format!("{id}/lab.py"), shown(id, "python-lab"));
+        dir.write(&format!("{id}/test.py"), shown(id, "python-test"));
     }
-    let mut python = desk.command(PYTHON);
-    python.args(["tests/python/run_pasted.py", "mutations/lab.py"].map(in_project));
+    let mut python = dir.command(PYTHON);
+    python.args(["tests/python/run_pasted.py", "src/labs/requests/python/lab.py"].map(in_project));
     assert_eq!(Ran::of(&mut python, b"").exits(0).out.lines().count(), mutant_ids().count());
 }
 
@@ -33,13 +33,13 @@ fn each_rust_test_tells_the_mutant_from_the_reference() {
          default-features = false\nfeatures = ['mutants-worksheet', 'mutants-field']\n",
         in_project("")
     );
-    let desk = Desk::new();
-    desk.write("Cargo.toml", manifest);
-    desk.write(
+    let dir = Workdir::new();
+    dir.write("Cargo.toml", manifest);
+    dir.write(
         "src/lib.rs",
         format!("mod broken {{\n{on_mutants}}}\nmod right {{\n{on_reference}}}\n"),
     );
-    let mut cargo = desk.command(env!("CARGO"));
+    let mut cargo = dir.command(env!("CARGO"));
     cargo.args(["test", "--lib", "--target-dir", concat!(env!("CARGO_TARGET_TMPDIR"), "/pasted")]);
     let ran = Ran::of(&mut cargo, b"").exits(101);
     assert!(!ran.err.contains("(lib test) generated"), "{}", ran.err);

@@ -6,10 +6,10 @@ use samekey::harness::mutant;
 use samekey::lab::Reference;
 
 use crate::service::Service;
-use crate::support::{Desk, PYTHON, Ran, in_project, snapshot};
+use crate::support::{PYTHON, Ran, Workdir, in_project, snapshot};
 
 pub fn probe(arguments: Vec<String>, more: &str) -> Ran {
-    Ran::of(Desk::new().binary("").args(arguments).args(more.split_whitespace()), b"")
+    Ran::of(Workdir::new().binary("").args(arguments).args(more.split_whitespace()), b"")
 }
 
 /// A letter for each law in order: held, broken, or not checked. If it could not run, none was checked.
@@ -148,24 +148,23 @@ fn a_finding_is_the_fewest_curl_commands_and_holds_no_credential() {
                 .clone(),
         )
     });
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let url = &service.url;
-    desk.write("p.toml", format!("url = '{url}/pay'\nruns-url = '{url}/runs'\nbody = '''{{\"it's\": \"$(x)\"}}'''\ntenant = ['Authorization: Bearer ${{ONE}}', 'Authorization: hush-two']"));
-    let mut command =
-        desk.binary("probe --config p.toml --report json=a.json --report junit=a.xml");
+    dir.write("p.toml", format!("url = '{url}/pay'\nruns-url = '{url}/runs'\nbody = '''{{\"it's\": \"$(x)\"}}'''\ntenant = ['Authorization: Bearer ${{ONE}}', 'Authorization: hush-two']"));
+    let mut command = dir.binary("probe --config p.toml --report json=a.json --report junit=a.xml");
     let text = Ran::of(command.env("ONE", "hush-one"), b"").exits(1).out;
     snapshot!("probe", text.replace(url, "http://127.0.0.1:8000"));
-    assert!(![text, desk.read("a.json"), desk.read("a.xml")].concat().contains("hush"));
-    assert_eq!(desk.read("a.xml").matches("<skipped").count(), 2);
-    desk.samekey("probe --config p.toml").cannot_run("needs the environment variable ONE");
+    assert!(![text, dir.read("a.json"), dir.read("a.xml")].concat().contains("hush"));
+    assert_eq!(dir.read("a.xml").matches("<skipped").count(), 2);
+    dir.samekey("probe --config p.toml").cannot_run("needs the environment variable ONE");
 }
 
 #[test]
 #[ignore = "needs the packages in examples/probe/requirements.txt, openssl and curl"]
 fn real_middleware_behaves_as_it_is_known_to_over_https() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let certify = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE -keyout key.pem -out cert.pem";
-    Ran::of(desk.command("openssl").args(certify.split(' ')), b"").exits(0);
+    Ran::of(dir.command("openssl").args(certify.split(' ')), b"").exits(0);
     for (middleware, expected) in [
         ("asgi-idempotency-header", "hhBBBBh"),
         ("fastapi-idempotency-key", "hBhBBhh"),
@@ -173,7 +172,7 @@ fn real_middleware_behaves_as_it_is_known_to_over_https() {
         ("idemkit-scoped", "hhhhhhh"),
     ] {
         let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let mut server = desk.command(PYTHON);
+        let mut server = dir.command(PYTHON);
         server.args(format!("-m uvicorn app:app --port {port} --log-level critical --ssl-keyfile key.pem --ssl-certfile cert.pem --app-dir").split(' '));
         let _server = Ended(
             server
@@ -189,12 +188,12 @@ fn real_middleware_behaves_as_it_is_known_to_over_https() {
                 .is_ok()
         }));
         let settings = std::fs::read_to_string(in_project("examples/probe/probe.toml")).unwrap();
-        desk.write(
+        dir.write(
             "p.toml",
             settings.replace("http://127.0.0.1:8000", &format!("https://127.0.0.1:{port}")),
         );
         let [config, cert] =
-            ["p.toml", "cert.pem"].map(|name| desk.path(name).display().to_string());
+            ["p.toml", "cert.pem"].map(|name| dir.path(name).display().to_string());
         let arguments = ["probe", "--config", &config, "--cacert", &cert].map(String::from);
         assert_eq!(letters(arguments.to_vec(), ""), expected, "{middleware}");
         probe(arguments[..3].to_vec(), "").cannot_run("--cacert");
@@ -203,7 +202,7 @@ fn real_middleware_behaves_as_it_is_known_to_over_https() {
                 .as_array()
                 .unwrap()
                 .clone();
-            let mut shell = desk.command("bash");
+            let mut shell = dir.command("bash");
             shell.args([
                 "-c",
                 &lines.iter().map(|line| line.as_str().unwrap()).collect::<Vec<_>>().join("\n"),

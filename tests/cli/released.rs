@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::load::counts;
 use crate::service::Service;
-use crate::support::{Desk, PYTHON, Ran, by_id, edited, in_project, losses};
+use crate::support::{PYTHON, Ran, Workdir, by_id, edited, in_project, losses};
 
 fn stored(path: &str) -> String {
     fs::read_to_string(in_project("tests/released").join(path)).unwrap()
@@ -30,18 +30,18 @@ fn listed(folder: &str) -> Vec<String> {
     names
 }
 
-/// A desk with a copy of each stored folder, under its own name.
-fn desk_with(folders: &[&str]) -> Desk {
-    fn copy(desk: &Desk, path: &str) {
+/// A dir with a copy of each stored folder, under its own name.
+fn dir_with(folders: &[&str]) -> Workdir {
+    fn copy(dir: &Workdir, path: &str) {
         if in_project("tests/released").join(path).is_dir() {
-            listed(path).iter().for_each(|name| copy(desk, &format!("{path}/{name}")));
+            listed(path).iter().for_each(|name| copy(dir, &format!("{path}/{name}")));
         } else {
-            desk.write(path, stored(path));
+            dir.write(path, stored(path));
         }
     }
-    let desk = Desk::new();
-    folders.iter().for_each(|folder| copy(&desk, folder));
-    desk
+    let dir = Workdir::new();
+    folders.iter().for_each(|folder| copy(&dir, folder));
+    dir
 }
 
 fn stem(file: &str) -> &str {
@@ -100,65 +100,65 @@ fn has_every_member_of(sample: &str, ran: &Ran) {
 
 #[test]
 fn targets_of_version_1_know_their_rows_and_take_more() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     for file in fs::read_dir(in_project("tests/released/load-1")).unwrap().map(Result::unwrap) {
-        fs::copy(file.path(), desk.path("").join(file.file_name())).unwrap();
+        fs::copy(file.path(), dir.path("").join(file.file_name())).unwrap();
     }
-    let database = rusqlite::Connection::open(desk.path("t.db")).unwrap();
-    database.execute_batch(&desk.read("t.sql")).unwrap();
-    desk.write("more.csv", "id,at\n3,2025-03-04\n");
-    let before = ["t.csv", "t.jsonl"].map(|name| (name, desk.read(name)));
+    let database = rusqlite::Connection::open(dir.path("t.db")).unwrap();
+    database.execute_batch(&dir.read("t.sql")).unwrap();
+    dir.write("more.csv", "id,at\n3,2025-03-04\n");
+    let before = ["t.csv", "t.jsonl"].map(|name| (name, dir.read(name)));
     for target in ["t.csv", "t.jsonl", "t.db"] {
         let options = format!("--key id,at --time at --number n --keep last --into {target}");
-        assert_eq!(counts(&desk, &format!("e.csv more.csv {options}")), [3, 1, 0, 2, 0, 3]);
+        assert_eq!(counts(&dir, &format!("e.csv more.csv {options}")), [3, 1, 0, 2, 0, 3]);
     }
-    assert!(before.iter().all(|(name, text)| desk.read(name).starts_with(text)));
+    assert!(before.iter().all(|(name, text)| dir.read(name).starts_with(text)));
 }
 
 #[test]
 fn witnesses_of_version_1_from_a_hunt_hold_on_the_reference_and_kill_their_mutants() {
-    let desk = desk_with(&["witness-1"]);
+    let dir = dir_with(&["witness-1"]);
     for file in listed("witness-1/hunt") {
         let replay = format!("replay witness-1/hunt/{file} --format json");
         let witness = stored_json(&format!("witness-1/hunt/{file}"));
         // The report's own copy shows that nothing was dropped in reading.
-        assert_eq!(desk.samekey(&replay).exits(0).json()["witnesses"][0]["witness"], witness);
-        let killed = desk.samekey(&format!("{replay} --mutant {}", stem(&file))).exits(1).json();
+        assert_eq!(dir.samekey(&replay).exits(0).json()["witnesses"][0]["witness"], witness);
+        let killed = dir.samekey(&format!("{replay} --mutant {}", stem(&file))).exits(1).json();
         assert_eq!(killed["witnesses"][0]["law"], witness["law"], "{file}");
     }
 }
 
 #[test]
 fn witnesses_of_version_1_from_a_grade_hold_on_the_reference_and_fail_their_answers() {
-    let desk = desk_with(&["witness-1"]);
+    let dir = dir_with(&["witness-1"]);
     for lab in ["requests", "loader"] {
-        desk.samekey(&format!("replay witness-1/{lab}")).exits(0);
+        dir.samekey(&format!("replay witness-1/{lab}")).exits(0);
         for file in listed(&format!("witness-1/{lab}")) {
-            desk.write("answer.py", answer(lab, stem(&file)));
-            desk.samekey(&format!("replay witness-1/{lab}/{file} --submission answer.py")).exits(1);
+            dir.write("answer.py", answer(lab, stem(&file)));
+            dir.samekey(&format!("replay witness-1/{lab}/{file} --submission answer.py")).exits(1);
         }
     }
 }
 
 #[test]
 fn every_op_and_value_of_version_1_is_read_whole_and_sent_as_protocol_1_has_it() {
-    let desk = desk_with(&["witness-1", "protocol-1"]);
+    let dir = dir_with(&["witness-1", "protocol-1"]);
     for lab in ["requests", "loader"] {
         let file = format!("witness-1/every-op-{lab}.json");
         let replay = format!("replay {file} --format json");
-        let read = desk.samekey(&replay).exits(0).json();
+        let read = dir.samekey(&replay).exits(0).json();
         assert_eq!(read["witnesses"][0]["witness"], stored_json(&file));
-        desk.write("answer.py", answer(lab, "right"));
-        desk.samekey(&format!("{replay} --submission answer.py")).exits(0);
-        through_worker(&desk, &replay, "answer.py").exits(0);
+        dir.write("answer.py", answer(lab, "right"));
+        dir.samekey(&format!("{replay} --submission answer.py")).exits(0);
+        through_worker(&dir, &replay, "answer.py").exits(0);
     }
-    desk.samekey("replay witness-1/deep.json").exits(0);
-    desk.samekey("replay witness-1/deep.json --mutant default-separators").exits(1);
+    dir.samekey("replay witness-1/deep.json").exits(0);
+    dir.samekey("replay witness-1/deep.json --mutant default-separators").exits(1);
 }
 
 #[test]
 fn a_witness_may_name_any_law_of_the_first_release() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let laws = stored("witness-1/laws.txt");
     let row = json!({"dict": [["user_id", "1"], ["event_type", "a"], ["event_ts", "2025-03-04 10:51:00"]]});
     for (lab, law) in laws.lines().map(|line| line.split_once(' ').unwrap()) {
@@ -166,26 +166,26 @@ fn a_witness_may_name_any_law_of_the_first_release() {
             "loader" => json!({"op": "fact_key", "row": row}),
             _ => json!({"op": "valid_key", "value": "a"}),
         };
-        desk.write(
+        dir.write(
             &format!("w/{law}.json"),
             json!({"version": 1, "law": law, "ops": [op]}).to_string(),
         );
     }
-    let replayed = desk.samekey("replay w --format json").exits(0).json();
+    let replayed = dir.samekey("replay w --format json").exits(0).json();
     assert_eq!(column(&replayed["witnesses"], "status"), vec!["held"; laws.lines().count()]);
 }
 
 /// Grades each stored answer to the lab, and compares with the marks that lie beside the rubric.
 fn gives_the_stored_marks(lab: &str, rubric: &str) -> Ran {
-    let desk = desk_with(&["rubric-1"]);
+    let dir = dir_with(&["rubric-1"]);
     for file in listed(&format!("rubric-1/{lab}")) {
-        desk.write(&format!("class/{}/lab.py", stem(&file)), answer(lab, stem(&file)));
+        dir.write(&format!("class/{}/lab.py", stem(&file)), answer(lab, stem(&file)));
     }
     if lab == "requests" {
-        desk.write("class/right/test_lab.py", stored("rubric-1/test_lab.py"));
+        dir.write("class/right/test_lab.py", stored("rubric-1/test_lab.py"));
     }
     let command = format!("grade-class class --rubric rubric-1/{rubric}.toml --format json");
-    let ran = desk.samekey(&command).exits(0);
+    let ran = dir.samekey(&command).exits(0);
     let line = |(id, grade): (String, Value)| {
         let steps = grade["steps"].as_array().unwrap();
         let notes = steps.iter().flat_map(|step| column(&step["notes"], "law"));
@@ -218,13 +218,13 @@ fn a_rubric_with_no_version_gives_the_marks_that_it_gave() {
 
 #[test]
 fn a_rubric_of_version_1_still_decides_what_students_see() {
-    let desk = desk_with(&["rubric-1"]);
-    desk.write("lab.py", answer("requests", "bytes-decoded"));
+    let dir = dir_with(&["rubric-1"]);
+    dir.write("lab.py", answer("requests", "bytes-decoded"));
     let grade = |rubric: &str| {
         let options = "--through 1 --report gradescope=results.json --report json=grade.json";
-        let shown = desk.samekey(&format!("grade lab.py --rubric {rubric} {options}")).exits(1).out;
+        let shown = dir.samekey(&format!("grade lab.py --rubric {rubric} {options}")).exits(1).out;
         let [results, grade] = ["results.json", "grade.json"]
-            .map(|name| serde_json::from_str::<Value>(&desk.read(name)).unwrap());
+            .map(|name| serde_json::from_str::<Value>(&dir.read(name)).unwrap());
         let fault = &grade["steps"][0]["findings"][0];
         let is_shown = ["law", "input"].map(|part| shown.contains(fault[part].as_str().unwrap()));
         (is_shown, results["tests"][0]["visibility"].clone())
@@ -235,22 +235,22 @@ fn a_rubric_of_version_1_still_decides_what_students_see() {
         ("witness", true, "visible"),
         ("witness", true, "after_published"),
     ] {
-        desk.write("r.toml", format!("[feedback]\nshow = {show:?}\nvisibility = {visibility:?}"));
+        dir.write("r.toml", format!("[feedback]\nshow = {show:?}\nvisibility = {visibility:?}"));
         assert_eq!(grade("r.toml"), ([is_shown; 2], json!(visibility)));
     }
 }
 
 #[test]
 fn an_accept_list_of_version_1_quiets_what_it_quieted() {
-    let desk = Desk::new();
-    desk.samekey("new lab --lang rust").exits(0);
-    desk.write("lab/src/lib.rs", stored("accept-1/answer.rs"));
-    desk.write("lab/samekey-accept.toml", stored("accept-1/samekey-accept.toml"));
+    let dir = Workdir::new();
+    dir.samekey("new lab --lang rust").exits(0);
+    dir.write("lab/src/lib.rs", stored("accept-1/answer.rs"));
+    dir.write("lab/samekey-accept.toml", stored("accept-1/samekey-accept.toml"));
     // Written last, since a run that is older than the code is refused.
     for file in ["diff/1.diff", "diff/2.diff", "diff/3.diff", "outcomes.json"] {
-        desk.write(&format!("run/{file}"), stored(&format!("accept-1/run/{file}")));
+        dir.write(&format!("run/{file}"), stored(&format!("accept-1/run/{file}")));
     }
-    let ran = desk.samekey("audit lab --from run --cases 2 --format json").exits(1);
+    let ran = dir.samekey("audit lab --from run --cases 2 --format json").exits(1);
     let mutants = &ran.json()["mutants"];
     assert_eq!(column(mutants, "status"), ["gap", "accepted", "accepted"]);
     assert_eq!(
@@ -276,12 +276,12 @@ fn probe_settings_of_version_1_are_all_obeyed() {
             Err(ExecuteError::Action(())) => (500, "failed".to_owned()),
         }
     });
-    let desk = desk_with(&["probe-1"]);
+    let dir = dir_with(&["probe-1"]);
     let settings =
         edited(&stored("probe-1/probe.toml"), &[("http://127.0.0.1:8000", &service.url)]);
     let probe = |edits: &[(&str, &str)]| {
-        desk.write("probe-1/probe.toml", edited(&settings, edits));
-        let mut command = desk.binary("probe --config probe-1/probe.toml --cases 2 --format json");
+        dir.write("probe-1/probe.toml", edited(&settings, edits));
+        let mut command = dir.binary("probe --config probe-1/probe.toml --cases 2 --format json");
         Ran::of(command.env("FIRST_TENANT", "secretone"), b"")
     };
 
@@ -309,14 +309,14 @@ fn probe_settings_of_version_1_are_all_obeyed() {
     }
 }
 
-fn through_worker(desk: &Desk, arguments: &str, worker_arguments: &str) -> Ran {
+fn through_worker(dir: &Workdir, arguments: &str, worker_arguments: &str) -> Ran {
     let worker = format!("{PYTHON} protocol-1/worker.py {worker_arguments}");
-    Ran::of(desk.binary(arguments).args(["--command", &worker]), b"")
+    Ran::of(dir.binary(arguments).args(["--command", &worker]), b"")
 }
 
 #[test]
 fn a_worker_of_protocol_1_grades_both_labs() {
-    let desk = desk_with(&["protocol-1"]);
+    let dir = dir_with(&["protocol-1"]);
     for (lab, name, mode, lost) in [
         ("requests", "right", "", ""),
         ("requests", "right", "narrow", ""),
@@ -324,9 +324,9 @@ fn a_worker_of_protocol_1_grades_both_labs() {
         ("loader", "right", "plain", ""),
         ("loader", "no-min-or-max", "", "2"),
     ] {
-        desk.write("answer.py", answer(lab, name));
+        dir.write("answer.py", answer(lab, name));
         let grade = format!("grade answer.py --lab {lab} --cases 16 --format json");
-        let ran = through_worker(&desk, &grade, &format!("{{}} {mode}"));
+        let ran = through_worker(&dir, &grade, &format!("{{}} {mode}"));
         let grade = ran.exits((!lost.is_empty()).into()).json();
         assert_eq!(losses(&grade), lost, "{lab} {name} {mode}");
         assert_eq!(grade["notes"].to_string().contains("from the worker"), mode != "plain");
@@ -335,11 +335,11 @@ fn a_worker_of_protocol_1_grades_both_labs() {
 
 #[test]
 fn a_worker_of_protocol_1_tells_of_an_answer_that_is_partial_or_does_not_load() {
-    let desk = desk_with(&["protocol-1"]);
+    let dir = dir_with(&["protocol-1"]);
     let grade = |source: String| {
-        desk.write("answer.py", source);
+        dir.write("answer.py", source);
         let grade = "grade --through 2 --cases 4 --format json";
-        through_worker(&desk, grade, "answer.py").exits(1).json()
+        through_worker(&dir, grade, "answer.py").exits(1).json()
     };
     assert_eq!(losses(&grade(answer("requests", "right") + "del canonical")), "2");
     let failed = grade("raise KeyError('at import')".to_owned());
@@ -350,8 +350,8 @@ fn a_worker_of_protocol_1_tells_of_an_answer_that_is_partial_or_does_not_load() 
 /// The JSON of `audit` and `probe` is checked where they are run, above.
 #[test]
 fn json_of_schema_1_has_only_gained_members() {
-    let desk = desk_with(&["rubric-1", "witness-1"]);
-    desk.write(
+    let dir = dir_with(&["rubric-1", "witness-1"]);
+    dir.write(
         "lab/lab.py",
         answer("requests", "lenient") + &stored("rubric-1/requests/unfinished.py"),
     )
@@ -372,7 +372,7 @@ fn json_of_schema_1_has_only_gained_members() {
     ] {
         has_every_member_of(
             sample,
-            &desk.samekey(&format!("{command} --format json")).exits(status),
+            &dir.samekey(&format!("{command} --format json")).exits(status),
         );
     }
 }

@@ -1,4 +1,4 @@
-use crate::support::{Desk, samekey, snapshot};
+use crate::support::{Workdir, samekey, snapshot};
 
 /// As released. Every later release must read it.
 const VERSION_1: &str = r#"{"version":1,"law":"replay-copies","ops":[
@@ -9,23 +9,23 @@ const VERSION_1: &str = r#"{"version":1,"law":"replay-copies","ops":[
 
 #[test]
 fn a_witness_holds_on_the_reference_and_breaks_its_mutant() {
-    let desk = Desk::new();
-    desk.write("w.json", VERSION_1);
-    let held = desk.samekey("replay w.json").exits(0).out;
+    let dir = Workdir::new();
+    dir.write("w.json", VERSION_1);
+    let held = dir.samekey("replay w.json").exits(0).out;
     snapshot!(
         "replay",
-        held + &desk.samekey("replay w.json --mutant replayed-shallow").exits(1).out
+        held + &dir.samekey("replay w.json --mutant replayed-shallow").exits(1).out
     );
 }
 
 #[test]
 fn every_saved_witness_kills_its_own_mutant_again() {
-    let desk = Desk::new();
-    desk.samekey("hunt --cases 48 --save-witnesses saved").exits(0);
-    let all = desk.samekey("replay saved --format json").exits(0).json();
+    let dir = Workdir::new();
+    dir.samekey("hunt --cases 48 --save-witnesses saved").exits(0);
+    let all = dir.samekey("replay saved --format json").exits(0).json();
     assert_eq!(all["witnesses"].as_array().unwrap().len(), samekey("show").out.lines().count() - 1);
     for id in samekey::harness::mutant_ids() {
-        desk.samekey(&format!("replay saved/{id}.json --mutant {id}")).exits(1);
+        dir.samekey(&format!("replay saved/{id}.json --mutant {id}")).exits(1);
     }
 }
 
@@ -40,9 +40,9 @@ fn a_file_that_could_show_nothing_is_refused() {
         (r#"{"version":1,"law":"key-plain","ops":[]}"#.to_owned(), "can show nothing"),
         ("[".repeat(100_000), "nested more than"),
     ];
-    let desk = Desk::new();
+    let dir = Workdir::new();
     for (text, cause) in refusals {
-        desk.write("w.json", text).samekey("replay w.json").cannot_run(cause);
+        dir.write("w.json", text).samekey("replay w.json").cannot_run(cause);
     }
-    desk.write("empty/notes.txt", "").samekey("replay empty").cannot_run("no .json file");
+    dir.write("empty/notes.txt", "").samekey("replay empty").cannot_run("no .json file");
 }

@@ -2,17 +2,17 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, LAB, edited};
+use crate::support::{LAB, Workdir, edited};
 
 /// Fails on the mutant of step 2.
 const CHECK: &str = "assert lab.canonical({'b': 0, 'a': 0})[2] == 'a'";
 
 fn graded(files: &[(&str, &str)]) -> Value {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     for (name, text) in files {
-        desk.write(name, format!("import lab, os, unittest\n{}\n", text.replace("CHECK", CHECK)));
+        dir.write(name, format!("import lab, os, unittest\n{}\n", text.replace("CHECK", CHECK)));
     }
-    desk.samekey("grade-tests . --through 2 --format json").exits(1).json()
+    dir.samekey("grade-tests . --through 2 --format json").exits(1).json()
 }
 
 #[track_caller]
@@ -84,25 +84,25 @@ fn a_test_that_fails_for_want_of_one_that_crashed_kills_nothing() {
 
 #[test]
 fn a_crash_is_reported_even_where_the_mutants_are_not_named() {
-    let desk = Desk::new();
-    desk.write("test_a.py", format!("import lab\ndef test_it(): {CHECK}\ntest_it()"));
-    let told = desk.samekey("grade-tests . --through 2 --hint count").exits(1).out;
+    let dir = Workdir::new();
+    dir.write("test_a.py", format!("import lab\ndef test_it(): {CHECK}\ntest_it()"));
+    let told = dir.samekey("grade-tests . --through 2 --hint count").exits(1).out;
     assert!(told.contains("or did not load, on 1 mutant") && !told.contains("unsorted"), "{told}");
 }
 
 #[test]
 fn a_private_mutant_is_not_killed_for_what_it_merely_lacks() {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     let edits = [
         ("import re\n", "from re import fullmatch\n"),
         ("re.fullmatch", "fullmatch"),
         ("{1,64}", "{2,64}"),
     ];
-    desk.write("private/ours.py", edited(LAB, &edits).replacen("\"\"\"", "#", 1));
-    desk.write("a/test_a.py", "import lab\nfrom lab import *\ndef test_re(): assert re\ndef test_doc(): assert lab.__doc__");
+    dir.write("private/ours.py", edited(LAB, &edits).replacen("\"\"\"", "#", 1));
+    dir.write("a/test_a.py", "import lab\nfrom lab import *\ndef test_re(): assert re\ndef test_doc(): assert lab.__doc__");
     let command = "grade-tests a --through 1 --mutants private --format json";
-    let grade = desk.samekey(command).exits(1).json();
+    let grade = dir.samekey(command).exits(1).json();
     assert_eq!((&grade["score"], grade["tests"].as_array().unwrap().len()), (&json!(0), 2));
-    desk.write("private/part.py", "def valid_key(value): return value");
-    desk.samekey(command).cannot_run("part.py: it has no `canonical`");
+    dir.write("private/part.py", "def valid_key(value): return value");
+    dir.samekey(command).cannot_run("part.py: it has no `canonical`");
 }

@@ -63,18 +63,18 @@ impl Ran {
 }
 
 /// An empty folder to run commands in.
-pub struct Desk(TempDir);
+pub struct Workdir(TempDir);
 
-impl Desk {
-    pub fn new() -> Desk {
-        Desk(TempDir::new().unwrap())
+impl Workdir {
+    pub fn new() -> Workdir {
+        Workdir(TempDir::new().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
 
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Desk {
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Workdir {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
         self
@@ -106,7 +106,7 @@ impl Desk {
 }
 
 pub fn samekey(arguments: &str) -> Ran {
-    Desk::new().samekey(arguments)
+    Workdir::new().samekey(arguments)
 }
 
 pub fn in_project(path: &str) -> PathBuf {
@@ -114,7 +114,7 @@ pub fn in_project(path: &str) -> PathBuf {
 }
 
 /// The correct Python answer.
-pub const LAB: &str = include_str!("../../mutations/lab.py");
+pub const LAB: &str = include_str!("../../src/labs/requests/python/lab.py");
 pub const RUST_LAB: &str = include_str!("../../examples/audit/answer.rs");
 
 #[track_caller]
@@ -148,11 +148,11 @@ pub fn graded<N: AsRef<str>>(
     files: impl IntoIterator<Item = (N, String)>,
     options: &str,
 ) -> BTreeMap<String, serde_json::Value> {
-    let desk = Desk::new();
+    let dir = Workdir::new();
     files
         .into_iter()
-        .for_each(|(name, source)| _ = desk.write(&format!("class/{}", name.as_ref()), source));
-    by_id(&desk.samekey(&format!("grade-class class --format json {options}")).exits(0))
+        .for_each(|(name, source)| _ = dir.write(&format!("class/{}", name.as_ref()), source));
+    by_id(&dir.samekey(&format!("grade-class class --format json {options}")).exits(0))
 }
 
 pub fn by_id(class: &Ran) -> BTreeMap<String, serde_json::Value> {

@@ -1,4 +1,4 @@
-use crate::support::{Desk, LAB, lab_and, losses};
+use crate::support::{LAB, Workdir, lab_and, losses};
 
 #[test]
 fn unruly_code_gets_a_result_with_its_cause() {
@@ -29,13 +29,13 @@ fn unruly_code_gets_a_result_with_its_cause() {
         ("syntax", format!("def (\n{LAB}"), "1 2 3 4 5", "syntax.py:1: SyntaxError"),
         ("forged", lab_and(forged), "1 2 3 4 5", "breaks the worker protocol"),
     ];
-    let desk = Desk::new();
+    let dir = Workdir::new();
     answers
         .iter()
-        .for_each(|(name, source, ..)| _ = desk.write(&format!("class/{name}.py"), source));
-    desk.write("r.toml", "through = 5\ncases = 8\n[limits]\nseconds = 1");
+        .for_each(|(name, source, ..)| _ = dir.write(&format!("class/{name}.py"), source));
+    dir.write("r.toml", "through = 5\ncases = 8\n[limits]\nseconds = 1");
     let grades = crate::support::by_id(
-        &desk.samekey("grade-class class --rubric r.toml --format json").exits(0),
+        &dir.samekey("grade-class class --rubric r.toml --format json").exits(0),
     );
     for (name, _, lost, cause) in answers {
         assert_eq!(losses(&grades[name]), lost, "{name}");
@@ -45,8 +45,10 @@ fn unruly_code_gets_a_result_with_its_cause() {
 
 #[test]
 fn the_report_says_when_the_guards_were_off() {
-    let ran =
-        Desk::new().write("lab.py", LAB).samekey("grade lab.py --through 1 --no-sandbox").exits(0);
+    let ran = Workdir::new()
+        .write("lab.py", LAB)
+        .samekey("grade lab.py --through 1 --no-sandbox")
+        .exits(0);
     assert!(ran.out.contains("guards were off: files, network, processes, memory"));
 }
 
@@ -55,12 +57,12 @@ fn the_report_says_when_the_guards_were_off() {
 #[ignore = "needs a kernel with Landlock and seccomp"]
 fn confined_code_reaches_nothing_but_its_scratch_folder() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let desk = Desk::new();
-    desk.write("other.py", LAB);
-    let (other, port) = (desk.path("other.py"), listener.local_addr().unwrap().port());
+    let dir = Workdir::new();
+    dir.write("other.py", LAB);
+    let (other, port) = (dir.path("other.py"), listener.local_addr().unwrap().port());
     let attempts = [
         format!("open({other:?}).read()"),
-        format!("open({:?}, 'w')", desk.path("left-behind")),
+        format!("open({:?}, 'w')", dir.path("left-behind")),
         format!("os.chmod({other:?}, 0o600)"),
         format!("socket.create_connection(('127.0.0.1', {port}))"),
         "os.fork() or os._exit(0)".to_owned(),
@@ -68,17 +70,17 @@ fn confined_code_reaches_nothing_but_its_scratch_folder() {
         "mmap.mmap(-1, 2 << 30)".to_owned(),
     ];
     for attempt in attempts {
-        desk.write(
+        dir.write(
             "lab.py",
             lab_and(&format!("import mmap, os, socket\nopen('scratch', 'w')\n{attempt}")),
         );
         let run = |options: &str| {
-            let mut command = desk.binary(&format!("grade lab.py --through 1 --cases 1 {options}"));
+            let mut command = dir.binary(&format!("grade lab.py --through 1 --cases 1 {options}"));
             crate::support::Ran::of(command.env("PRIVATE", "1"), b"")
         };
         let line = LAB.lines().count() + 4;
         assert!(run("").exits(1).out.contains(&format!("lab.py:{line}: ")), "{attempt}");
-        assert!(!desk.path("left-behind").exists() || !attempt.contains("left-behind"));
+        assert!(!dir.path("left-behind").exists() || !attempt.contains("left-behind"));
         run("--no-sandbox").exits(i32::from(attempt.contains("PRIVATE")));
     }
 }

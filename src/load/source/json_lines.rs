@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader, Read};
 use anyhow::Result;
 
 use super::{Flaw, NOT_UTF8, Purpose, Record, Source, stored_key};
-use crate::json::Parser;
 use crate::load::row::{Columns, KEY_COLUMN, member_cell, push_cell};
+use crate::value::json::Parser;
 
 pub struct JsonLines<'a, R> {
     input: BufReader<R>,

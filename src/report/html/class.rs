@@ -3,9 +3,10 @@
 use maud::{Markup, html};
 
 use super::{evidence, plain};
-use crate::grade::marks::{Status, StepGrade};
+use crate::engine::marks::StepGrade;
+use crate::jobs::grade::{Grade, Status};
 use crate::report::class::{Class, Row};
-use crate::report::grade::{blockage, has_passed, leniency, untried};
+use crate::report::grade::{has_passed, leniency, untried, why_blocked};
 
 pub fn page(class: &Class) -> String {
     let broken = class.most_broken();
@@ -17,12 +18,12 @@ pub fn page(class: &Class) -> String {
         h2 { "The laws that the class broke most" }
         @if broken.is_empty() { p { "None was broken." } }
         table.laws {
-            @for (fault, count) in broken.iter().take(12) {
+            @for (finding, count) in broken.iter().take(12) {
                 tr {
                     td.number { (count) }
                     td.track { div style=(format!("width:{}%", 100 * count / broken[0].1)) {} }
-                    td { code.law { (fault.evidence.law) } }
-                    td { (fault.evidence.sentence) }
+                    td { code.law { (finding.evidence.law) } }
+                    td { (finding.evidence.sentence) }
                 }
             }
         }
@@ -70,7 +71,7 @@ fn student(row: &Row) -> Markup {
             @if let Some(file) = &grade.file { p { code { (plain(file)) } } }
             @if let Some(cause) = &grade.cause { pre.bad { (plain(cause)) } }
             @for note in &grade.notes { p.note { (plain(note)) } }
-            @for step in &grade.steps { (findings(step)) }
+            @for step in &grade.steps { (findings(grade, step)) }
             @if let Some(tests) = &grade.tests {
                 h3 { "Their tests: " (tests.score) " / " (tests.max_score) }
                 p { (plain(&tests.summary())) " " @for mutant in tests.survivors() { code.law { (plain(&mutant.id)) } " " } }
@@ -84,12 +85,12 @@ fn student(row: &Row) -> Markup {
     }
 }
 
-fn findings(step: &StepGrade) -> Markup {
+fn findings(grade: &Grade, step: &StepGrade) -> Markup {
     html! {
         @if step.blocked_by.is_some() || !step.findings.is_empty() || !step.notes.is_empty() {
             h3 { "Step " (step.step) ", " (step.function) ": " (step.score) " / " (step.max_score) }
-            @if let Some(blockage) = blockage(step) { p.note { (blockage) } }
-            @for fault in &step.findings { (evidence(&fault.evidence, fault.at.as_deref())) }
+            @if let Some(why_blocked) = why_blocked(grade, step) { p.note { (why_blocked) } }
+            @for finding in &step.findings { (evidence(&finding.evidence, finding.at.as_deref())) }
             @for line in untried(step).into_iter().chain(step.notes.iter().map(leniency)) { p.dim { (line) } }
         }
     }

@@ -1,12 +1,12 @@
 //! Pages that stand alone: no script, and nothing fetched. `maud` escapes all that is put in them.
 
-pub mod board;
 pub mod class;
+pub mod matrix;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::Evidence;
 use super::terminal::inert;
+use crate::engine::evidence::Evidence;
 
 fn page(title: &str, body: Markup) -> String {
     let page = html! {

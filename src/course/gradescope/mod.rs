@@ -1,0 +1,85 @@
+//! The zip that Gradescope takes as an autograder.
+
+use std::io::{Cursor, Write};
+
+use anyhow::{Context, Result, ensure};
+use goblin::elf::{Elf, header};
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::rubric::Rubric;
+use crate::engine::materials::Language;
+use crate::engine::submission::Submission;
+
+/// Gradescope's default image is Ubuntu 22.04, with 768 MB.
+const NEWEST_GLIBC: u32 = 35;
+const LOADER: &str = "/lib64/ld-linux-x86-64.so.2";
+const LIBRARIES: [&str; 8] = [
+    "libc.so.6",
+    "libm.so.6",
+    "libgcc_s.so.1",
+    "libpthread.so.0",
+    "libdl.so.2",
+    "librt.so.1",
+    "libutil.so.1",
+    "ld-linux-x86-64.so.2",
+];
+/// There are two workers at a time.
+const WORKER_MEMORY_MIB: u64 = 320;
+
+pub fn check_binary(binary: &[u8]) -> Result<()> {
+    let elf = Elf::parse(binary).ok().context("it is not a Linux program")?;
+    ensure!(
+        elf.header.e_machine == header::EM_X86_64,
+        "it is built for {}, not x86-64",
+        header::machine_to_str(elf.header.e_machine)
+    );
+    for needed in elf.libraries.iter().chain(&elf.interpreter) {
+        ensure!(*needed == LOADER || LIBRARIES.contains(needed), "it needs {needed}");
+    }
+    for library in elf.verneed.iter().flat_map(|section| section.iter()) {
+        for version in library.iter().filter_map(|version| elf.dynstrtab.get_at(version.vna_name)) {
+            let minor = version
+                .strip_prefix("GLIBC_2.")
+                .and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+            let is_there =
+                minor.map_or(!version.starts_with("GLIBC_"), |minor| minor <= NEWEST_GLIBC);
+            ensure!(is_there, "it needs {version}, and glibc there is 2.{NEWEST_GLIBC}");
+        }
+    }
+    let script = include_bytes!("run_autograder.sh");
+    ensure!(
+        binary.windows(script.len()).any(|window| window == script),
+        "it is not this version of samekey"
+    );
+    Ok(())
+}
+
+pub fn zip(
+    binary: &[u8],
+    mut rubric: Rubric,
+    private: &Submission,
+    language: Language,
+) -> Result<Vec<u8>> {
+    rubric.limits.memory_mib.get_or_insert(WORKER_MEMORY_MIB);
+    let rust = if language == Language::Rust { include_str!("setup_rust.sh") } else { "" };
+    let pytest = if rubric.tests.points > 0.0 { include_str!("setup_pytest.sh") } else { "" };
+    let (setup, rubric) =
+        ([include_str!("setup.sh"), pytest, rust].concat(), toml::to_string(&rubric)?);
+    let files: [(&str, &[u8], u32); 4] = [
+        ("setup.sh", setup.as_bytes(), 0o755),
+        ("run_autograder", include_bytes!("run_autograder.sh"), 0o755),
+        ("rubric.toml", rubric.as_bytes(), 0o600),
+        ("samekey", binary, 0o755),
+    ];
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let mutants =
+        private.files.iter().map(|(name, bytes)| (format!("mutants/{name}"), &bytes[..], 0o600));
+    for (name, bytes, mode) in
+        files.map(|(name, bytes, mode)| (name.to_owned(), bytes, mode)).into_iter().chain(mutants)
+    {
+        zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}

@@ -1,0 +1,194 @@
+//! Sorts the files of a class's export by student.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::engine::materials::Language;
+use crate::engine::submission::tree::{Entry, Tree, has_extension};
+use crate::labs::LABS;
+
+const GRADESCOPE_NAMES: &str = "submission_metadata.yml";
+
+pub struct Student {
+    /// Unique in the class.
+    pub id: String,
+    pub name: String,
+    pub platform: Option<Platform>,
+    /// What the platform knows them by.
+    pub number: String,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Platform {
+    Canvas,
+    Moodle,
+    Gradescope,
+}
+
+/// Each matches the start of a path, up to the student's own file name.
+static LAYOUTS: LazyLock<[(Platform, Regex); 3]> = LazyLock::new(|| {
+    [
+        (Platform::Moodle, r"^(?<name>[^/]*)_(?<number>\d+)_assignsubmission_(?:file|onlinetext)_?/?"),
+        (Platform::Gradescope, r"^(?<name>submission)_(?<number>\d+)(?:/|$)"),
+        (Platform::Canvas, r"^(?:(?:LATE_)?(?<anon>anon)_(?<code>[^_/]+)|(?<name>[^/]+?)(?:_LATE)?_(?<number>\d+))_(?:\d+_|(?:text|link)\b)"),
+    ]
+    .map(|(platform, pattern)| (platform, Regex::new(pattern).expect("a valid pattern")))
+});
+
+pub fn students(tree: &Tree) -> Vec<Student> {
+    let is_notice = |entry: &Entry| {
+        entry.is_file()
+            && ["readme.md", "readme.txt", "index.html"]
+                .contains(&entry.name.to_lowercase().as_str())
+    };
+    let entries =
+        unwrapped(tree.entries.iter().filter(|entry| !is_notice(entry)).cloned().collect());
+    let (is_sectioned, is_lookalike) = (is_sectioned(&entries), only_looks_like_canvas(&entries));
+    let names = entries
+        .iter()
+        .find(|entry| entry.name == GRADESCOPE_NAMES)
+        .and_then(|entry| tree.read(entry, 64 << 20).ok());
+    let names = gradescope_names(&String::from_utf8_lossy(&names.unwrap_or_default()));
+    let mut students = BTreeMap::new();
+    for entry in entries.iter().filter(|entry| entry.name != GRADESCOPE_NAMES) {
+        let (mut student, file) = match entry.name.split_once('/') {
+            Some((section, rest)) if is_sectioned => {
+                let (student, file) = owner(&entry.renamed(rest));
+                (Student { id: format!("{section}/{}", student.id), ..student }, file)
+            }
+            None if is_sectioned => continue,
+            _ if is_lookalike => owner_among(&[], entry),
+            _ => owner(entry),
+        };
+        if let Some(name) = names.get(&student.id) {
+            student.name.clone_from(name);
+        }
+        let entries = &mut students.entry(student.id.clone()).or_insert(student).entries;
+        let is_taken = entries.iter().any(|known: &Entry| known.name == file);
+        entries.push(entry.renamed(if is_taken || file.is_empty() { &entry.name } else { &file }));
+    }
+    students.into_values().collect()
+}
+
+/// Whose file this is, and what they called it.
+fn owner(entry: &Entry) -> (Student, String) {
+    owner_among(&*LAYOUTS, entry)
+}
+
+fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Student, String) {
+    static RESUBMITTED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"-\d+(\.\w+)$").expect("a valid pattern"));
+    let path = entry.name.as_str();
+    let student = |id: String, name: &str, platform, number: &str| Student {
+        id,
+        name: name.to_owned(),
+        platform,
+        number: number.to_owned(),
+        entries: Vec::new(),
+    };
+    for (platform, layout) in layouts {
+        let is_flat = !path.contains('/') && entry.is_file();
+        let Some(found) =
+            layout.captures(path).filter(|_| *platform != Platform::Canvas || is_flat)
+        else {
+            continue;
+        };
+        let either = |names: [&str; 2]| {
+            names.iter().find_map(|name| found.name(name)).map_or("", |part| part.as_str())
+        };
+        let (name, number, file) =
+            (either(["name", "anon"]), either(["number", "code"]), &path[found[0].len()..]);
+        // Canvas numbers a second upload of `helpers.py`, which could then not be imported.
+        let file = if *platform == Platform::Canvas {
+            RESUBMITTED.replace(file, "$1").into_owned()
+        } else {
+            file.to_owned()
+        };
+        return (student(format!("{name}_{number}"), name, Some(*platform), number), file);
+    }
+    let (name, file) = match path.split_once('/') {
+        Some(split) => split,
+        None if entry.is_file() => (path.rsplit_once('.').map_or(path, |(stem, _)| stem), path),
+        None => (path, ""),
+    };
+    (student(name.to_owned(), name, None, ""), file.to_owned())
+}
+
+/// `lab_2025_1001_a.py` and `lab_2025_1002_b.py` fit Canvas's pattern, as one student's. A class of
+/// one, with three or more answers, is the less likely reading.
+fn only_looks_like_canvas(entries: &[Entry]) -> bool {
+    let owners: Vec<Student> = entries.iter().map(|entry| owner(entry).0).collect();
+    let is_one = owners
+        .iter()
+        .all(|owner| owner.platform == Some(Platform::Canvas) && owner.id == owners[0].id);
+    is_one
+        && entries
+            .iter()
+            .filter(|entry| {
+                Language::of(&entry.name).is_some() || has_extension(&entry.name, "zip")
+            })
+            .count()
+            > 2
+}
+
+/// Whether each top folder is a group of students: it holds only folders, two or more of which have
+/// a source file of one name.
+fn is_sectioned(entries: &[Entry]) -> bool {
+    let mut sections = BTreeMap::<&str, Vec<&str>>::new();
+    for entry in entries {
+        match entry.name.splitn(3, '/').collect::<Vec<_>>()[..] {
+            [section, _, file] if Language::of(file).is_some() => {
+                sections.entry(section).or_default().push(file)
+            }
+            [_] | [_, _] if entry.is_file() => return false,
+            [section, ..] => _ = sections.entry(section).or_default(),
+            [] => {}
+        }
+    }
+    let has_twins = |files: &Vec<&str>| files.iter().collect::<BTreeSet<_>>().len() < files.len();
+    sections.len() > 1
+        && sections.values().all(has_twins)
+        && entries.iter().all(|entry| owner(entry).0.platform.is_none())
+}
+
+/// Takes off the folders that an export wraps the whole class in, but not the folder of a class of one.
+fn unwrapped(entries: Vec<Entry>) -> Vec<Entry> {
+    let top = |entry: &Entry| entry.name.split('/').next().unwrap_or_default().to_owned();
+    let is_export =
+        |entries: &[Entry]| entries.iter().any(|entry| owner(entry).0.platform.is_some());
+    if entries.iter().map(top).collect::<BTreeSet<_>>().len() != 1 || is_export(&entries) {
+        return entries;
+    }
+    let inside: Vec<Entry> = entries
+        .iter()
+        .filter_map(|entry| Some(entry.renamed(entry.name.split_once('/')?.1)))
+        .collect();
+    let inside = unwrapped(inside);
+    let tops: BTreeSet<_> = inside.iter().map(top).collect();
+    let answers = LABS.iter().map(|lab| lab.materials().python_file());
+    let mut usual = answers
+        .flat_map(|file| [format!("test_{file}"), file])
+        .chain(["ANSWERS.md", "Cargo.toml", "src"].map(String::from));
+    let is_one_students = usual.any(|name| tops.contains(&name));
+    if is_export(&inside) || (tops.len() > 1 && !is_one_students) { inside } else { entries }
+}
+
+/// The first submitter's name under each `submission_<id>:`.
+fn gradescope_names(yaml: &str) -> BTreeMap<String, String> {
+    let (mut names, mut submission) = (BTreeMap::new(), None);
+    for line in yaml.lines() {
+        if line.starts_with("submission_") {
+            submission = line.trim_end().strip_suffix(':');
+        } else if let Some((_, name)) = line.split_once(":name: ") {
+            names.extend(
+                submission
+                    .take()
+                    .map(|id| (id.to_owned(), name.trim().trim_matches(['"', '\'']).to_owned())),
+            );
+        }
+    }
+    names
+}

@@ -1,0 +1,84 @@
+//! What came of each law. These are facts, and `marks` puts a price on them.
+
+use crate::engine::case::{Case, Leniency};
+use crate::engine::evidence::Evidence;
+use crate::engine::law::{Law, Step};
+
+pub struct Results {
+    pub steps: Vec<StepResult>,
+    /// What the worker had to tell the student.
+    pub notes: Vec<String>,
+}
+
+pub struct StepResult {
+    pub number: u8,
+    pub function: &'static str,
+    /// The simplest comes first.
+    pub laws: Vec<LawResult>,
+    pub is_missing: bool,
+    /// Some cases were left out for lack of time.
+    pub was_too_slow: bool,
+}
+
+pub struct LawResult {
+    pub name: &'static str,
+    pub leniency: Option<Leniency>,
+    pub is_essential: bool,
+    /// Set if the law is broken.
+    pub evidence: Option<Evidence>,
+    /// The counterexample was seen to fail, but would not do so again.
+    pub is_flaky: bool,
+    /// At least one case could have shown this law to be broken, and did not.
+    pub is_checked: bool,
+    /// The step whose fault hid a case's outcome: an earlier one, or else this one.
+    pub hidden_by: Option<u8>,
+}
+
+impl StepResult {
+    /// With no law tried yet.
+    pub fn new<C: Case>(step: &Step<C>, is_missing: bool) -> StepResult {
+        let untried = |law: &Law<C>| LawResult {
+            name: law.name,
+            leniency: law.leniency,
+            is_essential: law.is_essential,
+            evidence: None,
+            is_flaky: false,
+            is_checked: false,
+            hidden_by: None,
+        };
+        let laws = step.laws.iter().map(untried).collect();
+        StepResult {
+            number: step.number,
+            function: step.function,
+            laws,
+            is_missing,
+            was_too_slow: false,
+        }
+    }
+
+    /// The other step whose fault hid even the simplest law.
+    pub fn blocked_by(&self) -> Option<u8> {
+        self.laws[0].hidden_by.filter(|_| self.laws[0].is_unseen())
+    }
+
+    /// Whether the simplest law is broken or hidden.
+    pub fn is_unfinished(&self) -> bool {
+        self.laws[0].is_broken() || self.blocked_by().is_some()
+    }
+
+    pub fn has_fault(&self) -> bool {
+        self.is_unfinished()
+            || self.laws.iter().any(|law| law.is_broken() && law.leniency.is_none())
+    }
+}
+
+impl LawResult {
+    pub fn is_broken(&self) -> bool {
+        self.evidence.is_some()
+    }
+
+    /// Whether it was seen neither to hold nor to break.
+    pub fn is_unseen(&self) -> bool {
+        !self.is_checked && !self.is_broken()
+    }
+}

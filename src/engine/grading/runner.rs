@@ -1,0 +1,75 @@
+//! Runs cases on an answer's process, back to back for as long as that changes nothing.
+
+use std::time::{Duration, Instant};
+
+use crate::engine::case::{Case, Subject, Trace, death_in};
+use crate::engine::worker::Process;
+use crate::engine::worker::protocol::Request;
+
+/// For a subject that is known to hang. No mark is lost on this timeout alone.
+const SHORT_TIMEOUT: Duration = Duration::from_millis(200);
+
+pub struct Runner<'a, C> {
+    pub process: &'a mut dyn Process<C>,
+    timeout: Duration,
+    /// Set once one case has been seen to change the outcome of another.
+    pub resets_each_case: bool,
+    pub uses_short_timeout: bool,
+    /// How many times the process has died or timed out.
+    pub deaths: usize,
+}
+
+impl<'a, C: Case> Runner<'a, C> {
+    pub fn new(process: &'a mut dyn Process<C>, timeout: Duration) -> Self {
+        Runner { process, timeout, resets_each_case: false, uses_short_timeout: false, deaths: 0 }
+    }
+
+    /// So that a step's result does not depend on which steps this process ran before.
+    pub fn begin_step(&mut self) {
+        (self.resets_each_case, self.uses_short_timeout) = (false, false);
+        self.process.reset();
+    }
+
+    /// The traces up to the first death, or until `deadline`.
+    pub fn run_batch(&mut self, requests: &[Request<C>], deadline: Instant) -> Vec<Trace<C>> {
+        self.process.run_batch(requests, self.current_timeout(), deadline)
+    }
+
+    /// With the whole timeout.
+    pub fn run_in_new_process(&mut self, case: &C) -> Trace<C> {
+        self.process.restart();
+        self.run(case, self.timeout)
+    }
+
+    pub fn run_after_reset(&mut self, case: &C) -> Trace<C> {
+        self.process.reset();
+        self.run(case, self.current_timeout())
+    }
+
+    /// Does `work` with a reset before each case.
+    pub fn resetting<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.resets_each_case, true);
+        let result = work(self);
+        self.resets_each_case = before;
+        result
+    }
+
+    fn run(&mut self, case: &C, timeout: Duration) -> Trace<C> {
+        let trace = self.process.run(case, timeout);
+        self.deaths += usize::from(death_in(&trace).is_some());
+        trace
+    }
+
+    fn current_timeout(&self) -> Duration {
+        if self.uses_short_timeout { SHORT_TIMEOUT.min(self.timeout) } else { self.timeout }
+    }
+}
+
+impl<C: Case> Subject<C> for Runner<'_, C> {
+    fn observe(&mut self, case: &C) -> Trace<C> {
+        match self.resets_each_case {
+            true => self.run_after_reset(case),
+            false => self.run(case, self.current_timeout()),
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Takes the cases of one step through the stages, and records what comes of each law.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use super::cases::DrawnCases;
+use super::confirm::shrink_and_confirm;
+use super::isolate::{Isolated, first_wrong, isolate};
+use super::results::StepResult;
+use super::runner::Runner;
+use crate::engine::attribution::Candidates;
+use crate::engine::blame::{BlameRules, Inherited, StepBlame};
+use crate::engine::budget::Budget;
+use crate::engine::case::{Case, Leniency, Subject, Trace, death_in};
+use crate::engine::comparison::{Comparison, DeviationRef};
+use crate::engine::counterexample::Counterexample;
+use crate::engine::evidence::{Evidence, WriteTest};
+use crate::engine::law::{Law, Step};
+use crate::engine::search::{Verdict, search};
+use crate::engine::worker::protocol::Request;
+
+/// Past either, a law's other cases are left out. A report says when time was the cause.
+const LAW_TIME: Duration = Duration::from_secs(5);
+const LAW_DEATHS: usize = 3;
+
+/// The part of a lab that an answer is checked by.
+pub struct Laws<C: Case> {
+    pub steps: &'static [Step<C>],
+    pub blame: &'static BlameRules<C>,
+    pub write_test: WriteTest<C>,
+}
+
+pub struct StepCheck<'a, C: Case> {
+    laws: &'a Laws<C>,
+    step: &'static Step<C>,
+    cases: &'a DrawnCases<C>,
+    blame: StepBlame<C>,
+    pub result: StepResult,
+    /// For each other step that was blamed, direct calls that show its fault.
+    pub referrals: BTreeMap<u8, C>,
+    order_dependent: Option<OrderDependent<C>>,
+    inherited_leniencies: Vec<Leniency>,
+}
+
+/// The first case that went wrong only after others.
+struct OrderDependent<C: Case> {
+    /// Ends with that case.
+    history: Vec<C>,
+    trace: Trace<C>,
+}
+
+impl<'a, C: Case> StepCheck<'a, C> {
+    pub fn run(
+        laws: &'a Laws<C>,
+        step: &'static Step<C>,
+        cases: &'a DrawnCases<C>,
+        is_missing: bool,
+        runner: &mut Runner<C>,
+    ) -> Self {
+        let mut check = StepCheck {
+            laws,
+            step,
+            cases,
+            blame: StepBlame::new(laws.blame, step.number, is_missing),
+            result: StepResult::new(step, is_missing),
+            referrals: BTreeMap::new(),
+            order_dependent: None,
+            inherited_leniencies: Vec::new(),
+        };
+        runner.begin_step();
+        let (bypassed, mut history) = (check.bypass_broken_setup(runner), Vec::new());
+        // The simplest law comes again at the end: ordinary calls must work after all the others.
+        for index in (0..step.laws.len()).chain([0]) {
+            let requests = bypassed.as_ref().map_or(cases.of(&step.laws[index]), |all| &all[index]);
+            check.search_law(index, requests, &mut history, runner);
+            if check.result.is_unfinished() {
+                break;
+            }
+        }
+        check
+    }
+
+    /// Other cases for each law, if the step that the usual ones get ready with does not work.
+    fn bypass_broken_setup(&self, runner: &mut Runner<C>) -> Option<Vec<Vec<Request<C>>>> {
+        let setup = self.laws.blame.setup.as_ref();
+        let setup = setup.filter(|setup| setup.used_by.contains(&self.step.number))?;
+        let simplest = self.cases.of(&self.laws.steps[usize::from(setup.step) - 1].laws[0]);
+        let mut cases = simplest.iter().take(2).map(|request| &request.case);
+        let is_broken =
+            cases.any(|case| first_wrong(case, &runner.run_after_reset(case)).is_some());
+        runner.process.reset();
+        let bypassed = |request: &Request<C>| Request::new((setup.bypass)(&request.case));
+        let of_law = |law| self.cases.of(law).iter().map(bypassed).collect();
+        is_broken.then(|| self.step.laws.iter().map(of_law).collect())
+    }
+
+    fn search_law<'c>(
+        &mut self,
+        index: usize,
+        requests: &'c [Request<C>],
+        history: &mut Vec<&'c C>,
+        runner: &mut Runner<C>,
+    ) {
+        if self.result.laws[index].is_broken() {
+            return;
+        }
+        let (deaths, deadline) = (Budget::of(LAW_DEATHS), Instant::now() + LAW_TIME);
+        let (mut batch, mut is_trusted) = (Vec::new().into_iter(), false);
+        search(requests.iter().enumerate(), &deaths, |(place, Request { case, .. })| {
+            if batch.len() == 0 {
+                if Instant::now() > deadline {
+                    self.result.was_too_slow |= deaths.spent() == 0;
+                    return Verdict::Stop(());
+                }
+                batch = runner.run_batch(&requests[place..], deadline).into_iter();
+            }
+            history.push(case);
+            let trace = batch.next().expect("a batch runs at least one case");
+            let comparison = Comparison::of(case, trace).expect("a drawn case is judged");
+            if !comparison.iter().any(|seen| self.is_news(seen)) {
+                self.result.laws[index].is_checked = true;
+                return Verdict::Continue;
+            }
+            match isolate(case, comparison.trace, is_trusted, runner) {
+                Isolated::Lighter(case, trace) => {
+                    self.result.was_too_slow = true;
+                    self.judge(Some(index), &case, trace, runner);
+                }
+                Isolated::Alone { trace, in_batch } => {
+                    let has_died = death_in(&trace).is_some();
+                    deaths.spend(has_died.into());
+                    is_trusted = true;
+                    if let Some(in_batch) = in_batch {
+                        self.note_order_dependence(history, in_batch, runner);
+                    }
+                    if !self.judge(Some(index), case, trace.clone(), runner) && !has_died {
+                        self.note_order_dependence(history, trace, runner);
+                    }
+                }
+            }
+            let is_late = Instant::now() > deadline + LAW_TIME;
+            (self.result.laws[index].is_broken() || is_late).then_some(()).into()
+        });
+    }
+
+    /// A leniency needs noting only once.
+    fn is_news(&self, seen: DeviationRef<C>) -> bool {
+        seen.deviation.leniency.is_none_or(|leniency| {
+            !self.inherited_leniencies.contains(&leniency)
+                && self.step.laws.iter().any(|law| !self.is_broken(law) && law.claims(seen))
+        })
+    }
+
+    fn is_broken(&self, law: &Law<C>) -> bool {
+        self.result.laws.iter().any(|result| result.name == law.name && result.is_broken())
+    }
+
+    /// Records what a case shows, if it was drawn for the law at an index or came from elsewhere.
+    /// Gives false if it seemed to break a law, but not when it was run again.
+    fn judge(
+        &mut self,
+        drawn_for: Option<usize>,
+        case: &C,
+        trace: Trace<C>,
+        runner: &mut Runner<C>,
+    ) -> bool {
+        let Some(mut comparison) = Comparison::of(case, trace) else { return true };
+        comparison.retain(|seen| self.is_news(seen));
+        let hidden_by = self.lay_blame(&mut comparison, runner);
+        let repeats = match self.attribute(drawn_for, &comparison, runner) {
+            Some(suspect) => shrink_and_confirm(&suspect, &self.blame, &self.cases.lacks, runner)
+                .map(|confirmed| self.record(confirmed, false))
+                .is_some(),
+            None => true,
+        };
+        let Some(index) = drawn_for else { return repeats };
+
+        let hides =
+            |seen: DeviationRef<C>| !seen.is_lenient() && (self.laws.blame.hides_laws)(seen);
+        let own =
+            (index > 0 && repeats && comparison.iter().any(hides)).then_some(self.step.number);
+        let law = &mut self.result.laws[index];
+        law.is_checked |= hidden_by.or(own).is_none();
+        law.hidden_by = [law.hidden_by, hidden_by, own].into_iter().flatten().min();
+
+        // A sweep that stopped early has the rest of its table still to show.
+        let is_unfinished = comparison.is_cut_short && death_in(&comparison.trace).is_none();
+        let parts = if is_unfinished { case.parts() } else { Vec::new() };
+        for part in parts.iter().filter(|part| parts.len() > 1 && part.calls_the_answer()) {
+            if !self.result.laws[index].is_broken() {
+                self.judge(drawn_for, part, runner.observe(part), runner);
+            }
+        }
+        repeats
+    }
+
+    /// Leaves only this step's own deviations. Gives the other step that hid the outcome, if one did.
+    fn lay_blame(&mut self, comparison: &mut Comparison<C>, runner: &mut Runner<C>) -> Option<u8> {
+        let (before, is_wrong) =
+            (comparison.deviations.clone(), comparison.first_wrong().is_some());
+        let inherited = self.blame.excuse(comparison, runner);
+        let excused = before.iter().filter(|deviation| !comparison.deviations.contains(deviation));
+        self.inherited_leniencies.extend(excused.filter_map(|deviation| deviation.leniency));
+        let mut hidden_by = None;
+        for Inherited { step, case, is_checked } in inherited.into_iter().filter(|_| is_wrong) {
+            self.referrals.entry(step).or_insert_with(|| C::clone(&case));
+            hidden_by = hidden_by.or((!is_checked).then_some(step));
+        }
+        hidden_by
+    }
+
+    /// A law is broken once. One that the case was not drawn for takes only what no broken law
+    /// accounts for already.
+    fn attribute(
+        &self,
+        drawn_for: Option<usize>,
+        comparison: &Comparison<C>,
+        runner: &mut Runner<C>,
+    ) -> Option<Counterexample<C>> {
+        let first = drawn_for.map(|index| &self.step.laws[index]);
+        let is_explained = |seen: DeviationRef<C>| {
+            self.step.laws.iter().any(|law| self.is_broken(law) && law.claims(seen))
+        };
+        let may_own = |law: &Law<C>, seen: DeviationRef<C>| {
+            !self.is_broken(law) && (Some(law) == first || !is_explained(seen))
+        };
+        self.candidates(first).owner(comparison, may_own, Some(runner))
+    }
+
+    fn candidates(&self, first: Option<&'static Law<C>>) -> Candidates<C> {
+        Candidates { first, steps: std::slice::from_ref(self.step) }
+    }
+
+    fn record(&mut self, found: Counterexample<C>, is_flaky: bool) {
+        let result = self.result.laws.iter_mut().find(|result| result.name == found.law.name);
+        let result = result.expect("the law is of this step");
+        result.evidence = Some(Evidence::of(found, self.laws.write_test));
+        result.is_flaky = is_flaky;
+    }
+
+    fn note_order_dependence(&mut self, history: &[&C], trace: Trace<C>, runner: &mut Runner<C>) {
+        runner.resets_each_case = true;
+        if self.order_dependent.is_none()
+            && first_wrong(history[history.len() - 1], &trace).is_some()
+        {
+            let history = history.iter().copied().cloned().collect();
+            self.order_dependent = Some(OrderDependent { history, trace });
+        }
+    }
+
+    /// Takes up a fault that a later step's case led to, and that this step's own cases missed.
+    pub fn take_referral(&mut self, case: &C, runner: &mut Runner<C>) {
+        runner.begin_step();
+        runner.resetting(|runner| self.judge(None, case, runner.observe(case), runner));
+    }
+
+    /// Looks for the earlier cases that made one go wrong, among ever more of them.
+    pub fn follow_history(&mut self, runner: &mut Runner<C>) {
+        let Some(OrderDependent { history, trace }) = self.order_dependent.take() else { return };
+        let mut length = 1;
+        while length < history.len() && !self.result.has_fault() {
+            length = history.len().min(4 * length);
+            let Some(case) = C::joined(history[history.len() - length..].to_vec()) else { break };
+            self.take_referral(&case, runner);
+        }
+        if self.result.has_fault() || !self.referrals.is_empty() {
+            return;
+        }
+        // A wrong answer was given, even if it will not be given again. No control can narrow it
+        // down, so the step's broadest law is asked first.
+        let comparison = Comparison::of(&history[history.len() - 1], trace).expect("it was judged");
+        let broadest = self.step.laws[1..].iter().rfind(|law| law.leniency.is_none());
+        let found =
+            self.candidates(broadest).owner(&comparison, |_, seen| !seen.is_lenient(), None);
+        found.into_iter().for_each(|found| self.record(found, true));
+    }
+}

@@ -1,0 +1,65 @@
+//! The files of a lab: what students are handed, and what their work is run with.
+
+use serde::Serialize;
+
+use super::case::Leniency;
+use super::embedded::Files;
+use super::evidence::TestStyle;
+use super::mutant::PythonMutant;
+
+/// All that a lab gives the engine and that does not depend on its case type.
+#[derive(Clone, Copy)]
+pub struct Materials {
+    /// Stable: `--lab`, rubrics and workers refer to it.
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub leniencies: &'static [Leniency],
+    /// Whether a worker that does not list its labs is taken to serve this one.
+    pub is_served_by_default: bool,
+    /// The name of a Python answer's module, which is its file's name without `.py`.
+    pub module: &'static str,
+    /// The correct Python answer, of which each mutant's Python form is an edit.
+    pub python_reference: &'static str,
+    /// A script that runs this lab's cases by `samekey_worker.serve`.
+    pub python_worker: &'static str,
+    /// Set if the lab takes answers in Rust.
+    pub rust: Option<RustCrates>,
+    /// `None` for a language that has no starter.
+    pub starter: fn(Language) -> Option<Files>,
+    /// Whether students' own tests can be graded.
+    pub grades_suites: bool,
+    pub python_mutants: &'static [PythonMutant],
+}
+
+#[derive(Clone, Copy)]
+pub struct RustCrates {
+    /// The crate `labworker`, and the `main.rs` that joins an answer to it.
+    pub worker: fn() -> Files,
+    /// The crate `lab`, which holds every variant, for a student's tests to run against.
+    pub variants: fn() -> Files,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Python,
+    Rust,
+    /// Whatever `--command` runs.
+    Other,
+}
+
+impl Materials {
+    pub fn python_file(&self) -> String {
+        format!("{}.py", self.module)
+    }
+}
+
+impl Language {
+    pub fn test_style(self) -> Option<TestStyle> {
+        match self {
+            Language::Python => Some(TestStyle::Python),
+            Language::Rust => Some(TestStyle::RustStarter),
+            Language::Other => None,
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! What one student handed in, however it was packed.
+
+mod answer;
+pub mod suite;
+pub mod tree;
+mod written;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, ensure};
+use regex_lite::Regex;
+use tempfile::TempDir;
+
+use super::materials::Language;
+pub use answer::Answer;
+use tree::{Entry, Tree, has_extension};
+pub use written::WrittenAnswer;
+
+const LARGEST_MIB: u64 = 64;
+const MOST_FILES: usize = 2_000;
+const DEEPEST_ZIP: usize = 3;
+
+#[derive(Default)]
+pub struct Submission {
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// Set if the user named one file, which is then the answer whatever it holds.
+    pub named: Option<String>,
+    /// A zip inside it that could not be opened, which matters only if no answer lies elsewhere.
+    pub damage: Option<String>,
+    unpacked_bytes: u64,
+    unpacked_files: usize,
+}
+
+/// A private copy on disk, which is all that its worker may read.
+pub struct Unpacked(TempDir);
+
+impl Submission {
+    /// A folder, a zip, or a file with the modules beside it that it imports.
+    pub fn open(path: &Path) -> Result<Submission> {
+        let tree = Tree::open(path)?;
+        let mut submission = Submission::read(&tree, &tree.entries)?;
+        if let (true, [only]) =
+            (path.is_file() && !has_extension(&path.to_string_lossy(), "zip"), &tree.entries[..])
+        {
+            submission.named = Some(only.name.clone());
+            submission.add_imports(path.parent().unwrap_or(path), &only.name)?;
+            submission.add_module(path.parent().unwrap_or(path), "conftest.py")?;
+        }
+        Ok(submission)
+    }
+
+    pub fn read(tree: &Tree, entries: &[Entry]) -> Result<Submission> {
+        let mut submission = Submission::default();
+        submission.add(tree, entries, "", 0)?;
+        Ok(submission)
+    }
+
+    fn add(&mut self, tree: &Tree, entries: &[Entry], folder: &str, zips: usize) -> Result<()> {
+        for entry in entries.iter().filter(|entry| entry.is_file()) {
+            let name = format!("{folder}{}", entry.name);
+            let room = (LARGEST_MIB << 20) - self.unpacked_bytes;
+            let bytes =
+                tree.read(entry, room + 1).with_context(|| format!("cannot read {name}"))?;
+            self.unpacked_bytes += bytes.len() as u64;
+            self.unpacked_files += 1;
+            ensure!(
+                bytes.len() as u64 <= room,
+                "the submission unpacks to more than {LARGEST_MIB} MiB"
+            );
+            ensure!(
+                self.unpacked_files <= MOST_FILES,
+                "the submission has more than {MOST_FILES} files"
+            );
+            if has_extension(&name, "zip") {
+                ensure!(zips < DEEPEST_ZIP, "{name} lies inside {DEEPEST_ZIP} other zips");
+                match Tree::of_zipped(bytes).with_context(|| format!("cannot read {name}")) {
+                    Ok(inner) => self.add(&inner, &inner.entries, &format!("{name}/"), zips + 1)?,
+                    Err(error) if error.is::<zip::result::ZipError>() => {
+                        self.damage = Some(format!("{error:#}"))
+                    }
+                    Err(error) => return Err(error),
+                }
+            } else {
+                self.files.insert(name, bytes);
+            }
+        }
+        Ok(())
+    }
+
+    /// Only these, since the folder may hold other students' files too.
+    fn add_imports(&mut self, folder: &Path, file: &str) -> Result<()> {
+        static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?m)^\s*(?:from|import|(?:pub\S* )?mod) ([^;#\n]+)")
+                .expect("a valid pattern")
+        });
+        let text = self.text(file);
+        let lists = IMPORT.captures_iter(&text).filter_map(|found| found.get(1));
+        let modules = lists.flat_map(|list| {
+            list.as_str().split(|next: char| !next.is_alphanumeric() && next != '_')
+        });
+        let extension = if has_extension(file, "rs") { "rs" } else { "py" };
+        for name in modules
+            .filter(|module| !module.is_empty())
+            .flat_map(|module| [format!("{module}.{extension}"), module.to_owned()])
+        {
+            self.add_module(folder, &name)?;
+        }
+        Ok(())
+    }
+
+    fn add_module(&mut self, folder: &Path, name: &str) -> Result<()> {
+        let path = folder.join(name);
+        let is_module = if name.contains('.') { path.is_file() } else { path.is_dir() };
+        if is_module && !self.files.keys().any(|known| known.split('/').next() == Some(name)) {
+            let tree = Tree::open(&path)?;
+            self.add(
+                &tree,
+                &tree.entries,
+                &if path.is_dir() { format!("{name}/") } else { String::new() },
+                0,
+            )?;
+            self.add_imports(folder, name)?;
+        }
+        Ok(())
+    }
+
+    pub fn text(&self, file: &str) -> String {
+        encoding_rs::UTF_8.decode(self.files.get(file).map_or(&[], Vec::as_slice)).0.into_owned()
+    }
+
+    pub fn unpack(&self) -> Result<Unpacked> {
+        let unpacked = Unpacked(tempfile::tempdir()?);
+        fs::create_dir(unpacked.files())?;
+        fs::create_dir(unpacked.products())?;
+        for (name, bytes) in &self.files {
+            let path = unpacked.files().join(name);
+            // Python and rustc read no UTF-16, which is what PowerShell's `>` writes.
+            let is_marked_source = Language::of(name.trim_end_matches(".txt")).is_some()
+                && encoding_rs::Encoding::for_bom(bytes).is_some();
+            fs::create_dir_all(path.parent().unwrap_or(&path))
+                .and_then(|()| {
+                    if is_marked_source {
+                        fs::write(&path, self.text(name))
+                    } else {
+                        fs::write(&path, bytes)
+                    }
+                })
+                .with_context(|| format!("cannot unpack {name}"))?;
+        }
+        Ok(unpacked)
+    }
+}
+
+impl Unpacked {
+    pub fn files(&self) -> PathBuf {
+        self.0.path().join("files")
+    }
+
+    /// For what is built from the files.
+    pub fn products(&self) -> PathBuf {
+        self.0.path().join("products")
+    }
+}

@@ -1,0 +1,91 @@
+//! A counterexample's case as it is saved: in a file, or as the `witness` of a JSON report.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::case::Case;
+use crate::value::data::from_json;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Serialize)]
+pub struct Witness {
+    version: u32,
+    law: &'static str,
+    ops: Arc<dyn erased_serde::Serialize + Send + Sync>,
+}
+
+#[derive(Debug)]
+pub enum WitnessError {
+    Malformed(serde_json::Error),
+    Version(u32),
+    UnknownLaw(String),
+    NoCalls,
+    NotJudged,
+}
+
+impl Witness {
+    pub fn new(law: &'static str, case: &impl Case) -> Witness {
+        Witness { version: VERSION, law, ops: Arc::new(case.clone()) }
+    }
+
+    pub fn json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("a witness is JSON") + "\n"
+    }
+}
+
+/// The name of a saved witness's law, which tells its lab.
+pub fn law_of(json: &str) -> Result<String, WitnessError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    #[derive(Deserialize)]
+    struct Named {
+        law: String,
+    }
+    match read(json)? {
+        Versioned { version: VERSION } => read(json).map(|Named { law }| law),
+        Versioned { version } => Err(WitnessError::Version(version)),
+    }
+}
+
+pub fn case_of<C: Case>(json: &str) -> Result<C, WitnessError> {
+    #[derive(Deserialize)]
+    struct Saved<C> {
+        ops: C,
+    }
+    let Saved::<C> { ops: case } = read(json)?;
+    if !case.calls_the_answer() {
+        return Err(WitnessError::NoCalls);
+    }
+    case.expected().map(|_| case).ok_or(WitnessError::NotJudged)
+}
+
+fn read<T: DeserializeOwned>(json: &str) -> Result<T, WitnessError> {
+    from_json(json.as_bytes()).map_err(WitnessError::Malformed)
+}
+
+impl fmt::Display for WitnessError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            WitnessError::Malformed(error) => write!(out, "not a witness: {error}"),
+            WitnessError::Version(version) => write!(
+                out,
+                "this is a witness of version {version}, and this samekey reads version {VERSION}"
+            ),
+            WitnessError::UnknownLaw(law) => write!(out, "no law is named {law:?}"),
+            WitnessError::NoCalls => out
+                .write_str("the witness calls none of the lab's functions, so it can show nothing"),
+            WitnessError::NotJudged => out.write_str(
+                "the contract does not judge this case: it refers to a call or record that is not \
+                 there, or holds an input that is never judged",
+            ),
+        }
+    }
+}
+
+impl std::error::Error for WitnessError {}

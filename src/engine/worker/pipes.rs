@@ -1,0 +1,83 @@
+//! A confined process that is spoken to in lines, and never waited on past a deadline.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::Duration;
+
+use crate::engine::failure::Death;
+use crate::engine::sandbox::{Confined, Policy, Running};
+
+const LONGEST_LINE_MIB: u64 = 16;
+const KEPT_ERROR_BYTES: usize = 16 << 10;
+/// How long a process that has closed its output gets to finish writing its errors.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub struct Pipes {
+    pub process: Running,
+    input: Option<Sender<Vec<u8>>>,
+    lines: Receiver<Vec<u8>>,
+    errors: Receiver<String>,
+}
+
+impl Pipes {
+    pub fn open(command: Confined, policy: &Policy) -> io::Result<Pipes> {
+        let mut process = command.spawn(policy)?;
+        let child = &mut process.child;
+        let (Some(mut stdin), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("a confined command has three pipes")
+        };
+        let (input, to_write) = mpsc::channel::<Vec<u8>>();
+        thread::spawn(move || to_write.iter().try_for_each(|bytes| stdin.write_all(&bytes)));
+        let (read, lines) = mpsc::sync_channel(8);
+        thread::spawn(move || {
+            let mut stdout = BufReader::with_capacity(1 << 16, stdout);
+            loop {
+                let mut line = Vec::new();
+                let length =
+                    stdout.by_ref().take(LONGEST_LINE_MIB << 20).read_until(b'\n', &mut line);
+                if length.unwrap_or(0) == 0 || read.send(line).is_err() {
+                    break;
+                }
+            }
+        });
+        let (drained, errors) = mpsc::channel();
+        thread::spawn(move || drained.send(tail(stderr)));
+        Ok(Pipes { process, input: Some(input), lines, errors })
+    }
+
+    /// Never blocks. A process that does not read shows it by not answering.
+    pub fn send(&self, bytes: Vec<u8>) {
+        let _ = self.input.as_ref().map(|input| input.send(bytes));
+    }
+
+    pub fn close_input(&mut self) {
+        self.input = None;
+    }
+
+    pub fn line(&mut self, timeout: Duration) -> Result<Vec<u8>, Death> {
+        let death = match self.lines.recv_timeout(timeout) {
+            Ok(line) if (line.len() as u64) < LONGEST_LINE_MIB << 20 => return Ok(line),
+            Ok(_) => Death::LineTooLong(LONGEST_LINE_MIB),
+            Err(RecvTimeoutError::Timeout) => Death::Timeout(timeout),
+            Err(RecvTimeoutError::Disconnected) => {
+                let errors = self.errors.recv_timeout(GRACE).unwrap_or_default();
+                Death::Exited(self.process.end(), errors.into())
+            }
+        };
+        self.process.end();
+        Err(death)
+    }
+}
+
+fn tail(mut stream: impl Read) -> String {
+    let (mut kept, mut chunk) = (Vec::new(), vec![0; 1 << 16]);
+    while let Ok(length @ 1..) = stream.read(&mut chunk) {
+        kept.extend_from_slice(&chunk[..length]);
+        kept.drain(..kept.len().saturating_sub(KEPT_ERROR_BYTES));
+    }
+    String::from_utf8_lossy(&kept).into_owned()
+}

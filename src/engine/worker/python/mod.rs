@@ -1,0 +1,106 @@
+//! Finds a Python, and starts the embedded scripts in it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use tempfile::TempDir;
+
+use crate::engine::embedded;
+use crate::engine::materials::Materials;
+use crate::engine::sandbox::Policy;
+use crate::engine::worker::launch::Launch;
+
+/// All that a test finds if it reads the answer's source, whichever variant is running.
+const PLACEHOLDER: &str = "# The answer under test is not on disk.\n";
+
+/// The same on every machine, and not UTC, which would hide code that takes the one for the other.
+const LOCAL_TIME: &str = "LAB-3:30";
+
+/// Written so that any Python can run it, and say that it is too old.
+const DESCRIBE_SELF: &str = "import json, sys; print(json.dumps({'version': sys.version_info[:2], \
+    'executable': sys.executable, 'path': [path for path in sys.path if path], \
+    'prefixes': [sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]}))";
+
+#[derive(Deserialize)]
+struct Installation {
+    version: (u32, u32),
+    executable: PathBuf,
+    path: Vec<PathBuf>,
+    prefixes: [PathBuf; 2],
+}
+
+pub struct Python {
+    /// Behind a version manager's shim lies the real program, which alone can run confined.
+    executable: PathBuf,
+    path: OsString,
+    lab: &'static Materials,
+    scripts: TempDir,
+    pub policy: Policy,
+}
+
+impl Python {
+    pub fn find(lab: &'static Materials, chosen: Option<&Path>, policy: &Policy) -> Result<Python> {
+        let program = chosen.unwrap_or(Path::new(if cfg!(windows) { "python" } else { "python3" }));
+        let advice = || {
+            format!(
+                "cannot run {}; install Python 3.9 or later, or name one with --python",
+                program.display()
+            )
+        };
+        let scripts = tempfile::tempdir()?;
+        let mut python = Command::new(which::which(program).with_context(advice)?);
+        let output = python
+            .args(["-E", "-c", DESCRIBE_SELF])
+            .current_dir(scripts.path())
+            .stdin(Stdio::null())
+            .output();
+        let Installation { version, executable, path, prefixes } =
+            serde_json::from_slice(&output.with_context(advice)?.stdout)
+                .ok()
+                .with_context(advice)?;
+        ensure!(
+            version >= (3, 9),
+            "{} is Python {}.{}, and 3.9 or later is needed; name one with --python",
+            program.display(),
+            version.0,
+            version.1
+        );
+        let own = [("worker.py".to_owned(), lab.python_worker), (lab.python_file(), PLACEHOLDER)];
+        let shared = embedded::folder("src/engine/worker/python/scripts", "");
+        for (name, text) in
+            shared.into_iter().chain(own.map(|(name, text)| (name, text.to_owned())))
+        {
+            fs::write(scripts.path().join(name), text)?;
+        }
+        let libraries = prefixes
+            .iter()
+            .flat_map(|prefix| ["lib", "lib64", "pyvenv.cfg"].map(|name| prefix.join(name)));
+        let policy = policy.reading(
+            libraries.chain(path.clone()).chain([executable.clone(), scripts.path().to_owned()]),
+        );
+        Ok(Python { executable, path: env::join_paths(path)?, lab, scripts, policy })
+    }
+
+    /// Runs one of the embedded scripts on a `folder` that it may read.
+    pub fn launch(&self, script: &str, folder: &Path, words: &[&str]) -> Launch {
+        let flags = ["-S", "-B", "-Xutf8"].map(OsString::from);
+        let paths = [self.scripts.path().join(script).into(), folder.into()];
+        let policy = self.policy.reading([folder.to_owned()]);
+        let mut launch = Launch::new(
+            self.lab,
+            self.executable.clone(),
+            flags.into_iter().chain(paths).chain(words.iter().map(OsString::from)),
+            policy,
+        );
+        launch.environment = vec![
+            ("SAMEKEY_PATH", self.path.clone()),
+            ("PYTHONHASHSEED", "0".into()),
+            ("TZ", LOCAL_TIME.into()),
+        ];
+        launch
+    }
+}

@@ -1,0 +1,278 @@
+"""suite.py FOLDER MODULE RUNNER FILE...: runs a student's tests on one variant of the lab after another.
+
+Each run is a fork that reads its variant from the pipe, closes the pipe, and only then loads the
+tests. The process that forks never sees a variant. Where there is no fork, it makes one run itself.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import inspect
+import json
+import os
+import pathlib
+import shutil
+import sys
+import types
+import unittest
+
+import confined
+from confined import describe, link_files, take_streams
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+NO_MORE_RUNS = 86
+requests, send = take_streams()
+folder, module_name, runner, *files = sys.argv[1:]
+confined.folder = folder
+
+
+def explain(error: BaseException) -> str:
+    raised = describe(error, "other")
+    return ": ".join(part for part in (raised["at"], raised["name"], raised["message"].split("\n")[0]) if part)
+
+
+def fork_for_each_run() -> None:
+    """Returns in a process that is to make one run."""
+    send({"ready": True})
+    scratch = os.getcwd()
+    while hasattr(os, "fork"):
+        child = os.fork()
+        if not child:
+            return
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        if status == NO_MORE_RUNS:
+            os._exit(0)
+        # Or a test could count the runs, and fail on those that it takes for mutants.
+        for entry in os.scandir(scratch):
+            (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+        send({"ended": status})
+
+
+def forbid_forks(program: bytes) -> None:
+    """Adds the seccomp filter that a worker has from its start."""
+    import ctypes
+    import struct
+
+    instructions = ctypes.create_string_buffer(program)
+    set_seccomp, filter_mode = 22, ctypes.c_ulong(2)
+    if ctypes.CDLL(None).prctl(
+        set_seccomp, filter_mode, struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
+    ):
+        raise OSError("cannot add a seccomp filter")
+
+
+def begin_run() -> set[str]:
+    """Installs the variant as the answer's module, and gives the tests that are to be left out."""
+    line = requests.readline()
+    requests.close()
+    if not line:
+        os._exit(NO_MORE_RUNS)
+    request = json.loads(line)
+    if request["filter"]:
+        forbid_forks(bytes.fromhex(request["filter"]))
+    lab = sys.modules[module_name] = sys.modules["_variant"] = types.ModuleType(module_name)
+    lab.__file__ = os.path.join(os.path.dirname(__file__), module_name + ".py")
+    exec(compile(request["source"], lab.__file__, "exec", dont_inherit=True), vars(lab))
+    places = [folder, *(os.path.dirname(os.path.join(folder, file)) for file in files)]
+    sys.path[:0] = places
+    for place in dict.fromkeys([places[1], folder]):
+        link_files(place)
+    # A file that ends by running its own tests has only to load.
+    vars(unittest)["main"] = lambda *_, **__: None
+    return set(request["except"])
+
+
+def each_test(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for test in suite:
+        yield from each_test(test) if isinstance(test, unittest.TestSuite) else [test]
+
+
+def test_functions(names: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in names.items() if name.startswith("test") and inspect.isfunction(value)}
+
+
+def runs_when_called(function: Any) -> bool:
+    is_deferred = inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function)
+    wanted = [parameter for parameter in inspect.signature(function).parameters.values() if str(parameter)[0] != "*"]
+    return not is_deferred and all(parameter.default is not parameter.empty for parameter in wanted)
+
+
+def needs_pytest(names: dict[str, Any]) -> bool:
+    """Whether a module has tests that the standard library's runner would leave out, or would not set up."""
+    functions = test_functions(names).values()
+    fixtures = [
+        "setup_module",
+        "teardown_module",
+        "setup_function",
+        "teardown_function",
+        "setUpModule",
+        "tearDownModule",
+    ]
+    classes = {name: value for name, value in names.items() if isinstance(value, type)}
+    run_anyway = {base for case in classes.values() if issubclass(case, unittest.TestCase) for base in case.__mro__}
+    left_out = [value for name, value in classes.items() if name.startswith("Test") and value not in run_anyway]
+    return (
+        not all(map(runs_when_called, functions))
+        or (bool(functions) and any(name in names for name in fixtures))
+        or any(name.startswith("test") for value in left_out for name in dir(value))
+    )
+
+
+def load_tests(file: str) -> Iterator[tuple[str, unittest.TestCase]]:
+    sys.modules.setdefault("suite", types.ModuleType("suite")).__path__ = [folder]
+    module = types.ModuleType("suite." + file[:-3].replace("/", "."))
+    module.__file__, module.__package__ = os.path.join(folder, file), module.__name__.rpartition(".")[0]
+    sys.modules[module.__name__] = module
+    with open(module.__file__, "rb") as source:
+        exec(compile(source.read(), module.__file__, "exec", dont_inherit=True), vars(module))
+    if needs_pytest(vars(module)):
+        send({"needs_pytest": True})
+        finish()
+    for test in each_test(unittest.defaultTestLoader.loadTestsFromModule(module)):
+        yield f"{file}::{type(test).__name__}::{test._testMethodName}", test
+    for name, function in test_functions(vars(module)).items():
+        yield f"{file}::{name}", unittest.FunctionTestCase(function)
+
+
+class Result(unittest.TestResult):
+    def __init__(self, names: dict[int, str]) -> None:
+        super().__init__()
+        self.names = names
+        self.outcome: str | None = None
+        self.why = ""
+
+    def startTest(self, test: unittest.TestCase) -> None:
+        self.outcome, self.why = "passed", ""
+
+    def addError(self, test: Any, err: Any) -> None:
+        self.outcome, self.why = "failed", explain(err[1])
+        # A class's or module's set-up fails the tests that will now not run, and its tear-down the last that did.
+        if id(test) not in self.names:
+            send({"tear_down_failed" if str(test).startswith("tearDown") else "set_up_failed": self.why})
+
+    addFailure = addExpectedFailure = addError
+
+    def addUnexpectedSuccess(self, test: unittest.TestCase) -> None:
+        self.outcome, self.why = "failed", "it was expected to fail, and passed"
+
+    def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+        if err:
+            self.addError(test, err)
+
+    def addSkip(self, test: unittest.TestCase, reason: str) -> None:
+        if self.outcome != "failed":
+            self.outcome, self.why = "skipped", reason
+
+    def stopTest(self, test: unittest.TestCase) -> None:
+        send({"tested": {"test": self.names[id(test)], "outcome": self.outcome, "why": self.why}})
+
+
+def run_unittest() -> None:
+    fork_for_each_run()
+    left_out, tests, unloaded = begin_run(), {}, {}
+    for file in files:
+        try:
+            tests.update(dict(load_tests(file)))
+        except BaseException as error:
+            unloaded[file] = explain(error)
+    tests = {name: test for name, test in tests.items() if name not in left_out}
+    send({"collected": {"tests": list(tests), "unloaded": unloaded}})
+    unittest.TestSuite(tests.values()).run(Result({id(test): name for name, test in tests.items()}))
+
+
+class Plugin:
+    """Forks once pytest is set up, and before it has read any of the student's files."""
+
+    def __init__(self) -> None:
+        self.unloaded: dict[str, str] = {}
+        self.outcome, self.why = "passed", ""
+
+    def pytest_collection(self, session: Any) -> None:
+        fork_for_each_run()
+        self.left_out = begin_run()
+        session.config.args = [folder]
+
+    def pytest_ignore_collect(self, collection_path: pathlib.Path) -> bool:
+        return not any(pathlib.Path(folder, file).is_relative_to(collection_path) for file in files)
+
+    def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
+        error = call.excinfo.value
+        if report.when == "collect":
+            self.unloaded[node.nodeid or "conftest.py"] = explain(error.__cause__ or error)
+        else:
+            self.why = explain(error)
+
+    def pytest_runtestloop(self, session: Any) -> None:
+        # Parameters are numbered, since their own ids can change from one run to the next.
+        counts: dict[str, int] = {}
+        for item in session.items:
+            base, bracket, _ = item.nodeid.partition("[")
+            counts[base] = counts.get(base, -1) + 1
+            item.steady_name = f"{base}[{counts[base]}]" if bracket else base
+        session.items = [item for item in session.items if item.steady_name not in self.left_out]
+        send({"collected": {"tests": [item.steady_name for item in session.items], "unloaded": self.unloaded}})
+        for item, following in zip(session.items, [*session.items[1:], None]):
+            self.outcome, self.why = "passed", ""
+            # Describing a failure is most of what a failing test costs.
+            item.repr_failure = item._repr_failure_py = lambda *_, **__: ""
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+            send({"tested": {"test": item.steady_name, "outcome": self.outcome, "why": self.why}})
+        finish()
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if not report.passed and self.outcome != "failed":
+            self.outcome = report.outcome
+
+
+def run_pytest() -> None:
+    try:
+        pytest = importlib.import_module("pytest")
+    except ImportError:
+        send({"no_pytest": True})
+        return
+    plugin = Plugin()
+    unused = ["cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "stepwise", "unraisableexception"]
+    options = ["-s", "-qq", "--tb=no", "--assert=plain", "--import-mode=importlib", "-c", os.devnull]
+    options += ["-o", "python_files=*.py"]
+    places = [f"--rootdir={folder}", f"--confcutdir={folder}", "--log-file", os.devnull, os.getcwd()]
+    pytest.main([*options, *(f"-pno:{name}" for name in unused), *places], plugins=[plugin])
+    if requests.closed:
+        send({"collected": {"tests": [], "unloaded": plugin.unloaded}})
+        finish()
+
+
+def prepare_hypothesis() -> None:
+    """Its tables take seconds to build. Its search must repeat, and need not shrink."""
+    hypothesis, strategies = map(importlib.import_module, ["hypothesis", "hypothesis.strategies"])
+    phases, unchecked = [hypothesis.Phase.explicit, hypothesis.Phase.generate], list(hypothesis.HealthCheck)
+    hypothesis.settings.register_profile(
+        "samekey", derandomize=True, database=None, deadline=None, phases=phases, suppress_health_check=unchecked
+    )
+    hypothesis.settings.load_profile("samekey")
+    hypothesis.given(strategies.text())(lambda text: None)()
+
+
+def finish() -> None:
+    send({"finished": True})
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(ImportError):
+        importlib.import_module("ctypes")
+    # Each run then finds them loaded.
+    for name in ["collections.abc", "copy", "hashlib", "re", "struct", "typing"]:
+        importlib.import_module(name)
+    if any(b"hypothesis" in pathlib.Path(folder, file).read_bytes() for file in files):
+        with contextlib.suppress(ImportError):
+            prepare_hypothesis()
+    if runner == "pytest":
+        run_pytest()
+    else:
+        run_unittest()
+        finish()

@@ -1,2 +1,0 @@
-mod search;
-mod shrinking;

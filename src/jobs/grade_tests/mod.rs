@@ -1,0 +1,235 @@
+//! Grades a student's own tests by the mutants that they kill.
+
+pub mod marks;
+pub mod mutants;
+pub mod runs;
+
+use std::path::Path;
+use std::thread;
+
+use anyhow::{Result, ensure};
+
+use crate::engine::grading::{self, Checker};
+use crate::engine::materials::Language;
+use crate::engine::mutant::{Alternative, edited};
+use crate::engine::points::Points;
+use crate::engine::runtimes::Runtimes;
+use crate::engine::sandbox::Policy;
+use crate::engine::submission::Submission;
+use crate::engine::submission::suite::Suite;
+use crate::engine::worker::suite::python::{NeedsPytest, PythonRunner};
+use crate::engine::worker::suite::rust::{self, RustRunner};
+use crate::engine::worker::suite::{Outcome, Variant};
+use marks::{Hint, MutantGrade, MutantStatus, Remark, TestsGrade};
+use mutants::SuiteMutant;
+use runs::{Pool, SuiteRuns};
+
+/// A test may take as long as this many cases.
+const CASES_A_TEST: u32 = 5;
+const MOST_RUNNERS: usize = 4;
+
+pub struct SuiteSettings {
+    /// With none, each mutant is worth a point.
+    pub points: Option<Points>,
+    pub sets: Vec<&'static str>,
+    pub hint: Hint,
+    /// How an answer is graded.
+    pub answers: grading::Settings,
+}
+
+pub struct SuiteGrader {
+    pub settings: SuiteSettings,
+    mutants: Vec<SuiteMutant>,
+    /// For mutants that have only a Python form. It has the usual settings, whatever the course's.
+    checker: Box<dyn Checker>,
+}
+
+impl SuiteGrader {
+    /// Also gives a warning for each of the `private` answers that no law finds wrong.
+    pub fn new(
+        runtimes: &Runtimes,
+        settings: SuiteSettings,
+        private: &Submission,
+    ) -> Result<(SuiteGrader, Vec<String>)> {
+        let lab = runtimes.lab;
+        ensure!(lab.materials().grades_suites, "tests of the {} lab cannot be graded", lab.name());
+        for set in &settings.sets {
+            let is_own = lab.sets().iter().any(|(name, _)| name == set);
+            ensure!(is_own, "the {} lab has no set of mutants named {set}", lab.name());
+        }
+        let checker = lab.checker(grading::Settings::default());
+        let mut mutants = mutants::of_sets(lab, &settings.sets);
+        let warnings = mutants::add_private(&mut mutants, private, runtimes, &*checker)?;
+        mutants.retain(|mutant| mutant.step.is_none_or(|step| step <= settings.answers.through));
+        ensure!(!mutants.is_empty(), "there are no mutants to run the tests on");
+        Ok((SuiteGrader { settings, mutants, checker }, warnings))
+    }
+
+    pub fn grade(
+        &self,
+        runtimes: &Runtimes,
+        submission: &Submission,
+        origin: &Path,
+    ) -> Result<TestsGrade> {
+        let lab = runtimes.lab;
+        let tests = submission.suite(lab.materials().module);
+        let language = if matches!(tests, Some(Suite::Rust { .. })) {
+            Language::Rust
+        } else {
+            Language::Python
+        };
+        let mutants: Vec<&SuiteMutant> = self
+            .mutants
+            .iter()
+            .filter(|mutant| language == Language::Python || mutant.has_rust_form)
+            .collect();
+        ensure!(!mutants.is_empty(), "private mutants are in Python, and these tests are in Rust");
+        let others: Vec<_> = lab
+            .alternatives()
+            .into_iter()
+            .filter(|answer| language == Language::Python || answer.rust.is_some())
+            .collect();
+        let runs = tests
+            .map(|tests| self.run(runtimes, submission, &tests, &mutants, &others))
+            .transpose()?;
+
+        // A test that depends on wording or names would tell any private mutant from our reference.
+        let restyled = runs
+            .iter()
+            .flat_map(|runs| others.iter().zip(&runs.others))
+            .filter(|(answer, _)| answer.id.starts_with("other-"));
+        let on_restyled: Vec<&runs::Run> = restyled.map(|(_, run)| run).collect();
+        let mut grades: Vec<_> = mutants
+            .iter()
+            .enumerate()
+            .map(|(index, mutant)| MutantGrade::of(mutant, index, runs.as_ref(), &on_restyled))
+            .collect();
+        let (hint, counted) =
+            (self.settings.hint, Vec::from_iter(runs.iter().flat_map(SuiteRuns::counted).cloned()));
+        for (grade, mutant) in grades.iter_mut().zip(&mutants) {
+            if hint == Hint::Test && grade.status != MutantStatus::Killed && !counted.is_empty() {
+                grade.hint = mutant.hint(runtimes, &*self.checker, language);
+            }
+        }
+        let all_tests = runs.as_ref().map_or(&[][..], |runs| &runs.first.tests);
+        let max_score = self.settings.points.unwrap_or(Points::from(grades.len() as f64));
+        let worksheet = lab.sets()[0].0;
+        Ok(TestsGrade {
+            cause: counted.is_empty().then(|| why_none_counts(runs.as_ref())),
+            score: max_score.share(
+                grades.iter().filter(|grade| grade.status == MutantStatus::Killed).count(),
+                grades.len(),
+            ),
+            max_score,
+            tests: counted,
+            set_aside: runs.iter().flat_map(set_aside).collect(),
+            notes: runs.iter().flat_map(|runs| too_strict(runs, &others)).collect(),
+            predictions: grades
+                .iter()
+                .filter_map(|grade| grade.prediction(worksheet, all_tests))
+                .collect(),
+            mutants: grades,
+            lab,
+            guards_off: runtimes.policy.guards_off(origin),
+            hint,
+        })
+    }
+
+    fn run(
+        &self,
+        runtimes: &Runtimes,
+        submission: &Submission,
+        tests: &Suite,
+        mutants: &[&SuiteMutant],
+        others: &[Alternative<()>],
+    ) -> Result<SuiteRuns> {
+        let materials = runtimes.lab.materials();
+        let reference =
+            &Variant { id: String::new(), python: materials.python_reference.to_owned() };
+        let mutants: Vec<_> = mutants.iter().map(|mutant| &mutant.variant).collect();
+        let others: Vec<_> = others
+            .iter()
+            .map(|answer| Variant {
+                id: answer.id.to_owned(),
+                python: edited(materials.python_reference, answer.python),
+            })
+            .collect();
+        let timeout = CASES_A_TEST * self.settings.answers.timeout;
+        let size = if self.settings.answers.is_parallel {
+            thread::available_parallelism().map_or(1, usize::from).min(MOST_RUNNERS)
+        } else {
+            1
+        };
+        let unpacked = submission.without_answer(runtimes.lab).unpack()?;
+        match tests {
+            Suite::Python { files, needs_pytest } => {
+                let under = |runner: &str| {
+                    let words: Vec<_> = [materials.module, runner]
+                        .into_iter()
+                        .chain(files.iter().map(String::as_str))
+                        .collect();
+                    let mut launch =
+                        runtimes.python()?.launch("suite.py", &unpacked.files(), &words);
+                    launch.policy = Policy { is_toolchain: true, ..launch.policy };
+                    Pool::with(
+                        size,
+                        reference,
+                        || PythonRunner::new(&launch, timeout),
+                        |pool| SuiteRuns::collect(pool, &mutants, &others),
+                    )
+                };
+                match under(if *needs_pytest { "pytest" } else { "unittest" }) {
+                    Err(error) if error.is::<NeedsPytest>() => under("pytest"),
+                    runs => runs,
+                }
+            }
+            Suite::Rust { library, files } => {
+                let built = &rust::build(
+                    runtimes.suite_builder()?,
+                    &unpacked.files(),
+                    library.as_deref(),
+                    files,
+                    &unpacked.products(),
+                )?;
+                Pool::with(
+                    size,
+                    reference,
+                    || RustRunner { built, timeout, listed: None },
+                    |pool| SuiteRuns::collect(pool, &mutants, &others),
+                )
+            }
+        }
+    }
+}
+
+fn why_none_counts(runs: Option<&SuiteRuns>) -> String {
+    match runs.map(|runs| &runs.first) {
+        Some(run) if !run.tests.is_empty() => "no test passes on the reference".to_owned(),
+        Some(run) if !run.unloaded.is_empty() => "the tests do not load".to_owned(),
+        Some(runs::Run { stop: Some((_, why)), .. }) => format!("the tests do not load: {why}"),
+        _ => "there are no tests".to_owned(),
+    }
+}
+
+fn set_aside(runs: &SuiteRuns) -> impl Iterator<Item = Remark> {
+    let files = runs
+        .first
+        .unloaded
+        .iter()
+        .map(|(file, why)| (file, format!("it does not load with the reference: {why}")));
+    let tests = runs.set_aside.iter().map(|(test, reason)| (test, reason.clone()));
+    files.chain(tests).map(|(test, reason)| Remark { test: test.clone(), reason })
+}
+
+fn too_strict(runs: &SuiteRuns, others: &[Alternative<()>]) -> Vec<Remark> {
+    let mut notes = Vec::new();
+    for test in runs.counted() {
+        let rejected =
+            others.iter().zip(&runs.others).filter(|(_, run)| run.of(test).0 == Outcome::Failed);
+        notes.extend(rejected.map(|(answer, _)| Remark {
+            test: test.clone(),
+            reason: format!("it rejects a right answer, one that {}", answer.summary),
+        }));
+    }
+    notes
+}

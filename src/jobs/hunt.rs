@@ -1,0 +1,137 @@
+//! Checks each lab's reference, and finds the smallest case that kills each mutant.
+
+use anyhow::{Result, anyhow, ensure};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::edit::Edit;
+use crate::engine::evidence::Evidence;
+use crate::engine::lab::{AnyLab, MutantInfo};
+use crate::engine::strategy::Sampling;
+use crate::engine::witness::Witness;
+
+#[derive(Serialize)]
+pub struct Hunt {
+    pub seed: u64,
+    pub cases_per_law: u32,
+    pub reference: Checked,
+    /// Whether `killed_by` lists every law that a mutant breaks, or only the first.
+    pub matrix: bool,
+    pub mutants: Vec<Row>,
+    /// The laws of every lab, hunted or not.
+    #[serde(skip)]
+    pub laws: Vec<&'static str>,
+}
+
+/// What the reference passed.
+#[derive(Serialize)]
+pub struct Checked {
+    pub laws: usize,
+    pub cases: usize,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub id: &'static str,
+    pub set: &'static str,
+    pub step: u8,
+    pub summary: &'static str,
+    pub status: Status,
+    pub killed_by: Vec<&'static str>,
+    pub cases_to_kill: Option<usize>,
+    #[serde(flatten, serialize_with = "or_null_witness")]
+    pub evidence: Option<Evidence>,
+    #[serde(skip)]
+    pub edit: Edit,
+    #[serde(skip)]
+    pub lab: &'static dyn AnyLab,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Killed,
+    Survived,
+}
+
+fn or_null_witness<S: serde::Serializer>(
+    evidence: &Option<Evidence>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    match evidence {
+        Some(evidence) => evidence.serialize(out),
+        None => out.collect_map([("witness", None::<Witness>)]),
+    }
+}
+
+impl Hunt {
+    pub fn survivors(&self) -> usize {
+        self.mutants.iter().filter(|row| row.status == Status::Survived).count()
+    }
+
+    pub fn percent(&self) -> f64 {
+        (100 * (self.mutants.len() - self.survivors())) as f64 / self.mutants.len() as f64
+    }
+}
+
+/// With `matrix`, every law is run on every mutant.
+pub fn hunt(
+    labs: &[&'static dyn AnyLab],
+    mutants: &[MutantInfo],
+    sampling: Sampling,
+    matrix: bool,
+) -> Result<Hunt> {
+    ensure!(
+        !mutants.is_empty(),
+        "the hunt is void: this build has no mutants; build with `--features mutants-worksheet`"
+    );
+    let hunted =
+        labs.iter().filter(|lab| mutants.iter().any(|mutant| mutant.lab.name() == lab.name()));
+    let (reference, mutants) = rayon::join(
+        || check(hunted.copied(), sampling),
+        || mutants.par_iter().with_max_len(1).map(|mutant| row(mutant, sampling, matrix)).collect(),
+    );
+    let laws = labs.iter().flat_map(|lab| lab.laws()).collect();
+    Ok(Hunt {
+        seed: sampling.seed,
+        cases_per_law: sampling.cases,
+        reference: reference?,
+        matrix,
+        mutants,
+        laws,
+    })
+}
+
+fn check(labs: impl Iterator<Item = &'static dyn AnyLab>, sampling: Sampling) -> Result<Checked> {
+    let mut checked = Checked { laws: 0, cases: 0 };
+    for lab in labs {
+        checked.laws += lab.laws().len();
+        checked.cases += lab.check_reference(sampling).map_err(|broken| {
+            anyhow!("the hunt is void: the reference breaks {}", broken.plain())
+        })?;
+    }
+    Ok(checked)
+}
+
+fn row(mutant: &MutantInfo, sampling: Sampling, matrix: bool) -> Row {
+    let MutantInfo { lab, set, id, step, summary, .. } = *mutant;
+    let (kill, materials) = (lab.kill(id, sampling), lab.materials());
+    let killer = kill.as_ref().map(|kill| kill.evidence.law);
+    let kills = |law: &&str| Some(*law) == killer || (matrix && lab.breaks(id, law, sampling));
+    Row {
+        id,
+        set,
+        step,
+        summary,
+        status: if kill.is_some() { Status::Killed } else { Status::Survived },
+        killed_by: lab.laws().into_iter().filter(kills).collect(),
+        cases_to_kill: kill.as_ref().map(|kill| kill.cases),
+        evidence: kill.map(|kill| kill.evidence),
+        edit: Edit::between(
+            &materials.python_file(),
+            materials.python_reference,
+            &mutant.python_source(),
+        ),
+        lab,
+    }
+}

@@ -1,0 +1,164 @@
+use serde_json::{Value, json};
+
+use crate::course::rubric::Rubric;
+use crate::engine::evidence::Evidence;
+use crate::engine::failure::{Raised, RaisedKind};
+use crate::engine::grading::results::{Results, StepResult};
+use crate::engine::hunt::breaks;
+use crate::engine::marks::{self, Finding, LawStatus, StepGrade};
+use crate::engine::materials::Language;
+use crate::engine::points::Points;
+use crate::engine::runtimes::Runtimes;
+use crate::engine::sandbox::Policy;
+use crate::engine::submission::Submission;
+use crate::jobs::grade::{Grade, Grader, Status};
+use crate::jobs::grade_tests::SuiteGrader;
+use crate::labs::common::calls::{Observation, Outcome};
+use crate::labs::requests::case::{Case, Op};
+use crate::labs::tests::support::{REQUESTS, Tampered, law_named};
+use crate::value::data::Data;
+
+fn evidence() -> Evidence {
+    let raise = |_: &Op, seen: &mut Observation| {
+        let (name, at) = ("KeyError".to_owned(), Some("./lab.py:3".to_owned()));
+        seen.outcome =
+            Outcome::Raised(Raised { kind: RaisedKind::Other, name, message: String::new(), at });
+    };
+    let case = Case::from([Op::ValidKey { value: Data::text("word") }]);
+    let found =
+        breaks(law_named("key-plain"), &case, &mut Tampered((REQUESTS.subject)(None), raise));
+    Evidence::of(found.unwrap(), REQUESTS.write_test)
+}
+
+/// For each law: `+` held, `x` broken, a digit for the step that hid it, `-` untried. Steps that are
+/// not listed hold throughout.
+fn results(listed: &[(u8, &str)]) -> Vec<StepResult> {
+    let result = |step| {
+        let mut result = StepResult::new(step, false);
+        let signs = listed
+            .iter()
+            .find(|(number, _)| *number == result.number)
+            .map_or("", |(_, signs)| signs);
+        for (law, sign) in result.laws.iter_mut().zip(signs.chars().chain(std::iter::repeat('+'))) {
+            law.is_checked = sign == '+';
+            law.evidence = (sign == 'x').then(evidence);
+            law.hidden_by = sign.to_digit(10).map(|step| step as u8);
+        }
+        result
+    };
+    REQUESTS.steps.iter().map(result).collect()
+}
+
+fn marked(listed: &[(u8, &str)], rubric: &str) -> Vec<StepGrade> {
+    Rubric::read(rubric, None).unwrap().scheme().mark(&results(listed), Language::Python)
+}
+
+/// Grades step 7.
+fn graded(signs: &str, rubric: &str) -> StepGrade {
+    marked(&[(7, signs)], rubric).swap_remove(6)
+}
+
+#[test]
+fn a_blocked_step_names_the_step_to_mend() {
+    let blockers = |listed| {
+        marked(listed, "").iter().map(|step| step.blocked_by.unwrap_or(0)).collect::<Vec<_>>()
+    };
+    assert_eq!(blockers(&[(2, "x"), (3, "2"), (8, "3")]), [0, 0, 2, 0, 0, 0, 0, 2]);
+    // The second law of step 8 is essential, and the third is not.
+    assert_eq!(blockers(&[(5, "x"), (8, "+5")])[7], 5);
+    assert_eq!(blockers(&[(5, "+x"), (8, "+5")])[7], 0);
+    assert_eq!(blockers(&[(5, "x"), (8, "++5")])[7], 0);
+}
+
+#[test]
+fn notes_come_from_the_worker_within_limits_and_from_missing_or_slow_steps() {
+    let mut steps = results(&[]);
+    (steps[0].is_missing, steps[1].was_too_slow) = (true, true);
+    let notes = marks::notes(&Results { steps, notes: vec!["é".repeat(300); 11] });
+    assert_eq!(notes[..10], vec!["é".repeat(200); 10]);
+    let own = [
+        "There is no function named valid_key.",
+        "canonical is so slow that some of its cases were left out.",
+    ];
+    assert_eq!(notes[10..], own);
+}
+
+fn statuses(grade: &StepGrade) -> Value {
+    json!([grade.score, grade.laws.iter().map(|law| law.status).collect::<Vec<_>>()])
+}
+
+#[test]
+fn a_law_earns_its_share_unless_this_step_s_own_fault_broke_or_hid_it() {
+    let (held, broken, excused, unreached) = ("held", "broken", "excused", "not-reached");
+    let table = [
+        ("+++++", json!([10, [held, held, held, held]])),
+        ("+x+++", json!([7.5, [held, broken, held, held]])),
+        ("+x76+", json!([5, [held, broken, unreached, excused]])),
+        // With no law broken, what hid the third was no fault.
+        ("+-7++", json!([10, [held, excused, excused, held]])),
+        ("x++++", json!([0, [broken, unreached, unreached, unreached]])),
+        ("6++++", json!([0, [unreached, unreached, unreached, unreached]])),
+    ];
+    for (signs, expected) in table {
+        assert_eq!(statuses(&graded(signs, "")), expected, "{signs}");
+    }
+    assert_eq!([graded("6++++", "").blocked_by, graded("x++++", "").blocked_by], [Some(6), None]);
+    let names = graded("+x76+", "")
+        .laws_that_are(LawStatus::Excused)
+        .iter()
+        .map(|law| law.law)
+        .collect::<Vec<_>>();
+    assert_eq!(names, ["replay-any-response"]);
+}
+
+#[test]
+fn a_leniency_is_ignored_noted_or_counted_as_the_rubric_rules() {
+    let ruled = ["ignore", "note", "count"].map(|ruling| {
+        let grade = graded("++++x", &format!("leniencies.extra-fields = '{ruling}'"));
+        (grade.score.to_string(), grade.notes.len(), grade.findings.len())
+    });
+    assert_eq!(ruled, [("10".to_owned(), 0, 0), ("10".to_owned(), 1, 0), ("8".to_owned(), 0, 1)]);
+}
+
+#[test]
+fn a_grade_is_the_sum_of_its_steps() {
+    let grade = Grade::of(vec![graded("+xx++", ""), graded("+x+++", "points.replay = 30")]);
+    assert_eq!([grade.score, grade.max_score], [27.5, 40.0].map(Points::from));
+    assert_eq!((grade.percent(), grade.findings().count()), (68.75, 3));
+}
+
+#[test]
+fn what_was_not_graded_is_out_of_all_the_points_and_is_a_mark_only_if_the_student_is_the_cause() {
+    let rubric = Rubric::read("through = 2\ntests.points = 5", None).unwrap();
+    let policy =
+        Policy { is_enforced: false, readable: Vec::new(), memory_mib: 64, is_toolchain: false };
+    let runtimes = Runtimes::new(&REQUESTS, policy, None, None);
+    let (suites, _) =
+        SuiteGrader::new(&runtimes, rubric.suite_settings(false), &Submission::default()).unwrap();
+    let grader = Grader::new(runtimes, rubric.settings(false), rubric.scheme(), Some(suites));
+    let table = [
+        (Status::Graded, true),
+        (Status::LoadFailed, true),
+        (Status::BuildFailed, true),
+        (Status::NoAnswer, true),
+        (Status::Refused, false),
+        (Status::Error, false),
+    ];
+    for (status, is_a_mark) in table {
+        let grade = json!(grader.ungraded(status, "why".to_owned()));
+        let told = ["status", "cause", "score", "max_score"].map(|name| &grade[name]);
+        assert_eq!(json!(told), json!([status.name(), "why", 0, 25]));
+        assert_eq!(status.is_a_mark(), is_a_mark);
+    }
+}
+
+#[test]
+fn a_fault_says_where_it_was_raised_and_has_a_test_in_the_student_s_language() {
+    let [python, rust, other] = [Language::Python, Language::Rust, Language::Other]
+        .map(|language| Finding::of(&evidence(), "plain", language));
+    assert_eq!(python.at.unwrap(), "lab.py:3");
+    assert!(
+        python.test.unwrap().contains("def test_plain") && rust.test.unwrap().contains("#[test]")
+    );
+    assert_eq!(other.test, None);
+}

@@ -1,0 +1,51 @@
+//! The lab as the registry holds it.
+
+use super::case::Case;
+use super::reference::{Reference, Replacement};
+use super::subject::InProcess;
+use super::{blame, laws, mutants, wording};
+use crate::engine::embedded::{self, Files};
+use crate::engine::evidence::TestStyle;
+use crate::engine::lab::Lab;
+use crate::engine::law::promises;
+use crate::engine::materials::{Language, Materials};
+
+pub static LAB: Lab<Case, Replacement> = Lab {
+    materials: Materials {
+        name: "loader",
+        summary: "`key` and `load`, which load each fact once",
+        leniencies: &[],
+        is_served_by_default: true,
+        module: "load_events",
+        python_reference: include_str!("python/load_events.py"),
+        python_worker: include_str!("python/worker.py"),
+        rust: None,
+        starter: |language| (language == Language::Python).then(starter),
+        grades_suites: false,
+        python_mutants: &[],
+    },
+    steps: &laws::STEPS,
+    subject: |replacement| Box::new(InProcess(move || Reference::new(replacement))),
+    step_of: |replacement| if let Replacement::Key(_) = replacement { 1 } else { 2 },
+    mutants: &[mutants::SET],
+    alternatives: &[],
+    blame: &blame::RULES,
+    write_test: |found, style, name| {
+        (style == TestStyle::Python).then(|| wording::python_test(found, name))
+    },
+};
+
+fn starter() -> Files {
+    let filled = |(name, text): (String, String)| {
+        (name, text.replace("{promises}\n", &promises(&laws::STEPS)))
+    };
+    let events = (
+        "events.csv".to_owned(),
+        include_str!("../../../examples/events/synthetic.csv").to_owned(),
+    );
+    embedded::folder("src/labs/loader/starter", "")
+        .into_iter()
+        .map(filled)
+        .chain([events])
+        .collect()
+}

@@ -1,0 +1,28 @@
+"""Runs the loader lab's cases on a Python answer."""
+
+from __future__ import annotations
+
+from samekey_worker import Run, observed, serve
+
+TYPE_CHECKING = False  # Importing `typing` would cost a quarter of the start-up time.
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class LoaderRun(Run):
+    def fact_key(self, op: dict[str, Any]) -> Any:
+        return observed(self.lab.key(op["row"]))
+
+    def same_fact(self, op: dict[str, Any]) -> Any:
+        return bool(self.lab.key(op["rows"][0]) == self.lab.key(op["rows"][1]))
+
+    def load(self, op: dict[str, Any]) -> Any:
+        keep = [] if op["keep"] == "first" else [op["keep"]]
+        return observed(self.lab.load(self.stores.setdefault(op["store"], []), op["rows"], *keep))
+
+    def kept(self, op: dict[str, Any]) -> Any:
+        return observed(sorted(str(row["event_id"]) for row in self.stores.get(op["store"], [])))
+
+
+if __name__ == "__main__":
+    serve("loader", ["key", "load"], LoaderRun)

@@ -1,0 +1,16 @@
+//! The labs, a folder each, and the registry in which the commands look them up.
+
+#[cfg(feature = "harness")]
+pub mod common;
+#[cfg(feature = "harness")]
+pub mod loader;
+pub mod requests;
+#[cfg(all(test, feature = "default"))]
+pub mod tests;
+
+#[cfg(feature = "cli")]
+use crate::engine::lab::AnyLab;
+
+/// A row a lab. The first is the default.
+#[cfg(feature = "cli")]
+pub static LABS: &[&dyn AnyLab] = &[&requests::lab::LAB, &loader::lab::LAB];

@@ -1,4 +1,0 @@
-mod cases;
-mod claims;
-mod judging;
-mod texts;

@@ -1,0 +1,61 @@
+//! A summary for a CI job.
+
+use super::{KillMatrix, MutantRow};
+use crate::report::terminal::inert;
+
+const MOST_KILLERS: usize = 3;
+
+pub fn summary(matrix: &KillMatrix) -> String {
+    let mut out = format!("## {}\n\n**{}**\n", text(&matrix.title), text(&matrix.summary));
+    out.extend(matrix.remarks.first().map(|_| "\n"));
+    out.extend(matrix.remarks.iter().map(|remark| format!("- {}\n", text(remark))));
+    for row in matrix.rows.iter().filter(|row| row.is_open()) {
+        out += &detail(row);
+    }
+    if !matrix.rows.is_empty() {
+        out += "\n| | mutant | status | killed by |\n| --- | --- | --- | --- |\n";
+    }
+    for row in &matrix.rows {
+        let killers: Vec<_> = matrix.killers_of(row).map(text).collect();
+        let more = killers
+            .get(MOST_KILLERS..)
+            .filter(|rest| !rest.is_empty())
+            .map_or_else(String::new, |rest| format!(" and {} more", rest.len()));
+        let (mark, some) = (
+            if row.is_open() { "✗" } else { "✓" },
+            killers[..killers.len().min(MOST_KILLERS)].join(", "),
+        );
+        out += &format!("| {mark} | {} | {} | {some}{more} |\n", text(&row.id), row.status);
+    }
+    out
+}
+
+fn detail(row: &MutantRow) -> String {
+    let blocks = [
+        Some(fenced("diff", &row.edit.diff())),
+        row.evidence.as_ref().map(|evidence| fenced("text", &evidence.plain())),
+        row.test.as_ref().map(|test| fenced("", test)),
+    ];
+    format!(
+        "\n### {}: {}\n\n{}\n{}",
+        text(&row.id),
+        row.status,
+        text(&row.summary),
+        blocks.into_iter().flatten().collect::<String>()
+    )
+}
+
+/// Words that stay words: no markup, link, mention or cell border.
+fn text(text: &str) -> String {
+    let escaped = |next: char| {
+        if r"\`*_[]<>|&~#@$!".contains(next) { format!("\\{next}") } else { next.to_string() }
+    };
+    inert(text).chars().map(escaped).collect::<String>().replace("://", "\\://")
+}
+
+fn fenced(language: &str, code: &str) -> String {
+    let longest = code.split(|next| next != '`').map(str::len).max().unwrap_or(0);
+    let (fence, lines) =
+        ("`".repeat(longest.max(2) + 1), code.lines().map(inert).collect::<Vec<_>>());
+    format!("\n{fence}{language}\n{}\n{fence}\n", lines.join("\n"))
+}
