@@ -18,6 +18,10 @@
 //! All are on by default. To use the functions alone, set `default-features = false`.
 
 // Imports run down this list, and never up it.
+#[cfg(any(fuzzing, all(test, feature = "default")))]
+#[doc(hidden)]
+pub mod fuzzing;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

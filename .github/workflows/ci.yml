@@ -13,6 +13,8 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
       - uses: actions/cache@v4
         with:

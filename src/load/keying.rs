@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::layout::Layout;
 use super::row::{Columns, KEY_COLUMN, Key, cells, listed, push_cell};
-use super::source::{Flaw, Purpose, Record, Source};
+use super::source::{Purpose, Record, RowProblem, Source};
 use crate::facts::{Cell, KeyText, Kind};
 
 const BATCH_BYTES: usize = 64 << 10;
@@ -40,7 +40,7 @@ pub struct Fact<'a> {
 pub struct Bad<'a> {
     pub line: u64,
     pub raw: &'a [u8],
-    pub flaw: &'a Flaw,
+    pub problem: &'a RowProblem,
 }
 
 #[derive(Default)]
@@ -56,19 +56,19 @@ struct Item {
     raw: Range<usize>,
     row: Range<usize>,
     key: Option<Key>,
-    flaw: Option<Box<Flaw>>,
+    problem: Option<Box<RowProblem>>,
 }
 
 impl Batch {
     fn keyed(&self) -> Keyed<'_> {
         let (mut facts, mut bad) = (Vec::with_capacity(self.items.len()), Vec::new());
-        for Item { line, raw, row, key, flaw } in &self.items {
-            match (flaw, key) {
+        for Item { line, raw, row, key, problem } in &self.items {
+            match (problem, key) {
                 (None, Some(key)) => facts.push(Fact { key, row: &self.rows[row.clone()] }),
-                (Some(flaw), _) => {
-                    bad.push(Bad { line: *line, raw: &self.raws[raw.clone()], flaw })
+                (Some(problem), _) => {
+                    bad.push(Bad { line: *line, raw: &self.raws[raw.clone()], problem })
                 }
-                (None, None) => unreachable!("a row without a flaw has been keyed"),
+                (None, None) => unreachable!("a row without a problem has been keyed"),
             }
         }
         Keyed { facts, bad, columns: &self.columns }
@@ -123,8 +123,8 @@ impl Keyer<'_> {
             // A bad row must leave no column behind, so one that brings any is tried at once.
             if columns.all.len() > known {
                 let key = || Fields::new(self, columns).take(&record.row, record.key).err();
-                record.flaw = record.flaw.take().or_else(key);
-                record.flaw.iter().for_each(|_| columns.truncate(known));
+                record.problem = record.problem.take().or_else(key);
+                record.problem.iter().for_each(|_| columns.truncate(known));
             }
             let (raw, row) = (batch.raws.len(), batch.rows.len());
             batch.raws.extend_from_slice(&record.raw);
@@ -134,7 +134,7 @@ impl Keyer<'_> {
                 raw: raw..batch.raws.len(),
                 row: row..batch.rows.len(),
                 key: record.key,
-                flaw: record.flaw.take().map(Box::new),
+                problem: record.problem.take().map(Box::new),
             });
         }
         (Batch { columns: columns.clone(), ..batch }, has_more)
@@ -144,14 +144,14 @@ impl Keyer<'_> {
         let read = std::mem::take(&mut batch.rows);
         let (rows, mut fields) = (&mut batch.rows, Fields::new(self, &batch.columns));
         rows.reserve(2 * read.len());
-        for item in batch.items.iter_mut().filter(|item| item.flaw.is_none()) {
+        for item in batch.items.iter_mut().filter(|item| item.problem.is_none()) {
             let (row, start) = (&read[item.row.clone()], rows.len());
             match fields.take(row, item.key) {
                 Ok(key) => {
                     fields.write(&key, row, rows);
                     item.key = Some(key);
                 }
-                Err(flaw) => item.flaw = Some(Box::new(flaw)),
+                Err(problem) => item.problem = Some(Box::new(problem)),
             }
             item.row = start..rows.len();
         }
@@ -182,13 +182,13 @@ impl<'a> Fields<'a> {
     }
 
     /// Gives the row's key. A target's own rows have theirs, and stay as they are.
-    fn take(&mut self, row: &'a str, stored_key: Option<Key>) -> Result<Key, Flaw> {
+    fn take(&mut self, row: &'a str, stored_key: Option<Key>) -> Result<Key, RowProblem> {
         self.cells.clear();
         self.cells.extend(cells(row));
         if self.keyer.purpose.is_target {
             let cause = || "it is missing".to_owned();
             return stored_key
-                .ok_or_else(|| Flaw { column: KEY_COLUMN.to_owned(), cause: cause() });
+                .ok_or_else(|| RowProblem { column: KEY_COLUMN.to_owned(), cause: cause() });
         }
         self.normalise()?;
         let key = self.key()?;
@@ -202,30 +202,34 @@ impl<'a> Fields<'a> {
         Ok(key)
     }
 
-    fn normalise(&mut self) -> Result<(), Flaw> {
+    fn normalise(&mut self) -> Result<(), RowProblem> {
         for (place, cell) in &mut self.cells {
             let column = &self.columns.all[*place];
-            let flaw = |cause| Flaw { column: column.name.clone(), cause };
+            let problem = |cause| RowProblem { column: column.name.clone(), cause };
             if self.keyer.refuses_nul && cell.text().contains('\0') {
-                return Err(flaw("PostgreSQL cannot store the character NUL".to_owned()));
+                return Err(problem("PostgreSQL cannot store the character NUL".to_owned()));
             }
             if column.kind != Kind::AsItCame {
                 let as_it_came = std::mem::replace(cell, Cell::Null);
-                *cell =
-                    self.keyer.purpose.recipe.normalise(column.kind, as_it_came).map_err(flaw)?;
+                *cell = self
+                    .keyer
+                    .purpose
+                    .recipe
+                    .normalise(column.kind, as_it_came)
+                    .map_err(problem)?;
             }
         }
         Ok(())
     }
 
-    fn key(&mut self) -> Result<Key, Flaw> {
+    fn key(&mut self) -> Result<Key, RowProblem> {
         let Fields { columns, cells, text, .. } = self;
         let fields = self.keyer.purpose.recipe.fields.iter().zip(&self.places);
         for (index, (field, place)) in fields.enumerate() {
             let Some((place, cell)) = cells.iter().find(|(own, _)| Some(*own) == *place) else {
                 let found =
                     listed(cells.iter().map(|(place, _)| columns.all[*place].name.as_str()));
-                return Err(Flaw {
+                return Err(RowProblem {
                     column: field.clone(),
                     cause: format!("this key column is missing; the row's columns are {found}"),
                 });

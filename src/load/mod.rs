@@ -16,6 +16,7 @@
 
 mod draft;
 
+mod error;
 mod keying;
 
 mod layout;
@@ -32,15 +33,16 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fmt;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use crate::facts::{Keep, Recipe, folded};
+pub use error::{LoadError, LoadErrorKind};
 use keying::{Bad, Keyer};
 use rejects::Rejects;
 use row::{Columns, KEY_COLUMN, listed};
@@ -83,18 +85,6 @@ pub struct Summary {
     /// How many of those differ in each column.
     pub differing_columns: BTreeMap<String, u64>,
 }
-
-/// Why a load stopped. The target is as it was.
-#[derive(Debug)]
-pub struct LoadError(anyhow::Error);
-
-impl fmt::Display for LoadError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{:#}", self.0)
-    }
-}
-
-impl std::error::Error for LoadError {}
 
 impl Load {
     /// Keeps the first copy, in the table `facts`, and stops at a bad row.
@@ -165,26 +155,30 @@ impl Load {
     ) -> Result<Summary, LoadError> {
         let sources: Vec<PathBuf> =
             sources.into_iter().map(|source| source.as_ref().to_owned()).collect();
-        self.load(&sources, target.as_ref()).map_err(LoadError)
+        self.load(&sources, target.as_ref()).map_err(|cause| LoadErrorKind::Target.of(cause))
     }
 
     fn load(&self, sources: &[PathBuf], target: &OsStr) -> Result<Summary> {
-        let address = &Address::parse(target)?;
-        self.check(sources, target)?;
+        let in_settings = |cause| LoadErrorKind::Settings.of(cause);
+        let address = &Address::parse(target).map_err(in_settings)?;
+        self.check(sources, target).map_err(in_settings)?;
         let mut rejects = Rejects::new(self.rejects.as_ref(), self.is_dry_run)?;
         let mut columns = Columns::default();
         let mut target = address.open(self, &mut columns).with_context(|| address.trouble())?;
         let mut read = 0;
         for source in sources {
-            self.read(source, address, &mut *target, &mut columns, &mut rejects, &mut read)?;
+            self.read(source, address, &mut *target, &mut columns, &mut rejects, &mut read)
+                .map_err(|cause| in_source(source, cause))?;
         }
         let named =
             self.recipe.kinds.iter().map(|(name, _)| name.as_str()).chain(self.keep.column());
         for name in named.filter(|_| read > rejects.count) {
             ensure!(
                 columns.find(name).is_some(),
-                "there is no column {name:?}; the columns are {}",
-                listed(columns.names())
+                LoadErrorKind::MissingColumn { name: name.to_owned() }.saying(format!(
+                    "there is no column {name:?}; the columns are {}",
+                    listed(columns.names())
+                ))
             );
         }
         let mut summary = target
@@ -207,10 +201,11 @@ impl Load {
         }
         let rejects = self.rejects.as_ref().map(|(file, _)| file.as_path());
         paths::keep_apart(sources, &paths::written(target, rejects))?;
-        let files = sources.iter().filter(|source| *source != Path::new("-"));
-        files.into_iter().try_for_each(|file| {
-            file.metadata().map(drop).with_context(|| format!("cannot read {}", file.display()))
-        })
+        for file in sources.iter().filter(|source| *source != Path::new("-")) {
+            let found = file.metadata().with_context(|| format!("cannot read {}", file.display()));
+            found.map_err(|cause| in_source(file, cause))?;
+        }
+        Ok(())
     }
 
     fn read(
@@ -222,18 +217,15 @@ impl Load {
         rejects: &mut Rejects,
         read: &mut u64,
     ) -> Result<()> {
-        let (name, bytes): (_, Box<dyn Read + Send>) = match path == Path::new("-") {
-            true => ("standard input".to_owned(), Box::new(io::stdin())),
-            false => (
-                path.display().to_string(),
-                Box::new(
-                    File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
-                ),
-            ),
+        let name = source_name(path);
+        let bytes: Box<dyn Read + Send> = match path == Path::new("-") {
+            true => Box::new(io::stdin()),
+            false => Box::new(File::open(path).with_context(|| format!("cannot read {name}"))?),
         };
         let encoding = self.encoding.as_ref().map(|label| {
-            encoding_rs::Encoding::for_label(label.as_bytes())
-                .ok_or_else(|| anyhow!("no encoding is named {label:?}"))
+            encoding_rs::Encoding::for_label(label.as_bytes()).ok_or_else(|| {
+                LoadErrorKind::Settings.saying(format!("no encoding is named {label:?}"))
+            })
         });
         // Decoding UTF-8 would hide its faults.
         let encoding = encoding.transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8);
@@ -249,11 +241,20 @@ impl Load {
             if *read / PROGRESS_ROWS > before / PROGRESS_ROWS {
                 (self.progress)(*read);
             }
-            for Bad { line, raw, flaw } in &keyed.bad {
-                rejects.take(&name, *line, raw, flaw)?;
+            for Bad { line, raw, problem } in &keyed.bad {
+                rejects.take(&name, *line, raw, problem)?;
             }
-            target.push(keyed).with_context(|| address.trouble())
+            let pushed = target.push(keyed).with_context(|| address.trouble());
+            Ok(pushed.map_err(|cause| LoadErrorKind::Target.of(cause))?)
         });
         taken.context(name)
     }
+}
+
+fn source_name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+fn in_source(path: &Path, cause: anyhow::Error) -> LoadError {
+    LoadErrorKind::Source { name: source_name(path) }.of(cause)
 }

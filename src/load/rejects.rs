@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use super::draft::Draft;
+use super::error::LoadErrorKind;
 use super::paths::is_file_or_absent;
-use super::source::Flaw;
+use super::source::RowProblem;
 
 pub struct Rejects {
     most: Option<u64>,
@@ -34,7 +35,7 @@ impl RejectsFile {
 
 impl Rejects {
     pub fn new(wanted: Option<&(PathBuf, u64)>, is_dry_run: bool) -> Result<Rejects> {
-        let open = |path: &Path| RejectsFile::open(path).with_context(|| cannot_write(path));
+        let open = |path: &Path| RejectsFile::open(path).map_err(|cause| cannot_write(path, cause));
         let file = wanted.filter(|_| !is_dry_run).map(|(path, _)| open(path)).transpose()?;
         Ok(Rejects { most: wanted.map(|(_, most)| *most), file, count: 0 })
     }
@@ -44,34 +45,39 @@ impl Rejects {
         source: &str,
         line: u64,
         raw: &[u8],
-        Flaw { column, cause }: &Flaw,
+        RowProblem { column, cause }: &RowProblem,
     ) -> Result<()> {
         self.count += 1;
-        match self.most {
-            None => bail!(
-                "line {line}, column {column}: {cause}\n--rejects FILE would set such rows aside."
-            ),
-            Some(most) if self.count > most => bail!(
-                "line {line}, column {column}: {cause}\nThat is more bad rows than the {most} of --max-rejects."
-            ),
-            Some(_) => {}
+        let advice = match self.most {
+            None => Some("--rejects FILE would set such rows aside.".to_owned()),
+            Some(most) => (self.count > most)
+                .then(|| format!("That is more bad rows than the {most} of --max-rejects.")),
+        };
+        if let Some(advice) = advice {
+            let kind =
+                LoadErrorKind::BadRow { source: source.to_owned(), line, column: column.clone() };
+            bail!(kind.saying(format!("line {line}, column {column}: {cause}\n{advice}")));
         }
         let Some(RejectsFile { path, out, .. }) = &mut self.file else { return Ok(()) };
         let mut reject = serde_json::json!({"file": source, "line": line, "column": column, "cause": cause, "row": String::from_utf8_lossy(raw)});
         if str::from_utf8(raw).is_err() {
             reject["row_hex"] = hex::encode(raw).into();
         }
-        writeln!(out, "{reject}").with_context(|| cannot_write(path))
+        writeln!(out, "{reject}").map_err(|cause| cannot_write(path, cause))
     }
 
     /// Comes before the target's commit, so that no row is ever in neither place.
     pub fn keep(&mut self) -> Result<()> {
         let Some(RejectsFile { path, mut out, draft }) = self.file.take() else { return Ok(()) };
-        out.flush().with_context(|| cannot_write(&path))?;
-        draft.map_or(Ok(()), |draft| draft.publish(|| Ok(()))).with_context(|| cannot_write(&path))
+        out.flush().map_err(|cause| cannot_write(&path, cause))?;
+        draft
+            .map_or(Ok(()), |draft| draft.publish(|| Ok(())))
+            .map_err(|cause| cannot_write(&path, cause))
     }
 }
 
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
+fn cannot_write(path: &Path, cause: impl Into<anyhow::Error>) -> anyhow::Error {
+    LoadErrorKind::Rejects
+        .of(cause.into().context(format!("cannot write {}", path.display())))
+        .into()
 }

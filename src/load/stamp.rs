@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::error::LoadErrorKind;
 use crate::facts::{Clock, Kind, Recipe};
 
 const VERSION: u32 = 1;
@@ -61,17 +62,17 @@ impl Stamp {
         );
         let mut recorded: Stamp = serde_json::from_str(recorded).context(damaged)?;
         if (Stamp { time_formats: recorded.time_formats.clone(), ..self.clone() }) != recorded {
-            bail!(
+            bail!(LoadErrorKind::OtherRecipe.saying(format!(
                 "its keys were made with `{}`, and `{}` would load the same facts again",
                 recorded.options(),
                 self.options()
-            );
+            )));
         }
         if let Some(text) = read_otherwise(&recorded.time_formats, &self.time_formats) {
-            bail!(
+            bail!(LoadErrorKind::OtherRecipe.saying(format!(
                 "its times were read with the formats {:?}, and these would put {text:?} on another day",
                 recorded.time_formats
-            );
+            )));
         }
         recorded.time_formats.extend(self.time_formats.clone());
         Ok(recorded)

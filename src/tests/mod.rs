@@ -1,6 +1,8 @@
-//! Tests of the engine, on a toy lab that nothing else knows of.
+//! Tests of the engine, mostly on a toy lab that nothing else knows of, and of the crate as a whole.
 
 mod budgets;
+mod fuzz_seeds;
 mod grading;
+mod imports;
 mod toy;
 mod toy_jobs;

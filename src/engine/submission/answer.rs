@@ -57,7 +57,7 @@ impl Submission {
             .filter(|(functions, _)| functions.offered > 0)
             .collect();
         let is_usual = |answer: &Answer| {
-            [&materials.python_file(), "lab.py", "lib.rs"].contains(&base_name(&answer.file))
+            [&materials.python_file(), "lib.rs"].contains(&base_name(&answer.file))
         };
         found.sort_by_key(|(functions, answer)| {
             (

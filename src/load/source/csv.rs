@@ -6,8 +6,9 @@ use anyhow::{Result, bail, ensure};
 use memchr::memchr_iter;
 
 use super::records::{Records, Start};
-use super::{Flaw, NOT_UTF8, Purpose, Record, Source, stored_key};
+use super::{NOT_UTF8, Purpose, Record, RowProblem, Source, stored_key};
 use crate::facts::{Cell, folded};
+use crate::load::error::LoadErrorKind;
 use crate::load::row::{Columns, KEY_COLUMN, listed, push_cell, push_delimited};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
@@ -75,10 +76,10 @@ pub fn find_delimiter(
                 _ => "",
             };
             let missing = lacking(names).map_or("", String::as_str);
-            bail!(
+            bail!(LoadErrorKind::MissingColumn { name: missing.to_owned() }.saying(format!(
                 "line {line}: there is no key column {missing:?}; the columns are {}{advice}",
                 listed(names.iter().map(String::as_str))
-            )
+            )))
         }
         // Nothing at all, which is no rows.
         (None, None) => Ok(b','),
@@ -194,7 +195,7 @@ impl<'a, R: Read> Csv<'a, R> {
 impl<R: Read + Send> Source for Csv<'_, R> {
     fn next_into(&mut self, record: &mut Record, columns: &mut Columns) -> Result<bool> {
         if let Some(line) = self.is_in_order.then(|| self.take_plain(record)).flatten() {
-            (record.line, record.flaw) = (line, None);
+            (record.line, record.problem) = (line, None);
             return Ok(true);
         }
         let Some(line) = self.records.advance(&mut record.raw)? else { return Ok(false) };
@@ -203,15 +204,15 @@ impl<R: Read + Send> Source for Csv<'_, R> {
             && record.raw.iter().any(|byte| b"\r\n".contains(byte));
         record.row.clear();
         (record.line, record.key) = (line, None);
-        record.flaw = self.pack(record, columns).err().map(|(place, cause)| Flaw {
+        record.problem = self.pack(record, columns).err().map(|(place, cause)| RowProblem {
             column: self
                 .fields
                 .get(place)
                 .map_or_else(|| (place + 1).to_string(), |field| field.name.clone()),
             cause,
         });
-        match &record.flaw {
-            Some(Flaw { column, cause }) if swallows => {
+        match &record.problem {
+            Some(RowProblem { column, cause }) if swallows => {
                 bail!("line {line}, column {column}: {cause}, so where the row ends is not known")
             }
             _ => Ok(true),

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use anyhow::Result;
 
-use super::{Flaw, NOT_UTF8, Purpose, Record, Source, stored_key};
+use super::{NOT_UTF8, Purpose, Record, RowProblem, Source, stored_key};
 use crate::load::row::{Columns, KEY_COLUMN, member_cell, push_cell};
 use crate::value::json::Parser;
 
@@ -27,14 +27,14 @@ impl<'a, R: Read> JsonLines<'a, R> {
         &self,
         Record { raw, row, key, .. }: &mut Record,
         columns: &mut Columns,
-    ) -> Result<(), Flaw> {
-        let flaw =
-            |column: &dyn ToString, cause: String| Flaw { column: column.to_string(), cause };
+    ) -> Result<(), RowProblem> {
+        let problem =
+            |column: &dyn ToString, cause: String| RowProblem { column: column.to_string(), cause };
         let text = str::from_utf8(raw)
-            .map_err(|error| flaw(&(error.valid_up_to() + 1), format!("the text {NOT_UTF8}")))?;
+            .map_err(|error| problem(&(error.valid_up_to() + 1), format!("the text {NOT_UTF8}")))?;
         let members = Parser::new(text).spelled_members();
         let members = members.map_err(|error| {
-            flaw(
+            problem(
                 &error.column,
                 format!("{}; JSON Lines has one whole object on each line", error.problem),
             )
@@ -44,15 +44,15 @@ impl<'a, R: Read> JsonLines<'a, R> {
             if self.purpose.is_target && name == KEY_COLUMN {
                 *key = Some(
                     stored_key(value.as_str().unwrap_or_default())
-                        .map_err(|cause| flaw(name, cause))?,
+                        .map_err(|cause| problem(name, cause))?,
                 );
                 continue;
             }
             let column = columns
                 .add(name, self.purpose.recipe, true)
-                .map_err(|error| flaw(name, error.to_string()))?;
+                .map_err(|error| problem(name, error.to_string()))?;
             if seen.contains(&column) {
-                return Err(flaw(name, "two members have this name".to_owned()));
+                return Err(problem(name, "two members have this name".to_owned()));
             }
             seen.push(column);
             push_cell(row, column, &member_cell(value, spelled));
@@ -77,7 +77,7 @@ impl<R: Read + Send> Source for JsonLines<'_, R> {
         }
         record.row.clear();
         record.key = None;
-        record.flaw = self.pack(record, columns).err();
+        record.problem = self.pack(record, columns).err();
         Ok(true)
     }
 }

@@ -34,11 +34,11 @@ pub struct Record {
     pub row: String,
     /// Set in a target's own file.
     pub key: Option<Key>,
-    pub flaw: Option<Flaw>,
+    pub problem: Option<RowProblem>,
 }
 
 /// What is wrong with a row.
-pub struct Flaw {
+pub struct RowProblem {
     pub column: String,
     pub cause: String,
 }

@@ -9,6 +9,7 @@ use anyhow::Result;
 
 use super::Target;
 use crate::facts::{Cell, Kind, folded};
+use crate::load::error::LoadErrorKind;
 use crate::load::keying::{Fact, Keyed};
 use crate::load::row::{Column, Columns, KEY_COLUMN, Key};
 use crate::load::settle::{Outcome, Settler};
@@ -54,8 +55,7 @@ impl<E: Engine> Database<E> {
     pub fn open(mut engine: E, load: &Load, columns: &mut Columns, spill: &Path) -> Result<Self> {
         anyhow::ensure!(
             !load.table.is_empty() && !load.table.eq_ignore_ascii_case(STAMPS),
-            "a table cannot be named {:?}",
-            load.table
+            LoadErrorKind::Settings.saying(format!("a table cannot be named {:?}", load.table))
         );
         engine.begin(false)?;
         adopt(engine.find()?.as_ref(), load, columns)?;

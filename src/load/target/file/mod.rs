@@ -17,7 +17,7 @@ use crate::load::layout::Layout;
 use crate::load::paths::sidecar_of;
 use crate::load::row::{Columns, Key, cells};
 use crate::load::settle::{Outcome, Settler};
-use crate::load::source::{self, Dialect, Flaw, Purpose};
+use crate::load::source::{self, Dialect, Purpose, RowProblem};
 use crate::load::spill::{Entry, Sorter};
 use crate::load::stamp::Stamp;
 use crate::load::{Load, Summary};
@@ -88,7 +88,7 @@ impl FileTarget {
         let keyer = Keyer { purpose, layout: Some(self.layout), refuses_nul: false };
         keyer.each(&mut *rows, columns, |keyed| match keyed.bad.first() {
             None => self.push(keyed),
-            Some(Bad { line, flaw: Flaw { column, cause }, .. }) => {
+            Some(Bad { line, problem: RowProblem { column, cause }, .. }) => {
                 bail!("it has been damaged at line {line}, column {column}: {cause}")
             }
         })?;

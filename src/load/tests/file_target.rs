@@ -11,8 +11,8 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
-use super::Load;
 use crate::facts::Recipe;
+use crate::load::Load;
 
 /// Blank cells are left out.
 type Row = BTreeMap<String, String>;

@@ -1,0 +1,2 @@
+mod errors;
+mod file_target;
