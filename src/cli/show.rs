@@ -89,7 +89,7 @@ fn solution(mutant: &MutantInfo, evidence: &Evidence) -> String {
     };
     section("Right", GOOD, &mutant.python_lines(mutant.python.right))
         + "\n"
-        + &field(0, "finding     ", Style::new(), mutant.summary)
+        + &field(0, "fault     ", Style::new(), mutant.summary)
         + &field(0, "law       ", Style::new(), &format!("{}: {}", evidence.law, evidence.sentence))
         + &terminal::evidence(0, evidence)
         + &test("As a Python test", TestStyle::Python)

@@ -30,7 +30,7 @@ fn listed(folder: &str) -> Vec<String> {
     names
 }
 
-/// A dir with a copy of each stored folder, under its own name.
+/// A working folder with a copy of each stored folder, under its own name.
 fn dir_with(folders: &[&str]) -> Workdir {
     fn copy(dir: &Workdir, path: &str) {
         if in_project("tests/released").join(path).is_dir() {

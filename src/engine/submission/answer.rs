@@ -78,8 +78,8 @@ impl Submission {
         let has_others = found.iter().any(|(_, answer)| !is_test(answer));
         found.retain(|(functions, answer)| {
             (functions.defined > 0 || !is_whole || is_usual(answer))
- // A crate has one root.
- && (answer.language != Language::Rust || is_usual(answer) || !has_root)
+                // A crate has one root.
+                && (answer.language != Language::Rust || is_usual(answer) || !has_root)
                 && (!has_others || !is_test(answer) || functions.defined == functions_wanted.len())
         });
         let mut contents = BTreeSet::new();

@@ -140,10 +140,10 @@ pub fn placements(character: char) -> [String; 4] {
 pub fn spoiled_key() -> BoxedStrategy<String> {
     let beyond = any::<char>()
         .prop_map(|next| if next.is_alphanumeric() || next.is_ascii() { '\n' } else { next });
-    let bad_part = one_of![4 => pick(foreign_characters()), 1 => beyond];
-    (key_of_length(0..=LONGEST_KEY - 1), bad_part, any::<usize>())
-        .prop_map(|(mut key, bad_part, place)| {
-            key.insert(place % (key.len() + 1), bad_part);
+    let foreign = one_of![4 => pick(foreign_characters()), 1 => beyond];
+    (key_of_length(0..=LONGEST_KEY - 1), foreign, any::<usize>())
+        .prop_map(|(mut key, foreign, place)| {
+            key.insert(place % (key.len() + 1), foreign);
             key
         })
         .boxed()

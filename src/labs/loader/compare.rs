@@ -10,7 +10,8 @@ pub type DeviationRef<'a> = crate::engine::comparison::DeviationRef<'a, Case>;
 pub fn deviations(expected: &[(u8, Data)], trace: &[Observation]) -> Deviations<()> {
     let mut found = Vec::new();
     for (index, ((step, wanted), observed)) in expected.iter().zip(trace).enumerate() {
-        if observed.returned().is_some_and(|returned| wanted.means_the_same(returned)) {
+        let is_right = observed.returned().is_some_and(|returned| wanted.means_the_same(returned));
+        if is_right && observed.runs == 0 {
             continue;
         }
         found.push(Deviation { index, step: Some(*step), kind: (), leniency: None });
