@@ -11,7 +11,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use super::Verdict;
 use super::output::Output;
 use crate::facts::{Keep, Recipe};
-use crate::load::{Load, paths};
+use crate::load::{Load, overlap};
 use crate::report;
 
 #[derive(Args)]
@@ -80,7 +80,7 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let written = paths::written(&arguments.into, arguments.rejects.as_deref());
+    let written = overlap::written(&arguments.into, arguments.rejects.as_deref());
     arguments.output.prepare(arguments.files.iter().chain(&written).map(PathBuf::as_path))?;
     #[cfg(unix)]
     #[allow(unsafe_code)]

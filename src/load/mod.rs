@@ -20,6 +20,7 @@ mod error;
 mod keying;
 
 mod layout;
+pub(crate) mod overlap;
 pub(crate) mod paths;
 mod rejects;
 mod row;
@@ -200,7 +201,7 @@ impl Load {
             ensure!(self.recipe.kind(name) == *kind, "{name:?} cannot be both a number and a time");
         }
         let rejects = self.rejects.as_ref().map(|(file, _)| file.as_path());
-        paths::keep_apart(sources, &paths::written(target, rejects))?;
+        overlap::keep_apart(sources, &overlap::written(target, rejects))?;
         for file in sources.iter().filter(|source| *source != Path::new("-")) {
             let found = file.metadata().with_context(|| format!("cannot read {}", file.display()));
             found.map_err(|cause| in_source(file, cause))?;

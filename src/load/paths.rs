@@ -1,12 +1,7 @@
-//! The files that a load writes, and the check that none of them has another use.
+//! Where a file really is, and the names of the files that a load keeps beside it.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-
-use anyhow::{Result, ensure};
-use same_file::Handle;
-
-use super::target::Address;
 
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -23,7 +18,7 @@ pub fn is_file_or_absent(path: &Path) -> bool {
     path.is_file() || !path.exists()
 }
 
-fn beside(file: &Path, suffix: &str) -> PathBuf {
+pub fn beside(file: &Path, suffix: &str) -> PathBuf {
     OsString::from_iter([resolved(file).as_os_str(), suffix.as_ref()]).into()
 }
 
@@ -33,41 +28,4 @@ pub fn draft_of(file: &Path) -> PathBuf {
 
 pub fn sidecar_of(file: &Path) -> PathBuf {
     beside(file, ".samekey.json")
-}
-
-/// The two themselves, and all that lies beside them while a load runs.
-pub fn written(target: &OsStr, rejects: Option<&Path>) -> Vec<PathBuf> {
-    let with_draft = |file: &Path| vec![file.to_owned(), draft_of(file)];
-    let mut files = match Address::parse(target) {
-        Ok(Address::File(file, _)) => [with_draft(&file), with_draft(&sidecar_of(&file))].concat(),
-        Ok(Address::Sqlite(file)) => {
-            let journals = ["-journal", "-wal", "-shm"].map(|suffix| beside(&file, suffix));
-            [file].into_iter().chain(journals).collect()
-        }
-        Ok(Address::Postgres(_)) => Vec::new(),
-        Err(_) => vec![target.into()],
-    };
-    files.extend(rejects.into_iter().flat_map(with_draft));
-    files
-}
-
-pub fn keep_apart(sources: &[PathBuf], written: &[PathBuf]) -> Result<()> {
-    let input = sources.iter().any(|source| source == Path::new("-")).then(Handle::stdin);
-    let input = input.and_then(Result::ok);
-    for (index, path) in written.iter().enumerate() {
-        let is_same = |other: &PathBuf| {
-            resolved(path) == resolved(other)
-                || (other.is_file() && same_file::is_same_file(path, other).unwrap_or(false))
-        };
-        // Opening a pipe to see what it is would wait for the other end.
-        let is_file = is_file_or_absent(path);
-        let is_piped_in = || input.is_some() && input == Handle::from_path(path).ok();
-        let mut others = sources.iter().chain(&written[..index]);
-        ensure!(
-            !is_file || !(is_piped_in() || others.any(is_same)),
-            "{} is named twice; a source, the target, the rejects and what a load keeps beside them are separate files",
-            path.display()
-        );
-    }
-    Ok(())
 }

@@ -52,7 +52,7 @@ fn a_folder_of_two_labs_replays_the_witnesses_that_fit_and_counts_the_rest() {
     let dir = Workdir::new();
     dir.samekey("hunt --mutant unsorted-keys --set loader --cases 48 --save-witnesses w").exits(0);
     let ran = dir.samekey("replay w --mutant unsorted-keys --report json=r.json").exits(1);
-    assert!(ran.out.contains("Skipped 12 witnesses of the loader lab"), "{}", ran.out);
+    assert!(ran.out.contains("Skipped 12 files of the loader lab"), "{}", ran.out);
     let report: serde_json::Value = serde_json::from_str(&dir.read("r.json")).unwrap();
     let counts = ["witnesses", "skipped"].map(|list| report[list].as_array().unwrap().len());
     assert_eq!(counts, [1, 12]);
