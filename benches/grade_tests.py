@@ -31,7 +31,10 @@ def main() -> None:
 
     for sets in (["--set", "worksheet"], ["--set", "worksheet", "--set", "field"]):
         hunted = json.loads(subprocess.check_output([samekey, "hunt", "--format", "json", *sets]))["mutants"]
-        variants = [(ROOT / "src" / "labs" / "requests" / "python" / "lab.py").read_text(), *(shown(each["id"], "python-lab") for each in hunted)]
+        variants = [
+            (ROOT / "src" / "labs" / "requests" / "python" / "lab.py").read_text(),
+            *(shown(each["id"], "python-lab") for each in hunted),
+        ]
         for style, heading in [("unittest", ""), ("pytest", "import pytest\n")]:
             with tempfile.TemporaryDirectory() as folder:
                 suite = Path(folder, "test_lab.py")

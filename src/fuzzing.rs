@@ -9,9 +9,10 @@ use crate::engine::comparison::Comparison;
 use crate::engine::evidence::{Evidence, TestStyle};
 use crate::engine::lab::MutantInfo;
 use crate::engine::law::{Law, laws_of};
+use crate::engine::rules::Rules;
 use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
-use crate::engine::worker::protocol::{self, Hello, Load as Loaded};
+use crate::engine::worker::protocol::{self, Hello, LoadMessage};
 use crate::facts::{Clock, Recipe};
 use crate::jobs::replay::{self, Saved};
 use crate::labs::common::calls::Observation;
@@ -50,7 +51,7 @@ pub fn replies(bytes: &[u8]) {
             .collect()
     });
     let Some((choice, line)) = bytes.split_first() else { return };
-    let _ = (protocol::parse::<Hello>(line), protocol::parse::<Loaded>(line));
+    let _ = (protocol::parse::<Hello>(line), protocol::parse::<LoadMessage>(line));
     let Ok(said) = protocol::parse::<Vec<Observation>>(line) else { return };
     let (law, case) = &CASES[usize::from(*choice) % CASES.len()];
     let subject = &mut *(LAB.subject)(None);
@@ -87,7 +88,7 @@ fn write_tests(evidence: &Evidence) {
 pub fn notebook(bytes: &[u8]) {
     let mut submission = Submission::default();
     submission.files.insert("work.ipynb".to_owned(), bytes.to_vec());
-    let is_found = !submission.answers(&LAB, false).is_empty();
+    let is_found = !submission.answers(&LAB, false, Rules::default()).chosen.is_empty();
     let Ok(notebook) = serde_json::from_slice::<serde_json::Value>(bytes) else { return };
     let defines_step = |cell: &serde_json::Value| {
         let lines = cell["source"].as_array().into_iter().flatten().chain([&cell["source"]]);

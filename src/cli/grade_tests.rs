@@ -5,13 +5,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::Verdict;
 use super::grading::{Marking, Running};
 use super::options::{self, Gate};
 use super::output::Output;
+use super::{Verdict, interrupt};
 use crate::course::rubric::SetName;
+use crate::engine::deadline::Deadline;
 use crate::engine::submission::Submission;
-use crate::jobs::grade_tests::marks::Hint;
+use crate::jobs::grade_tests::marks::{Hint, TestsGrade};
 use crate::report::matrix::{markdown, stryker};
 use crate::report::{self, html, junit};
 
@@ -22,7 +23,7 @@ pub struct Arguments {
     /// Run them on this set of mutants; may be repeated [default: worksheet]
     #[arg(long, value_parser = options::set())]
     set: Vec<&'static str>,
-    /// How much to tell of a survivor [default: test, or step if the rubric gives points for tests]
+    /// How much to tell of a survivor [default: name in text and test in other formats, or step if the rubric gives points for tests]
     #[arg(long, value_enum)]
     hint: Option<Hint>,
     #[command(flatten)]
@@ -46,6 +47,7 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    interrupt::listen()?;
     arguments.output.prepare(
         [&arguments.path].into_iter().chain(&arguments.marking.rubric).map(PathBuf::as_path),
     )?;
@@ -57,9 +59,17 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let submission = Submission::open(&arguments.path)?;
     let runtimes = arguments.running.runtimes(rubric.lab(), rubric.limits)?;
     let grader = arguments.marking.suite_grader(&rubric, &runtimes, true)?;
-    let grade = grader.grade(&runtimes, &submission, &arguments.path)?;
+    grader.get_ready(&runtimes, &submission)?;
+    let deadline = Deadline::after(grader.settings.answers.time_limit);
+    let grade = grader.grade(&runtimes, &submission, &arguments.path, deadline)?;
+    interrupt::check()?;
+    // What a student reads first must not solve the worksheet.
+    let unasked = TestsGrade {
+        hint: rubric.tests.hint.unwrap_or(grade.hint.min(Hint::Name)),
+        ..grade.clone()
+    };
     arguments.output.emit(|format| match format {
-        Format::Text => grade.text(),
+        Format::Text => unasked.text(),
         Format::Json => report::json(&grade),
         Format::Junit => {
             junit::xml("samekey grade-tests", [grade.junit_entry("samekey.grade-tests")])

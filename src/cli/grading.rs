@@ -8,7 +8,7 @@ use clap::Args;
 use super::input;
 use super::options::{self, SamplingOptions};
 use super::output::tell;
-use crate::course::rubric::{Limits, Rubric, most_steps};
+use crate::course::rubric::{Limits, Rubric, Show, most_steps};
 use crate::engine::lab::AnyLab;
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
@@ -38,6 +38,9 @@ pub struct Marking {
     /// Take marks off for leniencies too
     #[arg(long)]
     strict: bool,
+    /// How much to tell a student of each fault [default: witness]
+    #[arg(long, value_enum)]
+    show: Option<Show>,
     /// Also run students' tests on each broken Python answer in this folder
     #[arg(long, value_name = "DIR")]
     mutants: Option<PathBuf>,
@@ -112,7 +115,8 @@ impl Marking {
         let read = |path: &PathBuf| {
             Rubric::read(&input::read_text(path)?, self.lab).with_context(|| input::name(path))
         };
-        let mut rubric = self.rubric.as_ref().map_or_else(|| Rubric::read("", self.lab), read)?;
+        let mut rubric = self.rubric.as_ref().map_or_else(|| Ok(Rubric::usual(self.lab)), read)?;
+        rubric.feedback.show = self.show.unwrap_or(rubric.feedback.show);
         Sampling { seed: rubric.seed, cases: rubric.cases } = self.sampling.or(rubric.sampling());
         rubric.through = self.through.unwrap_or(rubric.through);
         if self.strict {

@@ -9,7 +9,9 @@ mod gradescope;
 mod grading;
 mod hunt;
 mod input;
+mod interrupt;
 mod load;
+mod marks_folder;
 mod new;
 mod options;
 mod output;
@@ -91,6 +93,7 @@ pub fn main() -> ExitCode {
         let lines: Vec<_> = format!("{error:#}").lines().map(inert).collect();
         output::tell(&format!("{} {}", paint(BAD.bold(), "error:"), lines.join("\n")));
     }
+    interrupt::pass_on();
     ExitCode::from(exit_status(&result))
 }
 

@@ -38,7 +38,7 @@ pub fn run(Arguments { dir, lang, lab }: &Arguments) -> Result<Verdict> {
     files.iter().try_for_each(|(name, text)| output::write_file(&dir.join(name), text))?;
     let dir = inert(&dir.display().to_string());
     output::print(&format!(
-        "The starter is in {dir}. Read its README.md, then run `samekey grade .{option}` there.\n"
+        "The starter is in {dir}. Read its README.md, write step 1, and run `samekey grade . --through 1{option}` there.\n"
     ))?;
     Ok(Verdict::AllHeld)
 }

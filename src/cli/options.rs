@@ -57,7 +57,7 @@ pub struct SamplingOptions {
     /// A number, or `random` to pick and print one [default: 1]
     #[arg(long, value_name = "N", value_parser = seed)]
     seed: Option<Seed>,
-    /// How many cases to draw for each law [default: 256; 96 in grading; 8 in a probe]
+    /// How many cases to draw for each law [default: 256; 48 in grading; 8 in a probe]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Sampling::MOST_CASES)))]
     cases: Option<u32>,
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
+use crate::load::draft::Draft;
 use crate::load::paths::{is_file_or_absent, resolved};
 use crate::report::terminal::uncoloured;
 
@@ -72,6 +73,16 @@ pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     folder
         .and_then(|()| fs::write(path, content))
         .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A reader finds the old file or the new one, and never a part of either.
+pub fn replace_file(path: &Path, content: &str) -> Result<()> {
+    let replace = || {
+        let mut draft = Draft::begin(path)?;
+        draft.file.write_all(content.as_bytes())?;
+        draft.publish(|| Ok(()))
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Prints a report, in colour if the terminal takes it.

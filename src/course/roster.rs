@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::engine::materials::Language;
-use crate::engine::submission::tree::{Entry, Tree, has_extension};
+use crate::engine::submission::tree::{Entry, Tree, is_archive, stem};
 use crate::labs::LABS;
 
 const GRADESCOPE_NAMES: &str = "submission_metadata.yml";
@@ -38,15 +38,19 @@ static LAYOUTS: LazyLock<[(Platform, Regex); 3]> = LazyLock::new(|| {
     .map(|(platform, pattern)| (platform, Regex::new(pattern).expect("a valid pattern")))
 });
 
-pub fn students(tree: &Tree) -> Vec<Student> {
+/// `known` is the ids of an earlier run. They tell one student's folder from a folder of students.
+pub fn students(tree: &Tree, known: &[&str]) -> Vec<Student> {
     let is_notice = |entry: &Entry| {
         entry.is_file()
             && ["readme.md", "readme.txt", "index.html"]
                 .contains(&entry.name.to_lowercase().as_str())
     };
     let entries =
-        unwrapped(tree.entries.iter().filter(|entry| !is_notice(entry)).cloned().collect());
-    let (is_sectioned, is_lookalike) = (is_sectioned(&entries), only_looks_like_canvas(&entries));
+        unwrapped(tree.entries.iter().filter(|entry| !is_notice(entry)).cloned().collect(), known);
+    let is_known_section =
+        |entry: &Entry| known.iter().any(|id| id.contains('/') && top(id) == top(&entry.name));
+    let is_sectioned = is_sectioned(&entries) || entries.iter().all(is_known_section);
+    let is_lookalike = only_looks_like_canvas(&entries);
     let names = entries
         .iter()
         .find(|entry| entry.name == GRADESCOPE_NAMES)
@@ -111,7 +115,7 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Student, String
     }
     let (name, file) = match path.split_once('/') {
         Some(split) => split,
-        None if entry.is_file() => (path.rsplit_once('.').map_or(path, |(stem, _)| stem), path),
+        None if entry.is_file() => (stem(path), path),
         None => (path, ""),
     };
     (student(name.to_owned(), name, None, ""), file.to_owned())
@@ -127,9 +131,7 @@ fn only_looks_like_canvas(entries: &[Entry]) -> bool {
     is_one
         && entries
             .iter()
-            .filter(|entry| {
-                Language::of(&entry.name).is_some() || has_extension(&entry.name, "zip")
-            })
+            .filter(|entry| Language::of(&entry.name).is_some() || is_archive(&entry.name))
             .count()
             > 2
 }
@@ -155,25 +157,37 @@ fn is_sectioned(entries: &[Entry]) -> bool {
 }
 
 /// Takes off the folders that an export wraps the whole class in, but not the folder of a class of one.
-fn unwrapped(entries: Vec<Entry>) -> Vec<Entry> {
-    let top = |entry: &Entry| entry.name.split('/').next().unwrap_or_default().to_owned();
+fn unwrapped(entries: Vec<Entry>, known: &[&str]) -> Vec<Entry> {
+    let is_known = entries.iter().any(|entry| known.iter().any(|id| top(id) == top(&entry.name)));
+    let top = |entry: &Entry| top(&entry.name).to_owned();
     let is_export =
         |entries: &[Entry]| entries.iter().any(|entry| owner(entry).0.platform.is_some());
-    if entries.iter().map(top).collect::<BTreeSet<_>>().len() != 1 || is_export(&entries) {
+    if entries.iter().map(top).collect::<BTreeSet<_>>().len() != 1
+        || is_known
+        || is_export(&entries)
+    {
         return entries;
     }
     let inside: Vec<Entry> = entries
         .iter()
         .filter_map(|entry| Some(entry.renamed(entry.name.split_once('/')?.1)))
         .collect();
-    let inside = unwrapped(inside);
+    let inside = unwrapped(inside, known);
     let tops: BTreeSet<_> = inside.iter().map(top).collect();
     let answers = LABS.iter().map(|lab| lab.materials().python_file());
     let mut usual = answers
         .flat_map(|file| [format!("test_{file}"), file])
         .chain(["ANSWERS.md", "Cargo.toml", "src"].map(String::from));
-    let is_one_students = usual.any(|name| tops.contains(&name));
+    let is_loose_work = |entry: &&Entry| {
+        entry.name.contains('/') || Language::of(&entry.name).is_some() || is_archive(&entry.name)
+    };
+    let is_one_students =
+        usual.any(|name| tops.contains(&name)) || inside.iter().filter(is_loose_work).count() == 1;
     if is_export(&inside) || (tops.len() > 1 && !is_one_students) { inside } else { entries }
+}
+
+fn top(path: &str) -> &str {
+    path.split('/').next().unwrap_or_default()
 }
 
 /// The first submitter's name under each `submission_<id>:`.

@@ -6,17 +6,27 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Deserializer, Serialize, de};
+use sha2::{Digest, Sha256};
 
 use crate::engine::grading::Settings;
 use crate::engine::lab::AnyLab;
-use crate::engine::marks::{MarkScheme, Ruling};
+use crate::engine::marks::{MarkScheme, Price, Ruling};
+use crate::engine::materials::Language;
 use crate::engine::points::Points;
+use crate::engine::rules::Rules;
 use crate::engine::strategy::Sampling;
+use crate::engine::submission::Submission;
+use crate::engine::suggestion::nearest;
 use crate::jobs::grade_tests::SuiteSettings;
 use crate::jobs::grade_tests::marks::Hint;
 use crate::labs::LABS;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// A platform needs some of its time to start the grader and to collect the results.
+const PLATFORM_MARGIN_SECONDS: f64 = 30.0;
+const USUAL_PLATFORM_SECONDS: f64 = 600.0;
+/// The first rules leave the edges to chance, and so need more cases.
+const FIRST_RULES_CASES: u32 = 96;
 const USUAL_POINTS: f64 = 10.0;
 
 /// A type for the names that the registry has, so that any other is an error with a line number.
@@ -48,6 +58,7 @@ pub fn most_steps() -> u8 {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rubric {
+    #[serde(default = "first_version")]
     version: u32,
     pub title: String,
     lab: LabName,
@@ -57,9 +68,24 @@ pub struct Rubric {
     pub strict: bool,
     points: BTreeMap<String, f64>,
     pub leniencies: BTreeMap<LeniencyName, Ruling>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    laws: BTreeMap<String, Price>,
+    must_pass: Option<MustPass>,
     pub limits: Limits,
     pub feedback: Feedback,
     pub tests: Tests,
+}
+
+/// A file that names no version was written before there was a second.
+fn first_version() -> u32 {
+    1
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct MustPass {
+    laws: Vec<String>,
+    cap_percent: f64,
 }
 
 /// How a student's own tests are marked.
@@ -90,6 +116,10 @@ impl Default for Tests {
 pub struct Limits {
     pub seconds: f64,
     pub memory_mib: Option<u64>,
+    /// For one submission.
+    pub total_seconds: Option<f64>,
+    /// After this, the platform ends the autograder.
+    pub platform_seconds: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -100,11 +130,18 @@ pub struct Feedback {
 }
 
 /// How much a student is told of a lost mark.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Show {
+    /// The points for each step
     Score,
+    /// Also the rule that was broken, and why it matters
     Law,
+    /// Also a hint, but not the input
+    Hint,
+    /// Also the input that shows the fault
     #[default]
     Witness,
 }
@@ -132,6 +169,8 @@ impl Default for Rubric {
             strict: false,
             points: BTreeMap::new(),
             leniencies: BTreeMap::new(),
+            laws: BTreeMap::new(),
+            must_pass: None,
             limits: Limits::default(),
             feedback: Feedback::default(),
             tests: Tests::default(),
@@ -141,21 +180,44 @@ impl Default for Rubric {
 
 impl Default for Limits {
     fn default() -> Self {
-        Limits { seconds: Settings::default().timeout.as_secs_f64(), memory_mib: None }
+        Limits {
+            seconds: Settings::default().timeout.as_secs_f64(),
+            memory_mib: None,
+            total_seconds: None,
+            platform_seconds: None,
+        }
+    }
+}
+
+impl Limits {
+    /// How long the grader may run on a platform.
+    pub fn on_platform(&self) -> f64 {
+        self.platform_seconds.unwrap_or(USUAL_PLATFORM_SECONDS) - PLATFORM_MARGIN_SECONDS
     }
 }
 
 impl Rubric {
+    /// For when there is no file.
+    pub fn usual(lab: Option<&'static dyn AnyLab>) -> Rubric {
+        let usual = Rubric::default();
+        Rubric { lab: lab.map_or(usual.lab, |lab| LabName(lab.name())), ..usual }
+    }
+
     /// `lab`, if given, takes the place of the file's own.
     pub fn read(text: &str, lab: Option<&'static dyn AnyLab>) -> Result<Rubric> {
-        let version = text.parse::<toml::Table>()?.get("version").and_then(toml::Value::as_integer);
-        if let Some(version) = version.filter(|version| *version != i64::from(VERSION)) {
+        let table = text.parse::<toml::Table>()?;
+        let version = table.get("version").and_then(toml::Value::as_integer);
+        if let Some(version) = version.filter(|version| !(1..=i64::from(VERSION)).contains(version))
+        {
             bail!(
-                "this is a rubric of version {version}, and this samekey reads version {VERSION}"
+                "this is a rubric of version {version}, and this samekey reads versions 1 to {VERSION}"
             );
         }
         let mut rubric: Rubric = toml::from_str(text)?;
         rubric.lab = lab.map_or(rubric.lab, |lab| LabName(lab.name()));
+        if rubric.rules() == Rules::V1 && !table.contains_key("cases") {
+            rubric.cases = FIRST_RULES_CASES;
+        }
         let functions = rubric.lab().functions();
         for (name, points) in &rubric.points {
             ensure!(
@@ -187,7 +249,75 @@ impl Rubric {
             (0.0..=10_000.0).contains(&rubric.tests.points),
             "tests.points must be from 0 to 10000"
         );
+        for (name, seconds, least) in [
+            ("total_seconds", rubric.limits.total_seconds, 1.0),
+            ("platform_seconds", rubric.limits.platform_seconds, 2.0 * PLATFORM_MARGIN_SECONDS),
+        ] {
+            let fits = seconds.is_none_or(|seconds| (least..=86_400.0).contains(&seconds));
+            ensure!(fits, "limits.{name} must be from {least} to 86400");
+        }
+        rubric.check_laws()?;
         Ok(rubric)
+    }
+
+    fn check_laws(&self) -> Result<()> {
+        let is_new = !self.laws.is_empty()
+            || self.must_pass.is_some()
+            || self.limits.total_seconds.is_some();
+        ensure!(
+            !is_new || self.rules() >= Rules::V2,
+            "[laws], [must_pass] and limits.total_seconds need `version = 2` at the top of the rubric"
+        );
+        let (lab, required) = (self.lab(), self.must_pass.iter().flat_map(|must| &must.laws));
+        for name in self.laws.keys().chain(required.clone()) {
+            let known = lab.laws();
+            let nearest = nearest(name, known.iter().copied()).unwrap_or_default();
+            ensure!(
+                known.contains(&name.as_str()),
+                "the {} lab has no law named `{name}`; the nearest is `{nearest}`",
+                lab.name()
+            );
+        }
+        for (name, price) in &self.laws {
+            let is_simplest = lab.steps().iter().any(|step| step.laws[0] == name);
+            ensure!(
+                !is_simplest,
+                "`{name}` is its step's simplest law, so it has no kind or weight: without it the step earns nothing"
+            );
+            let fits = price.weight.is_none_or(|weight| (0.0..=10.0).contains(&weight));
+            ensure!(fits, "laws.{name}.weight must be from 0 to 10");
+        }
+        let (scheme, steps) = (self.scheme(), lab.untried_steps(Rules::V2));
+        for law in steps.iter().flat_map(|step| &step.laws) {
+            let is_named = self.laws.keys().chain(required.clone()).any(|name| name == law.name);
+            let Some(leniency) = law.leniency.filter(|_| is_named) else { continue };
+            ensure!(
+                scheme.ruling(leniency, Language::Other) == Ruling::Count,
+                "`{}` costs nothing unless [leniencies] has {} = \"count\"",
+                law.name,
+                leniency.name
+            );
+        }
+        let fits =
+            self.must_pass.as_ref().is_none_or(|must| (0.0..=100.0).contains(&must.cap_percent));
+        ensure!(fits, "must_pass.cap_percent must be from 0 to 100");
+        Ok(())
+    }
+
+    pub fn rules(&self) -> Rules {
+        if self.version == 1 { Rules::V1 } else { Rules::V2 }
+    }
+
+    /// Two rubrics have one stamp if they give the same marks. `private` is the course's own mutants.
+    pub fn stamp(&self, private: &Submission) -> String {
+        let mut marking = self.clone();
+        (marking.title, marking.feedback, marking.tests.hint) = Default::default();
+        marking.limits.platform_seconds = None;
+        marking.seed = if self.rules() == Rules::V1 { self.seed } else { 0 };
+        marking.through = self.scheme().points.len() as u8;
+        marking.points.retain(|_, points| *points != USUAL_POINTS);
+        let settings = serde_json::to_vec(&(marking, &private.files)).expect("a rubric is JSON");
+        hex::encode(&Sha256::digest(settings)[..6])
     }
 
     pub fn lab(&self) -> &'static dyn AnyLab {
@@ -200,14 +330,31 @@ impl Rubric {
 
     pub fn settings(&self, is_parallel: bool) -> Settings {
         let timeout = Duration::from_secs_f64(self.limits.seconds);
-        Settings { sampling: self.sampling(), through: self.through, timeout, is_parallel }
+        let usual = Settings::default().time_limit.filter(|_| self.rules() >= Rules::V2);
+        let time_limit = self.limits.total_seconds.map(Duration::from_secs_f64).or(usual);
+        Settings {
+            rules: self.rules(),
+            time_limit,
+            sampling: self.sampling(),
+            through: self.through,
+            timeout,
+            is_parallel,
+        }
     }
 
     pub fn scheme(&self) -> MarkScheme {
         let functions = self.lab().functions().into_iter().take(self.through.into());
         let points =
             |function| Points::from(self.points.get(function).copied().unwrap_or(USUAL_POINTS));
+        let graded = self.lab().steps().into_iter().take(self.through.into());
+        let laws: Vec<_> = graded.flat_map(|step| step.laws).collect();
+        let is_required =
+            |law: &&str| self.must_pass.iter().flat_map(|must| &must.laws).any(|name| name == law);
         MarkScheme {
+            rules: self.rules(),
+            prices: laws.iter().filter_map(|law| Some((*law, *self.laws.get(*law)?))).collect(),
+            must_pass: laws.iter().copied().filter(is_required).collect(),
+            cap_percent: self.must_pass.as_ref().map_or(100.0, |must| must.cap_percent),
             points: functions.map(points).collect(),
             is_strict: self.strict,
             rulings: self.leniencies.iter().map(|(name, ruling)| (name.0, *ruling)).collect(),

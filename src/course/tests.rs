@@ -2,6 +2,8 @@ use super::rubric::Rubric;
 use crate::engine::marks::Ruling;
 use crate::engine::materials::Language;
 use crate::engine::points::Points;
+use crate::engine::rules::Rules;
+use crate::engine::submission::Submission;
 use crate::jobs::grade_tests::marks::Hint;
 use crate::labs::LABS;
 use crate::labs::requests::leniency;
@@ -13,7 +15,8 @@ fn read(text: &str) -> Rubric {
 #[test]
 fn each_setting_is_taken_up_to_its_limits_and_refused_beyond() {
     let table = [
-        ("version", ["1", "1"], ["0", "2"]),
+        ("version", ["1", "2"], ["0", "3"]),
+        ("limits.platform_seconds", ["60", "86400"], ["59", "86401"]),
         ("cases", ["1", "100000"], ["0", "100001"]),
         ("through", ["1", "8"], ["0", "9"]),
         ("points.replay", ["0", "10000"], ["-1", "10001"]),
@@ -79,4 +82,40 @@ fn a_name_that_no_lab_has_is_refused_with_its_line_and_the_choices() {
         let error = Rubric::read(&format!("\n{setting}"), None).err().unwrap().to_string();
         assert!(error.contains("line 2") && error.contains(choices), "{error}");
     }
+}
+
+#[test]
+fn a_file_with_no_version_has_the_first_rules_and_no_file_has_the_second() {
+    let told = |rubric: Rubric| {
+        (rubric.rules(), rubric.settings(false).time_limit.map(|limit| limit.as_secs()))
+    };
+    assert_eq!([read("").cases, read("cases = 5").cases, read("version = 2").cases], [96, 5, 48]);
+    assert_eq!(told(read("")), (Rules::V1, None));
+    assert_eq!(told(Rubric::usual(None)), (Rules::V2, Some(45)));
+    assert_eq!(told(read("version = 2\nlimits.total_seconds = 9")), (Rules::V2, Some(9)));
+}
+
+#[test]
+fn a_stamp_changes_only_with_what_changes_marks() {
+    let stamp = |text: &str| read(&format!("version = 2\n{text}")).stamp(&Submission::default());
+    for same in [
+        "title = 'a'",
+        "seed = 5",
+        "feedback.show = 'hint'",
+        "points.replay = 10",
+        "limits.platform_seconds = 90",
+    ] {
+        assert_eq!(stamp(same), stamp(""), "{same}");
+    }
+    for other in [
+        "through = 7",
+        "limits.total_seconds = 90",
+        "strict = true",
+        "points.replay = 9",
+        "laws.key-alphabet.weight = 2",
+        "tests.points = 1",
+    ] {
+        assert_ne!(stamp(other), stamp(""), "{other}");
+    }
+    assert_ne!(read("").stamp(&Submission::default()), stamp(""));
 }

@@ -8,21 +8,21 @@ use super::counterexample::Counterexample;
 use super::law::{Law, Step};
 
 /// The laws that may own a fault, in the order in which they are asked.
-pub struct Candidates<C: Case> {
+pub struct Candidates<'a, C: Case> {
     /// The law that the case was made for.
     pub first: Option<&'static Law<C>>,
     /// A case made for one law can show a fault that is another's, and that must not be lost.
-    pub steps: &'static [Step<C>],
+    pub steps: &'a [Step<C>],
 }
 
-impl<C: Case> Candidates<C> {
+impl<C: Case> Candidates<'_, C> {
     pub fn only(law: &'static Law<C>) -> Self {
         Candidates { first: Some(law), steps: &[] }
     }
 
     /// The first law's own step comes before the others. No step's simplest law is among them: to
     /// fail that is to fail the whole step, so it stands on its own simple cases.
-    fn in_order(&self) -> impl Iterator<Item = &'static Law<C>> {
+    fn in_order(&self) -> impl Iterator<Item = &'static Law<C>> + use<'_, C> {
         let own = self.first.map(|law| law.step);
         let (kin, others): (Vec<_>, Vec<_>) =
             self.steps.iter().partition(|step| Some(step.number) == own);

@@ -1,6 +1,6 @@
 //! Whose fault a deviation is. Later steps call earlier ones, and a student pays for a fault once.
 //!
-//! Nothing is patched into a submission. A lab calls the earlier function directly on the same
+//! A lab calls the earlier function directly on the same
 //! input, and excuses a deviation only if that call is wrong in a way that accounts for it.
 
 use std::rc::Rc;

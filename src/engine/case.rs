@@ -72,6 +72,11 @@ pub trait Case: Shrink + Debug + Serialize + DeserializeOwned + Send + Sync + 's
     fn needs(&self, _lack: Lack) -> bool {
         false
     }
+
+    /// The nearest case that an answer with these lacks can run, if the lab can rewrite one.
+    fn adapted(self, _lacks: &[Lack]) -> Self {
+        self
+    }
 }
 
 /// A fact about one call. It is never a verdict.
@@ -137,6 +142,7 @@ pub fn is_barred(case: &impl Case, lacks: &[Lack]) -> bool {
 
 /// As much of `case` as a language with these `lacks` can hold.
 pub fn within<C: Case>(case: C, lacks: &[Lack]) -> Option<C> {
+    let case = case.adapted(lacks);
     if !is_barred(&case, lacks) {
         return Some(case);
     }

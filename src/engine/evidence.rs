@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::case::{Case, Focus, Observation};
 use super::comparison::Comparison;
 use super::counterexample::Counterexample;
 use super::law::Law;
+use super::stored::{self, Name};
 use super::witness::Witness;
 
 /// What a test is written in, and what it calls.
@@ -17,16 +18,21 @@ pub enum TestStyle {
     RustStarter,
     /// On the mutant whose id is the test's name.
     RustMutant,
+    /// Only the calls, for a student to read.
+    PythonSnippet,
+    RustSnippet,
 }
 
 /// Writes a test with this name, which the reference passes, if the lab has that style.
 pub type WriteTest<C> = fn(&Counterexample<C>, TestStyle, &str) -> Option<String>;
 type TestWriter = dyn Fn(TestStyle, &str) -> Option<String> + Send + Sync;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Evidence {
-    pub law: &'static str,
-    pub sentence: &'static str,
+    #[serde(deserialize_with = "stored::name")]
+    pub law: Name,
+    #[serde(deserialize_with = "stored::name")]
+    pub sentence: Name,
     /// The case in one line.
     pub input: String,
     pub expected: String,

@@ -33,6 +33,8 @@ pub enum RaisedKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Death {
     Timeout(Duration),
+    /// The time for the whole submission ran out. This says nothing of the call.
+    OutOfTime,
     /// It wrote a line of more than this many MiB.
     LineTooLong(u64),
     /// With the end of what it wrote to standard error.
@@ -52,6 +54,12 @@ impl fmt::Display for Death {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Death::Timeout(time) => write!(out, "no answer within {:.1} s", time.as_secs_f64()),
+            Death::OutOfTime => out.write_str("the time for this submission ran out"),
+            Death::Exited(Some(status), errors)
+                if is_memory_fault(*status) || errors.contains("has overflowed its stack") =>
+            {
+                out.write_str("a crash, most likely from a function that calls itself without end")
+            }
             Death::LineTooLong(mib) => write!(out, "an answer of more than {mib} MiB"),
             Death::Exited(status, errors) => {
                 out.write_str("the process ended")?;
@@ -66,4 +74,17 @@ impl fmt::Display for Death {
             Death::ReloadFailed => out.write_str("the answer loaded once, and then failed to load"),
         }
     }
+}
+
+/// In safe Rust and in Python, this is nearly always a stack overflow.
+#[cfg(unix)]
+fn is_memory_fault(status: ExitStatus) -> bool {
+    const SIGSEGV: i32 = 11;
+    std::os::unix::process::ExitStatusExt::signal(&status) == Some(SIGSEGV)
+}
+
+#[cfg(not(unix))]
+fn is_memory_fault(status: ExitStatus) -> bool {
+    const STACK_OVERFLOW: u32 = 0xc000_00fd;
+    status.code() == Some(STACK_OVERFLOW.cast_signed())
 }

@@ -8,11 +8,13 @@ use super::case::{Case, Subject};
 use super::comparison::{Comparison, DeviationRef};
 use super::counterexample::Counterexample;
 use super::evidence::{Evidence, WriteTest};
+use super::grading::results::StepResult;
 use super::grading::{self, Checker, Laws};
 use super::hunt;
 use super::law::{Law, Step, laws_of};
 use super::materials::Materials;
 use super::mutant::{self, Alternative, Fragment, MutantSet};
+use super::rules::Rules;
 use super::strategy::Sampling;
 use super::suggestion::no_mutant_named;
 use super::witness::{self, WitnessError};
@@ -50,6 +52,8 @@ pub trait AnyLab: Sync {
     /// Checks a saved witness of this lab.
     fn read_witness(&'static self, json: &str) -> Result<Replay, WitnessError>;
     fn checker(&self, settings: grading::Settings) -> Box<dyn Checker>;
+    /// The result of each step if there was no time for any of its laws.
+    fn untried_steps(&self, rules: Rules) -> Vec<StepResult>;
 }
 
 #[derive(Clone)]
@@ -198,8 +202,18 @@ impl<C: Case, R: Sync> AnyLab for Lab<C, R> {
     }
 
     fn checker(&self, settings: grading::Settings) -> Box<dyn Checker> {
-        let laws = Laws { steps: self.steps, blame: self.blame, write_test: self.write_test };
+        let steps = self.steps.iter().map(|step| step.under(settings.rules)).collect();
+        let laws = Laws { steps, blame: self.blame, write_test: self.write_test };
         grading::checker(laws, settings)
+    }
+
+    fn untried_steps(&self, rules: Rules) -> Vec<StepResult> {
+        let untried = |step: &Step<C>| {
+            let mut result = StepResult::new(&step.under(rules), false);
+            result.laws.iter_mut().for_each(|law| law.is_out_of_time = true);
+            result
+        };
+        self.steps.iter().map(untried).collect()
     }
 }
 

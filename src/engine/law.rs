@@ -1,10 +1,10 @@
 //! A law is one promise of a contract: the cases that try it, and the deviations that break it.
 
-use proptest::strategy::BoxedStrategy;
-
 use super::case::{Case, Leniency};
 use super::comparison::DeviationRef;
-use super::strategy::Sampling;
+use super::rules::Rules;
+use super::strategy::{Cases, Sampling};
+use crate::value::data::Lack;
 
 pub struct Step<C: Case> {
     /// From 1, in the lab's order.
@@ -23,9 +23,15 @@ pub struct Law<C: Case> {
     pub sentence: &'static str,
     /// Set if breaking this law earns only a note.
     pub leniency: Option<Leniency>,
-    /// Without it, its step would not be what it is for.
+    /// It is what the step is for. Any other law is a detail.
+    pub is_core: bool,
+    /// The step is blocked if an unfinished step hides this law, and no second look is possible.
     pub is_essential: bool,
-    strategy: fn() -> BoxedStrategy<C>,
+    /// The first rules that mark it. Later laws come last in their step.
+    pub since: Rules,
+    /// An answer with this lack cannot be judged on it.
+    pub barred_by: Option<Lack>,
+    strategy: fn() -> Cases<C>,
     claims: fn(DeviationRef<C>) -> bool,
     /// Takes out of a case what this law is about. If the rest fails too, the fault lies elsewhere.
     pub control: Option<fn(&C) -> C>,
@@ -36,14 +42,17 @@ pub const fn law<C: Case>(
     step: u8,
     name: &'static str,
     sentence: &'static str,
-    strategy: fn() -> BoxedStrategy<C>,
+    strategy: fn() -> Cases<C>,
 ) -> Law<C> {
     Law {
         name,
         step,
         sentence,
         leniency: None,
+        is_core: false,
         is_essential: false,
+        since: Rules::V1,
+        barred_by: None,
         strategy,
         claims: |_| true,
         control: None,
@@ -55,8 +64,20 @@ impl<C: Case> Law<C> {
         Law { claims, ..self }
     }
 
+    pub const fn core(self) -> Self {
+        Law { is_core: true, ..self }
+    }
+
     pub const fn essential(self) -> Self {
-        Law { is_essential: true, ..self }
+        Law { is_essential: true, ..self.core() }
+    }
+
+    pub const fn since(self, since: Rules) -> Self {
+        Law { since, ..self }
+    }
+
+    pub const fn barred_by(self, lack: Lack) -> Self {
+        Law { barred_by: Some(lack), ..self }
     }
 
     pub const fn lenient(self, leniency: Leniency) -> Self {
@@ -75,7 +96,18 @@ impl<C: Case> Law<C> {
     }
 
     pub fn cases(&self, sampling: Sampling) -> impl Iterator<Item = C> + use<C> {
-        sampling.draw((self.strategy)(), self.name)
+        sampling.draw((self.strategy)().random, self.name)
+    }
+
+    pub fn all_cases(&self) -> Cases<C> {
+        (self.strategy)()
+    }
+}
+
+impl<C: Case> Step<C> {
+    /// The step with only the laws that these rules mark.
+    pub fn under(&self, rules: Rules) -> Step<C> {
+        Step { laws: &self.laws[..self.laws.partition_point(|law| law.since <= rules)], ..*self }
     }
 }
 

@@ -1,11 +1,12 @@
 //! The files of a lab: what students are handed, and what their work is run with.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::case::Leniency;
 use super::embedded::Files;
 use super::evidence::TestStyle;
 use super::mutant::PythonMutant;
+use crate::value::data::Lack;
 
 /// All that a lab gives the engine and that does not depend on its case type.
 #[derive(Clone, Copy)]
@@ -14,6 +15,7 @@ pub struct Materials {
     pub name: &'static str,
     pub summary: &'static str,
     pub leniencies: &'static [Leniency],
+    pub advice: &'static [Advice],
     /// Whether a worker that does not list its labs is taken to serve this one.
     pub is_served_by_default: bool,
     /// The name of a Python answer's module, which is its file's name without `.py`.
@@ -22,6 +24,8 @@ pub struct Materials {
     pub python_reference: &'static str,
     /// A script that runs this lab's cases by `samekey_worker.serve`.
     pub python_worker: &'static str,
+    /// What a Python answer may do without, at no cost.
+    pub python_lacks: &'static [Lack],
     /// Set if the lab takes answers in Rust.
     pub rust: Option<RustCrates>,
     /// `None` for a language that has no starter.
@@ -31,15 +35,32 @@ pub struct Materials {
     pub python_mutants: &'static [PythonMutant],
 }
 
+/// What a student is told of a broken law, beside its counterexample.
+pub struct Advice {
+    pub law: &'static str,
+    /// What would go wrong for a customer.
+    pub harm: &'static str,
+    /// Where to look. It gives neither the input nor the code.
+    pub hint: &'static str,
+}
+
+pub const fn advice(law: &'static str, harm: &'static str, hint: &'static str) -> Advice {
+    Advice { law, harm, hint }
+}
+
 #[derive(Clone, Copy)]
 pub struct RustCrates {
-    /// The crate `labworker`, and the `main.rs` that joins an answer to it.
+    /// The correct Rust answer.
+    pub reference: &'static str,
+    /// The crate `labworker`.
     pub worker: fn() -> Files,
+    /// The module that joins an answer to that crate. It calls each function from a `fn` of its own.
+    pub main: &'static str,
     /// The crate `lab`, which holds every variant, for a student's tests to run against.
     pub variants: fn() -> Files,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     Python,
@@ -61,5 +82,10 @@ impl Language {
             Language::Rust => Some(TestStyle::RustStarter),
             Language::Other => None,
         }
+    }
+
+    /// The contract is in Python's terms, so Python stands in for a language that we cannot write.
+    pub fn snippet_style(self) -> TestStyle {
+        if self == Language::Rust { TestStyle::RustSnippet } else { TestStyle::PythonSnippet }
     }
 }

@@ -11,6 +11,7 @@ pub mod failure;
 pub mod hunt;
 pub mod law;
 pub mod mutant;
+pub mod rules;
 pub mod search;
 pub mod shrink;
 pub mod strategy;
@@ -19,9 +20,13 @@ pub mod suggestion;
 #[cfg(feature = "cli")]
 pub mod blame;
 #[cfg(feature = "cli")]
+pub mod deadline;
+#[cfg(feature = "cli")]
 pub mod embedded;
 #[cfg(feature = "cli")]
 pub mod evidence;
+#[cfg(feature = "cli")]
+pub mod finding;
 #[cfg(feature = "cli")]
 pub mod grading;
 #[cfg(feature = "cli")]
@@ -35,7 +40,11 @@ pub mod points;
 #[cfg(feature = "cli")]
 pub mod runtimes;
 #[cfg(feature = "cli")]
+pub mod rust_answer;
+#[cfg(feature = "cli")]
 pub mod sandbox;
+#[cfg(feature = "cli")]
+pub mod stored;
 #[cfg(feature = "cli")]
 pub mod submission;
 #[cfg(feature = "cli")]

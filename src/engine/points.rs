@@ -2,16 +2,23 @@
 
 use std::fmt;
 use std::iter::Sum;
+use std::ops::Sub;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(from = "f64")]
 pub struct Points(u64);
 
 impl Points {
     /// Rounded down, so that nothing short of the whole earns the whole.
     pub fn share(self, earned: usize, of: usize) -> Points {
         Points((self.0 * earned as u64).checked_div(of as u64).unwrap_or(0))
+    }
+
+    /// Rounded down too, but not for an error in the last bit of `share`.
+    pub fn scaled(self, share: f64) -> Points {
+        Points((self.0 as f64 * share + 1e-7) as u64)
     }
 
     pub fn percent_of(self, whole: Points) -> f64 {
@@ -22,6 +29,14 @@ impl Points {
 impl From<f64> for Points {
     fn from(points: f64) -> Points {
         Points((points * 100.0).round() as u64)
+    }
+}
+
+impl Sub for Points {
+    type Output = Points;
+
+    fn sub(self, other: Points) -> Points {
+        Points(self.0.saturating_sub(other.0))
     }
 }
 

@@ -1,16 +1,20 @@
 //! What it takes to run the answers to one lab. Each runtime is found or built once, and only if
 //! an answer needs it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 
+use super::deadline::Deadline;
 use super::embedded::Files;
 use super::lab::AnyLab;
 use super::materials::{Language, RustCrates};
+use super::rules::Rules;
+use super::rust_answer::{Program, RustAnswer};
 use super::sandbox::Policy;
-use super::submission::{Answer, Unpacked};
+use super::submission::{Answer, Submission, Unpacked};
 use super::worker::Launch;
 use super::worker::command::OwnCommand;
 use super::worker::python::Python;
@@ -58,24 +62,89 @@ impl Runtimes {
         RustBuilder::prepare(lab, files(crates), &self.policy)
     }
 
-    pub fn launch(
-        &self,
-        unpacked: &Unpacked,
-        answer: &Answer,
-    ) -> Result<Result<Launch, BuildFailure>> {
-        let (folder, file) = (unpacked.files(), answer.file.as_str());
-        match (&self.command, answer.language) {
-            (Some(command), _) => {
-                command.launch(self.lab.materials(), Some((&folder, file))).map(Ok)
-            }
-            (None, Language::Rust) => self.answer_builder()?.worker(
-                &folder,
-                file,
-                &self.lab.functions(),
-                &unpacked.products(),
-            ),
-            (None, _) => Ok(Ok(self.python()?.launch("worker.py", &folder, &[file]))),
+    /// Does the work that all submissions in this language share, so that none is timed for it.
+    pub fn get_ready(&self, language: Language) -> Result<()> {
+        match language {
+            Language::Python => self.python().map(drop),
+            Language::Rust => self.answer_builder().map(drop),
+            Language::Other => Ok(()),
         }
+    }
+
+    pub fn prepare<'a>(
+        &'a self,
+        submission: &'a Submission,
+        answer: &'a Answer,
+        rules: Rules,
+        deadline: Deadline,
+    ) -> Result<Result<Prepared<'a>, BuildFailure>> {
+        let (lab, file) = (self.lab.materials(), answer.file.as_str());
+        let (launch, notes, files) =
+            match (&self.command, lab.rust.filter(|_| answer.language == Language::Rust)) {
+                (None, Some(crates)) => {
+                    let source = RustAnswer::new(self.answer_builder()?, submission, file);
+                    match source.clone().worker(crates.main, rules, deadline)? {
+                        Ok(program) => {
+                            let (launch, notes) = (program.launch.clone(), program.notes.clone());
+                            let programs =
+                                Mutex::new(BTreeMap::from([(Vec::new(), Some(program))]));
+                            (launch, notes, Kept::Rust { source, crates, programs })
+                        }
+                        Err(failure) => return Ok(Err(failure)),
+                    }
+                }
+                (command, _) => {
+                    let unpacked = submission.unpack()?;
+                    let launch = match command {
+                        Some(command) => command.launch(lab, Some((&unpacked.files(), file)))?,
+                        None => self.python()?.launch("worker.py", &unpacked.files(), &[file]),
+                    };
+                    (launch, Vec::new(), Kept::Script { _folder: unpacked })
+                }
+            };
+        Ok(Ok(Prepared { launch: Launch { rules, deadline, ..launch }, notes, files }))
+    }
+}
+
+/// An answer that can be started, for as long as this lasts.
+pub struct Prepared<'a> {
+    pub launch: Launch,
+    /// What had to be left out of it.
+    pub notes: Vec<String>,
+    files: Kept<'a>,
+}
+
+enum Kept<'a> {
+    Script {
+        _folder: Unpacked,
+    },
+    Rust {
+        source: RustAnswer<'a>,
+        crates: RustCrates,
+        /// By the functions that are replaced in each. `None` is for one that does not build.
+        programs: Mutex<BTreeMap<Vec<&'static str>, Option<Program>>>,
+    },
+}
+
+impl Prepared<'_> {
+    /// The answer with the reference's functions in place of these. It must be in Python or Rust.
+    pub fn with_correct(&self, functions: &[&'static str]) -> Option<Launch> {
+        let mut launch = self.launch.clone();
+        let Kept::Rust { source, crates, programs } = &self.files else {
+            launch.environment.push(("SAMEKEY_REPLACE", functions.join(",").into()));
+            launch.environment.push(("SAMEKEY_REFERENCE", launch.lab.python_reference.into()));
+            return Some(launch);
+        };
+        let Launch { rules, deadline, .. } = launch;
+        let build = || {
+            let correct = source.clone().with_correct(functions, crates.reference);
+            let program = correct.worker(crates.main, rules, deadline).ok()?.ok()?;
+            // If more has to be left out now, a caller relies on a signature of the student's own.
+            (program.notes.len() <= self.notes.len()).then_some(program)
+        };
+        let mut programs = programs.lock().expect("building does not panic");
+        let program = programs.entry(functions.to_vec()).or_insert_with(build).as_ref()?;
+        Some(Launch { rules, deadline, ..program.launch.clone() })
     }
 }
 

@@ -1,9 +1,10 @@
 //! Draws cases from proptest strategies, the same ones for the same seed.
 
-use std::cell::Cell;
+use std::cell::{Cell, LazyCell};
 use std::collections::HashSet;
 use std::fmt::Debug;
 use std::hash::Hash;
+use std::rc::Rc;
 
 use proptest::prelude::*;
 use proptest::strategy::{NewTree, ValueTree};
@@ -84,19 +85,60 @@ pub fn pick<T: Clone + Debug + 'static>(table: impl IntoIterator<Item = T>) -> B
     (0..table.len()).prop_map(move |index| table[index].clone()).boxed()
 }
 
-/// Cases made from drawn inputs. At each draw, until it has come up, there is one chance in five of
-/// a *sweep*: one case that tries every entry of `table` in turn. Random inputs rarely hit an edge.
+/// A *sweep*: one case that tries every entry of a table of edges. It is built when first needed.
+type Sweep<C> = Rc<LazyCell<C, Box<dyn FnOnce() -> C>>>;
+
+/// Where a law's cases come from.
+pub struct Cases<C> {
+    /// It may also give each sweep, once.
+    pub random: BoxedStrategy<C>,
+    sweeps: Vec<Sweep<C>>,
+}
+
+impl<C: Case> Cases<C> {
+    pub fn mix(choices: Vec<(u32, Cases<C>)>) -> Cases<C> {
+        let sweeps = choices.iter().flat_map(|(_, cases)| cases.sweeps.clone()).collect();
+        let random = choices.into_iter().map(|(weight, cases)| (weight, cases.random));
+        Cases { random: OneOf(random.collect()).boxed(), sweeps }
+    }
+
+    pub fn sweeps(&self) -> Vec<C> {
+        self.sweeps.iter().map(|sweep| C::clone(sweep)).collect()
+    }
+}
+
+impl<C: Debug, S: Strategy<Value = C> + 'static> From<S> for Cases<C> {
+    fn from(random: S) -> Cases<C> {
+        Cases { random: random.boxed(), sweeps: Vec::new() }
+    }
+}
+
+/// Like `one_of!`, for cases. It keeps the sweeps of every branch.
+macro_rules! mix {
+    ($($weight:expr => $cases:expr),+ $(,)?) => {
+        $crate::engine::strategy::Cases::mix(vec![$(($weight, $cases.into())),+])
+    };
+}
+pub(crate) use mix;
+
+/// Cases made from drawn inputs, and a sweep of `table`, since random inputs rarely hit an edge.
+/// Until the sweep has come up, each draw has one chance in five of giving it.
 pub fn with_sweep<T: Debug + 'static, C: Case, Made: Into<C>>(
     inputs: impl Strategy<Value = T> + 'static,
     table: impl IntoIterator<Item = T> + 'static,
     case: impl Fn(T) -> Made + 'static,
-) -> BoxedStrategy<C> {
-    let unswept = Cell::new(Some(table));
-    (inputs, proptest::bool::weighted(0.2))
-        .prop_map(move |(input, sweeps)| match sweeps.then(|| unswept.take()).flatten() {
-            Some(table) => C::joined(table.into_iter().map(|entry| case(entry).into()).collect())
-                .expect("a lab that sweeps can join its cases"),
-            None => case(input).into(),
-        })
-        .boxed()
+) -> Cases<C> {
+    let case = Rc::new(move |input| case(input).into());
+    let of_entry = case.clone();
+    let sweep: Sweep<C> = Rc::new(LazyCell::new(Box::new(move || {
+        C::joined(table.into_iter().map(&*of_entry).collect())
+            .expect("a lab that sweeps can join its cases")
+    })));
+    let undrawn = Cell::new(Some(sweep.clone()));
+    let draw = move |(input, sweeps): (T, bool)| match sweeps.then(|| undrawn.take()).flatten() {
+        Some(sweep) => C::clone(&sweep),
+        None => case(input),
+    };
+    let random = (inputs, proptest::bool::weighted(0.2)).prop_map(draw).boxed();
+    Cases { random, sweeps: vec![sweep] }
 }

@@ -4,18 +4,28 @@ use std::fmt;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::case::Case;
+use super::stored::{self, Name};
 use crate::value::data::from_json;
 
 const VERSION: u32 = 1;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Witness {
     version: u32,
-    law: &'static str,
-    ops: Arc<dyn erased_serde::Serialize + Send + Sync>,
+    #[serde(deserialize_with = "stored::name")]
+    law: Name,
+    #[serde(deserialize_with = "any_json")]
+    ops: Ops,
+}
+
+type Ops = Arc<dyn erased_serde::Serialize + Send + Sync>;
+
+/// A report that is read back only has to be written again, so its ops need no lab.
+fn any_json<'de, D: Deserializer<'de>>(input: D) -> Result<Ops, D::Error> {
+    Ok(Arc::new(serde_json::Value::deserialize(input)?))
 }
 
 #[derive(Debug)]

@@ -1,31 +1,45 @@
 //! Grades a submission: finds the answer, starts a worker, checks the laws and gives marks.
 
 use std::path::Path;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::grade_tests::SuiteGrader;
 use super::grade_tests::marks::TestsGrade;
-use crate::engine::grading::{Checker, Settings};
-use crate::engine::marks::{self, Finding, MarkScheme, StepGrade};
+use crate::engine::deadline::Deadline;
+use crate::engine::finding::Finding;
+use crate::engine::grading::results::StepResult;
+use crate::engine::grading::{Checker, Runnable, Settings};
+use crate::engine::marks::{self, Cap, MarkScheme, StepGrade};
 use crate::engine::materials::Language;
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::sandbox::Guard;
-use crate::engine::submission::{Submission, WrittenAnswer};
+use crate::engine::submission::{Answer, Submission, WrittenAnswer};
 use crate::engine::worker::Launch;
 use crate::engine::worker::rust::BuildFailure;
 
+/// The rest of a submission's time is for ending its processes and writing its report.
+const WORKING_SHARE: f64 = 0.95;
+/// The answer's share of the time, if there are tests to grade after it.
+const ANSWER_SHARE: f64 = 0.65;
+
+/// Is told of the marks so far, each time that there are more.
+pub type Progress<'a> = &'a (dyn Fn(&Grade) + Sync);
+
 pub struct Grader {
     pub runtimes: Runtimes,
+    settings: Settings,
     scheme: MarkScheme,
     checker: Box<dyn Checker>,
     /// Set if a student's own tests earn points too.
     suites: Option<SuiteGrader>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Grade {
     pub status: Status,
     /// Why it was not graded.
@@ -34,6 +48,8 @@ pub struct Grade {
     pub language: Option<Language>,
     pub score: Points,
     pub max_score: Points,
+    /// Set if a law that must pass did not.
+    pub cap: Option<Cap>,
     pub steps: Vec<StepGrade>,
     /// If the rubric gives points for them.
     pub tests: Option<TestsGrade>,
@@ -42,7 +58,7 @@ pub struct Grade {
     pub written_answers: Vec<WrittenAnswer>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     Graded,
@@ -62,56 +78,111 @@ impl Grader {
         scheme: MarkScheme,
         suites: Option<SuiteGrader>,
     ) -> Grader {
-        Grader { checker: runtimes.lab.checker(settings), runtimes, scheme, suites }
+        Grader { checker: runtimes.lab.checker(settings), runtimes, settings, scheme, suites }
     }
 
     /// `origin` is where this submission lies among the others. An error is not the student's.
-    pub fn grade(&self, submission: &Submission, origin: &Path) -> Result<Grade> {
-        let unpacked = submission.unpack()?;
-        let (mut grades, mut scores) = (Vec::new(), Vec::new());
-        for answer in submission.answers(self.runtimes.lab, self.runtimes.command.is_some()) {
-            let grade = match self.runtimes.launch(&unpacked, &answer)? {
-                Ok(launch) => self.grade_answer(&launch, answer.language, origin)?,
-                Err(BuildFailure(errors)) => self.ungraded(Status::BuildFailed, errors),
-            };
-            scores.push(format!("{} ({})", answer.file, grade.score));
-            grades.push(Grade {
-                file: Some(answer.file),
-                language: Some(answer.language),
-                ..grade
-            });
+    pub fn grade(
+        &self,
+        submission: &Submission,
+        origin: &Path,
+        progress: Option<Progress>,
+    ) -> Result<Grade> {
+        let (runtimes, started) = (&self.runtimes, Instant::now());
+        let answers =
+            submission.answers(runtimes.lab, runtimes.command.is_some(), self.settings.rules);
+        let spent = started.elapsed();
+        answers.chosen.iter().try_for_each(|answer| runtimes.get_ready(answer.language))?;
+        let suites =
+            self.suites.as_ref().map(|suites| (suites, suites.get_ready(runtimes, submission)));
+
+        let deadline = self.deadline(spent);
+        let for_answers = deadline.share(if suites.is_some() { ANSWER_SHARE } else { 1.0 });
+        let mut grades = Vec::new();
+        for answer in &answers.chosen {
+            let progress = progress.filter(|_| grades.is_empty());
+            grades.push(self.grade_file(submission, answer, origin, for_answers, progress)?);
         }
-        let best = grades
-            .into_iter()
-            .rev()
-            .max_by_key(|grade| (grade.score, grade.status == Status::Graded));
-        let mut grade = best.unwrap_or_else(|| match submission.damage.clone() {
-            Some(damage) => self.ungraded(Status::Refused, damage),
-            None => self.ungraded(Status::NoAnswer, submission.why_no_answer()),
-        });
-        if scores.len() > 1 {
-            grade.notes.push(format!(
-                "More than one file could be the answer, and the best counts: {}.",
-                scores.join(", ")
-            ));
+        let mut grade = self.best(grades, submission);
+        if let (Some(file), [_, ..]) = (&grade.file, &answers.passed_over[..]) {
+            let others = answers.passed_over.join(", ");
+            grade.notes.push(format!("{file} was graded, and not {others:.200}."));
         }
         grade.written_answers = submission.written_answers();
-        Ok(match &self.suites {
-            Some(suites) => grade.with_tests(suites.grade(&self.runtimes, submission, origin)?),
-            None => grade,
-        })
+
+        if let Some((suites, ready)) = suites {
+            let so_far = self.total(
+                grade.clone().with_note("The tests had not been graded when the time ran out."),
+            );
+            progress.iter().for_each(|tell| tell(&so_far));
+            let tests = ready.and_then(|()| suites.grade(runtimes, submission, origin, deadline));
+            // The answer's marks do not depend on whether this machine can run the tests.
+            grade.tests = Some(tests.unwrap_or_else(|error| {
+                grade.notes.push(format!(
+                    "The tests were not marked, through no fault of the student's: {error:#}."
+                ));
+                suites.unmarked(runtimes, "the grader could not run the tests".to_owned())
+            }));
+        }
+        Ok(self.total(grade))
     }
 
-    pub fn grade_answer(
+    /// Grades whatever the user's own command loads.
+    pub fn grade_command(&self, launch: Launch) -> Result<Grade> {
+        let launch = Launch {
+            rules: self.settings.rules,
+            deadline: self.deadline(Duration::ZERO),
+            ..launch
+        };
+        let grade = self.grade_answer(&Runnable::alone(&launch, Language::Other), Path::new(""))?;
+        Ok(self.total(grade))
+    }
+
+    fn deadline(&self, spent: Duration) -> Deadline {
+        Deadline::after(self.settings.time_limit.map(|limit| limit.saturating_sub(spent)))
+            .share(WORKING_SHARE)
+    }
+
+    fn grade_file(
         &self,
-        launch: &Launch,
-        language: Language,
+        submission: &Submission,
+        answer @ Answer { file, language }: &Answer,
         origin: &Path,
+        deadline: Deadline,
+        progress: Option<Progress>,
     ) -> Result<Grade> {
-        let grade = match self.checker.check(launch, language) {
+        let finished = Mutex::new(Vec::new());
+        let on_step = |step: &StepResult| {
+            let Some(tell) = progress else { return };
+            let mut finished = finished.lock().expect("marking does not panic");
+            finished.push(step.clone());
+            finished.sort_by_key(|step| step.number);
+            tell(&self.so_far(&finished, *language));
+        };
+        let mut grade =
+            match self.runtimes.prepare(submission, answer, self.settings.rules, deadline)? {
+                Ok(prepared) => {
+                    let with_correct =
+                        &|functions: &[&'static str]| prepared.with_correct(functions);
+                    let (launch, language) = (&prepared.launch, *language);
+                    let runnable = Runnable { launch, language, with_correct, on_step: &on_step };
+                    let grade = self.grade_answer(&runnable, origin)?;
+                    Grade { notes: [prepared.notes.clone(), grade.notes].concat(), ..grade }
+                }
+                Err(BuildFailure(errors)) => self.ungraded(Status::BuildFailed, errors),
+            };
+        for step in grade.steps.iter_mut().filter(|step| !step.findings.is_empty()) {
+            let place = submission.defined_at(file, step.function);
+            step.findings.iter_mut().for_each(|finding| finding.defined_at.clone_from(&place));
+        }
+        Ok(Grade { file: Some(file.clone()), language: Some(*language), ..grade })
+    }
+
+    fn grade_answer(&self, answer: &Runnable, origin: &Path) -> Result<Grade> {
+        let grade = match self.checker.check(answer) {
             Ok(results) => Grade {
                 notes: marks::notes(&results),
-                ..Grade::of(self.scheme.mark(&results.steps, language))
+                ..self.marked(&results.steps, answer.language)
             },
             Err(error) if error.is_the_answers_fault() => {
                 self.ungraded(Status::LoadFailed, error.to_string())
@@ -119,19 +190,65 @@ impl Grader {
             Err(error) => return Err(error.into_error()),
         };
         Ok(Grade {
-            language: Some(language),
-            guards_off: launch.policy.guards_off(origin),
+            language: Some(answer.language),
+            guards_off: answer.launch.policy.guards_off(origin),
             ..grade
         })
+    }
+
+    fn marked(&self, steps: &[StepResult], language: Language) -> Grade {
+        let mut steps = self.scheme.mark(steps, language);
+        let findings = steps.iter_mut().flat_map(|step| &mut step.findings);
+        findings.for_each(|finding| finding.add_advice(self.runtimes.lab.materials().advice));
+        Grade::of(steps)
+    }
+
+    /// The steps that are not among the `finished` earn nothing yet.
+    fn so_far(&self, finished: &[StepResult], language: Language) -> Grade {
+        let mut steps = self.runtimes.lab.untried_steps(self.settings.rules);
+        finished.iter().for_each(|step| steps[usize::from(step.number) - 1] = step.clone());
+        let grade = self.marked(&steps, language);
+        self.total(grade.with_note(
+            "The time for grading ran out, so only the steps that were finished earn points.",
+        ))
+    }
+
+    fn best(&self, grades: Vec<Grade>, submission: &Submission) -> Grade {
+        let score = |grade: &Grade| {
+            format!("{} ({})", grade.file.as_deref().unwrap_or_default(), grade.score)
+        };
+        let scores: Vec<_> = grades.iter().map(score).collect();
+        let best = grades
+            .into_iter()
+            .rev()
+            .max_by_key(|grade| (grade.score, grade.status == Status::Graded));
+        match (best, &submission.damage) {
+            (Some(best), _) if scores.len() > 1 => best.with_note(&format!(
+                "More than one file could be the answer, and the best counts: {}.",
+                scores.join(", ")
+            )),
+            (Some(only), _) => only,
+            (None, Some(damage)) => self.ungraded(Status::Refused, damage.clone()),
+            (None, None) => self.ungraded(Status::NoAnswer, submission.why_no_answer()),
+        }
+    }
+
+    /// Adds up the steps and the tests, and applies the cap.
+    fn total(&self, grade: Grade) -> Grade {
+        let for_tests = self.suites.iter().filter_map(|suites| suites.settings.points);
+        let max_score = grade.steps.iter().map(|step| step.max_score).chain(for_tests).sum();
+        let earned = grade.steps.iter().map(|step| step.score);
+        let earned: Points = earned.chain(grade.tests.iter().map(|tests| tests.score)).sum();
+        let cap = self.scheme.cap(&grade.steps, max_score);
+        let score = cap.as_ref().map_or(earned, |cap| earned.min(cap.score));
+        Grade { score, max_score, cap, ..grade }
     }
 
     pub fn ungraded(&self, status: Status, cause: String) -> Grade {
         let steps = self.runtimes.lab.steps().into_iter().zip(&self.scheme.points);
         let steps =
             steps.map(|(step, points)| StepGrade::empty(step.number, step.function, *points));
-        let grade = Grade { status, cause: Some(cause), ..Grade::of(steps.collect()) };
-        let for_tests = self.suites.iter().filter_map(|suites| suites.settings.points);
-        Grade { max_score: for_tests.chain([grade.max_score]).sum(), ..grade }
+        self.total(Grade { status, cause: Some(cause), ..Grade::of(steps.collect()) })
     }
 }
 
@@ -162,6 +279,7 @@ impl Grade {
             language: None,
             score: steps.iter().map(|step| step.score).sum(),
             max_score: steps.iter().map(|step| step.max_score).sum(),
+            cap: None,
             steps,
             tests: None,
             notes: Vec::new(),
@@ -170,10 +288,14 @@ impl Grade {
         }
     }
 
-    pub fn with_tests(self, tests: TestsGrade) -> Grade {
-        let score = self.steps.iter().map(|step| step.score).chain([tests.score]).sum();
-        let max_score = self.steps.iter().map(|step| step.max_score).chain([tests.max_score]).sum();
-        Grade { score, max_score, tests: Some(tests), ..self }
+    fn with_note(mut self, note: &str) -> Grade {
+        self.notes.push(note.to_owned());
+        self
+    }
+
+    /// Whether the grader was able to mark all of it.
+    pub fn is_complete(&self) -> bool {
+        self.status.is_a_mark() && self.tests.as_ref().is_none_or(|tests| !tests.mutants.is_empty())
     }
 
     pub fn percent(&self) -> f64 {

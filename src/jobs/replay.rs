@@ -3,9 +3,11 @@
 use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 
+use crate::engine::deadline::Deadline;
 use crate::engine::evidence::Evidence;
 use crate::engine::grading::Settings;
 use crate::engine::lab::{AnyLab, MutantInfo, Replay, ReplayOn};
+use crate::engine::rules::Rules;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::submission::Submission;
 use crate::engine::witness::{self, WitnessError};
@@ -122,15 +124,15 @@ pub fn on_answer(
     runtimes: &[Runtimes],
 ) -> Result<Replays> {
     let (mut results, mut names) = (Vec::from_iter(saved.iter().map(|_| None)), Vec::new());
-    let unpacked = submission.map(Submission::unpack).transpose()?;
     let mut why_none = submission.map_or_else(
         || "the command has none of the labs' functions".to_owned(),
         Submission::why_no_answer,
     );
     for own @ &Runtimes { lab, ref command, .. } in runtimes {
-        let (name, launch) = match (submission.zip(unpacked.as_ref()), command) {
-            (Some((submission, unpacked)), _) => {
-                let answers = submission.answers(lab, command.is_some());
+        let (answers, prepared);
+        let (name, launch) = match (submission, command) {
+            (Some(submission), _) => {
+                answers = submission.answers(lab, command.is_some(), Rules::default()).chosen;
                 let files: Vec<_> = answers.iter().map(|answer| answer.file.as_str()).collect();
                 ensure!(
                     files.len() < 2,
@@ -138,13 +140,12 @@ pub fn on_answer(
                     files.join(", ")
                 );
                 let Some(answer) = answers.first() else { continue };
-                let launch = own.launch(unpacked, answer)?;
-                (
-                    answer.file.clone(),
-                    launch.map_err(|BuildFailure(errors)| {
+                prepared = own
+                    .prepare(submission, answer, Rules::default(), Deadline::default())?
+                    .map_err(|BuildFailure(errors)| {
                         anyhow!("the answer does not build\n{errors}")
-                    })?,
-                )
+                    })?;
+                (answer.file.clone(), prepared.launch.clone())
             }
             (None, Some(command)) => {
                 ("the command".to_owned(), command.launch(lab.materials(), None)?)

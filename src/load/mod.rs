@@ -14,7 +14,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod draft;
+pub(crate) mod draft;
 
 mod error;
 mod keying;

@@ -2,38 +2,47 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::terminal::{BAD, BOLD, GOOD, NOTE, field, inert, paint};
 use super::{grade, plural};
 use crate::course::roster::{Platform, Student};
-use crate::engine::marks::Finding;
+use crate::engine::finding::Finding;
 use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Class {
     pub title: String,
     pub submissions: Vec<Row>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Row {
     pub id: String,
     pub name: String,
     /// What the platform's own gradebook knows the student by.
     pub platform_id: String,
+    /// The stamp of the rubric that gave this mark. The first release wrote none.
+    pub rubric: Option<String>,
+    /// Set on a row that was kept from an earlier run, if that run's rubric was or may have been another.
+    #[serde(default)]
+    pub other_rubric: bool,
+    /// The name of the student's file in `feedback/`.
+    pub feedback: Option<String>,
     #[serde(flatten)]
     pub grade: Grade,
 }
 
 impl Row {
-    pub fn new(student: &Student, grade: Grade) -> Row {
+    pub fn new(student: &Student, grade: Grade, rubric: &str) -> Row {
         let platform_id = match student.platform {
             Some(Platform::Moodle) => format!("Participant {}", student.number),
             _ => student.number.clone(),
         };
-        Row { id: student.id.clone(), name: student.name.clone(), platform_id, grade }
+        let (id, name, rubric) =
+            (student.id.clone(), student.name.clone(), Some(rubric.to_owned()));
+        Row { id, name, platform_id, rubric, other_rubric: false, feedback: None, grade }
     }
 
     /// Blank where no work was looked at, so that a gradebook shows a gap and not a zero.
@@ -44,7 +53,21 @@ impl Row {
     /// What an instructor should look into.
     pub fn remark(&self) -> String {
         let cause = self.grade.cause.iter().filter_map(|cause| cause.lines().next());
-        cause.chain(self.grade.notes.iter().map(String::as_str)).collect::<Vec<_>>().join(" ")
+        cause.map(String::from).chain(self.notes()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let stale = self.other_rubric.then(|| match self.rubric {
+            Some(_) => "This mark was made under another rubric.".to_owned(),
+            None => {
+                "This mark was made by an earlier samekey, perhaps under another rubric.".to_owned()
+            }
+        });
+        stale
+            .into_iter()
+            .chain(grade::why_capped(&self.grade))
+            .chain(self.grade.notes.clone())
+            .collect()
     }
 }
 
@@ -96,7 +119,7 @@ impl Class {
                 .steps
                 .iter()
                 .filter(|step| !grade::has_passed(step))
-                .map(|step| step.step.to_string());
+                .map(|step| step.function.to_owned());
             let lost = lost.chain(
                 grade
                     .tests
@@ -106,7 +129,7 @@ impl Class {
             );
             let outcome = match (grade.status, lost.collect::<Vec<_>>().join(", ")) {
                 (Status::Graded, steps) if steps.is_empty() => steps,
-                (Status::Graded, steps) => format!("lost marks in {steps}"),
+                (Status::Graded, steps) => format!("lost points in: {steps}"),
                 (status, _) => status.name().to_owned(),
             };
             let score = paint(style, format!("{:>6} / {}", row.mark(grade.score), grade.max_score));
@@ -126,14 +149,13 @@ impl Class {
     }
 
     pub fn gradebook(&self) -> String {
-        let steps = self
-            .submissions
-            .iter()
-            .take(1)
-            .flat_map(|row| &row.grade.steps)
-            .map(|step| step.function);
+        // Rows that were kept from another rubric may have other steps.
+        let mut functions: Vec<&str> = Vec::new();
+        for step in self.submissions.iter().flat_map(|row| &row.grade.steps) {
+            functions.extend((!functions.contains(&step.function)).then_some(step.function));
+        }
         let has_tests = self.submissions.iter().any(|row| row.grade.tests.is_some());
-        let steps = steps.chain(has_tests.then_some("tests"));
+        let steps = functions.iter().copied().chain(has_tests.then_some("tests"));
         let header =
             ["id", "name", "platform_id", "status", "score", "max_score"].into_iter().chain(steps);
         let header =
@@ -141,10 +163,13 @@ impl Class {
         let rows = self.submissions.iter().map(|row @ Row { grade, .. }| {
             let who = [&row.id, &row.name, &row.platform_id, grade.status.name()].map(String::from);
             let total = [row.mark(grade.score), grade.max_score.to_string()];
-            let steps = grade.steps.iter().map(|step| step.score);
+            let score = |function: &&str| {
+                let step = grade.steps.iter().find(|step| step.function == *function);
+                step.map_or_else(String::new, |step| row.mark(step.score))
+            };
             let tests = has_tests
                 .then(|| grade.tests.as_ref().map_or_else(Points::default, |tests| tests.score));
-            let steps = steps.chain(tests).map(|score| row.mark(score));
+            let steps = functions.iter().map(score).chain(tests.map(|score| row.mark(score)));
             let written: Vec<_> =
                 grade.written_answers.iter().map(|written| written.answer.as_str()).collect();
             let rest = [
@@ -159,7 +184,9 @@ impl Class {
 
     pub fn canvas(&self) -> String {
         let header = ["Student", "ID", "Section", &self.title].map(String::from).to_vec();
-        let rows = self.submissions.iter().map(|row| {
+        // This file has no column in which to say that a mark is of another rubric.
+        let is_stale = |row: &&Row| row.other_rubric && row.rubric.is_some();
+        let rows = self.submissions.iter().filter(|row| !is_stale(row)).map(|row| {
             vec![
                 row.name.clone(),
                 row.platform_id.clone(),
@@ -170,23 +197,22 @@ impl Class {
         csv([header].into_iter().chain(rows))
     }
 
-    /// A file name for each row, distinct on any file system.
-    pub fn feedback_names(&self) -> Vec<String> {
-        let mut taken = HashSet::new();
-        let name = |row: &Row| {
-            let safe = |next: char| {
-                if next.is_control() || r#"/\<>:"|?*"#.contains(next) { '_' } else { next }
-            };
-            let stem: String = row.id.chars().map(safe).take(56).collect();
+    /// Gives each row that has no feedback file a name for one, distinct on any file system.
+    pub fn name_feedback(&mut self) {
+        let named = self.submissions.iter().filter_map(|row| row.feedback.as_ref());
+        let mut taken: HashSet<_> = named.map(|name| name.to_lowercase()).collect();
+        for row in self.submissions.iter_mut().filter(|row| row.feedback.is_none()) {
+            let stem: String = row.id.chars().map(safe_in_file_name).take(56).collect();
             let mut names = (1..).map(|count| {
                 if count == 1 { format!("{stem}.txt") } else { format!("{stem}-{count}.txt") }
             });
-            names
-                .find(|name| taken.insert(name.to_lowercase()))
-                .expect("the numbers do not run out")
-        };
-        self.submissions.iter().map(name).collect()
+            row.feedback = names.find(|name| taken.insert(name.to_lowercase()));
+        }
     }
+}
+
+pub fn safe_in_file_name(next: char) -> char {
+    if next.is_control() || r#"/\<>:"|?*"#.contains(next) { '_' } else { next }
 }
 
 fn csv(rows: impl Iterator<Item = Vec<String>>) -> String {

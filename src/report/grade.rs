@@ -1,41 +1,73 @@
 //! One grade, as the student reads it.
 
+use std::cmp::Reverse;
+
 use anstyle::Style;
 
-use super::terminal::{
-    self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, clipped, field, paint, prose,
-};
-use super::{guards, junit};
+use super::finding::{self, points};
+use super::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE, block, field, paint, prose};
+use super::{guards, junit, plural};
 use crate::course::rubric::{Feedback, Show};
-use crate::engine::marks::{Finding, LawStatus, StepGrade};
-use crate::engine::materials::Language;
+use crate::engine::finding::Finding;
+use crate::engine::marks::{LawGrade, LawStatus, StepGrade};
+use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
 
-pub fn text(grade: &Grade, feedback: Feedback) -> String {
-    let mut out =
-        grade.file.as_ref().map_or_else(String::new, |file| format!("{}\n\n", paint(BOLD, file)));
-    for step in grade.steps.iter().filter(|_| grade.status == Status::Graded) {
-        let mark = if has_passed(step) { paint(GOOD, "✓") } else { paint(BAD, "✗") };
-        out += &format!(
-            "{mark} {} {:<12}{:>6} / {}\n",
-            step.step, step.function, step.score, step.max_score
+pub fn text(grade: &Grade, Feedback { show, .. }: Feedback) -> String {
+    let row = |has_passed, name: &str, score: Points, max_score: Points| {
+        let mark = if has_passed { paint(GOOD, "✓") } else { paint(BAD, "✗") };
+        format!("{mark} {name:<14}{score:>6} / {max_score}\n")
+    };
+    let steps = grade.steps.iter().filter(|_| grade.status == Status::Graded);
+    let mut table = String::new();
+    for step in steps.clone() {
+        table += &row(
+            has_passed(step),
+            &format!("{} {}", step.step, step.function),
+            step.score,
+            step.max_score,
         );
-        out += &detail(4, grade, step, feedback.show);
+        table += &asides(4, grade, step, show);
     }
-    if let Some(tests) = &grade.tests {
-        let mark =
-            if tests.score == tests.max_score { paint(GOOD, "✓") } else { paint(BAD, "✗") };
-        out += &format!(
-            "{mark} {:<14}{:>6} / {}\n\n{}",
-            "your tests",
-            tests.score,
-            tests.max_score,
-            tests.detail()
-        );
-    }
+    table.extend(grade.tests.iter().map(|tests| {
+        row(tests.score == tests.max_score, "your tests", tests.score, tests.max_score)
+    }));
+
     let style = if grade.score == grade.max_score { GOOD } else { BAD };
-    let score = paint(style.bold(), format!("Score: {} / {}", grade.score, grade.max_score));
-    format!("{}\n\n{score}\n", (out + "\n" + &remarks(grade)).replace("\n\n\n", "\n\n").trim())
+    let mut sections = Vec::from_iter(grade.file.iter().map(|file| paint(BOLD, file) + "\n"));
+    sections.extend([table, remarks(grade)]);
+    sections.extend(findings(steps, show));
+    sections.extend(grade.tests.iter().map(|tests| tests.detail()));
+    sections
+        .push(paint(style.bold(), format!("Score: {} / {}", grade.score, grade.max_score)) + "\n");
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+/// Why points were lost in one step.
+pub fn step_detail(grade: &Grade, step: &StepGrade, show: Show) -> String {
+    let mut sections = findings([step], show);
+    sections.push(asides(0, grade, step, show));
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+/// The most costly comes first.
+fn findings<'a>(steps: impl IntoIterator<Item = &'a StepGrade>, show: Show) -> Vec<String> {
+    let of_step =
+        |step: &'a StepGrade| step.findings.iter().map(|finding| (step.function, finding));
+    let mut all: Vec<_> = steps.into_iter().flat_map(of_step).collect();
+    all.retain(|(_, finding)| finding.charged_to.is_none());
+    all.sort_by_key(|(_, finding)| Reverse(finding.cost));
+    all.into_iter().map(|(function, own)| finding::text(function, own, show)).collect()
+}
+
+/// What there is to say of a step besides its findings.
+fn asides(indent: usize, grade: &Grade, step: &StepGrade, show: Show) -> String {
+    let blocked = why_blocked(grade, step).map(|text| prose(indent, NOTE, &text));
+    let others = untried(step).into_iter().chain(step.notes.iter().map(leniency));
+    let others = others.filter(|_| show > Show::Score).map(|text| prose(indent, DIM, &text));
+    blocked.into_iter().chain(others).collect()
 }
 
 pub fn has_passed(step: &StepGrade) -> bool {
@@ -54,89 +86,64 @@ pub fn remarks(grade: &Grade) -> String {
     };
     let cause =
         grade.cause.iter().map(|cause| prose(0, BAD, heading) + &block(4, Style::new(), cause));
-    let notes = grade.notes.iter().map(|note| field(0, "note: ", NOTE, note));
-    cause
-        .chain(notes)
-        .chain(guards(&grade.guards_off).map(|guards| field(0, "note: ", NOTE, &guards)))
-        .collect()
+    let notes =
+        why_capped(grade).into_iter().chain(grade.notes.clone()).chain(guards(&grade.guards_off));
+    cause.chain(notes.map(|note| field(0, "note: ", NOTE, &note))).collect()
 }
 
-/// Why marks were lost in one step.
-pub fn detail(indent: usize, grade: &Grade, step: &StepGrade, show: Show) -> String {
-    let mut out =
-        String::from_iter(why_blocked(grade, step).map(|text| prose(indent, NOTE, &text)));
-    if show == Show::Score {
-        return out;
-    }
-    for (index, finding) in step.findings.iter().enumerate() {
-        out += &prose(
-            indent,
-            BOLD,
-            &format!("{}: {}", finding.evidence.law, finding.evidence.sentence),
-        );
-        let is_repeat = |earlier: &Finding| earlier.evidence.input == finding.evidence.input;
-        if show == Show::Witness && step.findings[..index].iter().any(is_repeat) {
-            out += &prose(indent + 2, DIM, "An input above breaks this too.");
-        } else if show == Show::Witness {
-            out += &witness(indent + 2, finding, grade.language, index == 0);
-        }
-    }
-    out.extend(untried(step).iter().map(|text| prose(indent, DIM, text)));
-    out.extend(step.notes.iter().map(|note| field(indent, "note: ", DIM, &leniency(note))));
-    out
+pub fn why_capped(grade: &Grade) -> Option<String> {
+    let cap = grade.cap.as_ref()?;
+    Some(format!(
+        "The total cannot be more than {} until these rules hold: {}.",
+        cap.score,
+        cap.laws.join(", ")
+    ))
 }
 
 pub fn leniency(note: &Finding) -> String {
-    format!("The reference is stricter, and no marks depend on it: {}", note.evidence.sentence)
+    format!(
+        "This costs nothing, but a stricter answer would keep to one more rule: {}",
+        note.evidence.sentence
+    )
 }
 
 pub fn why_blocked(grade: &Grade, step: &StepGrade) -> Option<String> {
     let number = step.blocked_by?;
     let function = grade.steps[usize::from(number) - 1].function;
-    Some(format!("Blocked by step {number}: nothing here can be seen until {function} works."))
+    Some(format!("Blocked by step {number}: nothing here can be checked until {function} works."))
 }
 
 /// The laws that were neither held nor broken.
 pub fn untried(step: &StepGrade) -> Vec<String> {
-    if step.laws.first().is_some_and(|simplest| simplest.status == LawStatus::Broken) {
-        return vec![
-            "That is the simplest law, so the step earns nothing until it holds.".to_owned(),
-        ];
+    match step.laws.first() {
+        Some(LawGrade { status: LawStatus::Broken, .. }) => {
+            return vec!["The simplest example fails, so this step earns nothing yet.".to_owned()];
+        }
+        _ if step.blocked_by.is_some() => return Vec::new(),
+        _ => {}
     }
+    let unreached = step.laws_that_are(LawStatus::NotReached);
+    let (late, hidden): (Vec<_>, Vec<_>) = unreached.into_iter().partition(|law| law.out_of_time);
     let kinds = [
-        (LawStatus::NotReached, "Earns nothing until the faults above are mended, as they hide it"),
-        (
-            LawStatus::Excused,
-            "Not checked, at no cost, as an earlier fault or the language hides it",
-        ),
+        (hidden, "until this step's faults are fixed"),
+        (late, "before the time ran out"),
+        (step.laws_that_are(LawStatus::Excused), "in this answer"),
     ];
-    let lines =
-        kinds.into_iter().filter(|_| step.blocked_by.is_none()).filter_map(|(status, why)| {
-            let names: Vec<_> = step.laws_that_are(status).iter().map(|law| law.law).collect();
-            (!names.is_empty()).then(|| format!("{why}: {}.", names.join(", ")))
-        });
-    lines.collect()
+    let line = |(laws, why): (Vec<&LawGrade>, &str)| {
+        let cost: Points = laws.iter().map(|law| law.cost).sum();
+        let cost = if cost == Points::default() { "nothing".to_owned() } else { points(cost) };
+        format!("{} could not be checked {why}, which costs {cost}.", plural(laws.len(), "rule"))
+    };
+    kinds.into_iter().filter(|(laws, _)| !laws.is_empty()).map(line).collect()
 }
 
-fn witness(indent: usize, finding: &Finding, language: Option<Language>, is_first: bool) -> String {
-    let is_rust = language == Some(Language::Rust);
-    let test = finding
-        .test
-        .as_ref()
-        .filter(|_| is_rust || is_first)
-        .map(|test| clipped(block(indent + 2, CODE, test)));
-    let input = (!is_rust)
-        .then(|| clipped(terminal::script(indent, "input     ", &finding.evidence.input)));
-    let lines = [
-        input,
-        Some(field(indent, "expected  ", GOOD, &finding.evidence.expected)),
-        Some(field(indent, "observed  ", NOTE, &finding.evidence.observed)),
-        finding.at.as_ref().map(|at| field(indent, "raised at ", Style::new(), at)),
-        (!finding.repeats)
-            .then(|| prose(indent, NOTE, "This happened once, and not when it was run again.")),
-        test.map(|test| prose(indent, DIM, "as a test:") + &test),
-    ];
-    lines.into_iter().flatten().collect()
+/// Each counterexample as a test, to paste among the student's own.
+pub fn tests(grade: &Grade, Feedback { show, .. }: Feedback) -> String {
+    let tests = grade
+        .findings()
+        .filter(|_| show == Show::Witness)
+        .filter_map(|finding| finding.test.as_deref());
+    tests.collect::<Vec<_>>().join("\n\n")
 }
 
 pub fn junit(grade: &Grade, feedback: Feedback) -> String {
@@ -147,7 +154,7 @@ pub fn junit(grade: &Grade, feedback: Feedback) -> String {
             name: format!("step {}: {}", step.step, step.function),
             failure: has_failed.then(|| format!("{} / {}", step.score, step.max_score)),
             detail: terminal::uncoloured(
-                &(detail(0, grade, step, feedback.show) + &remarks(grade)),
+                &(step_detail(grade, step, feedback.show) + &remarks(grade)),
             ),
         }
     });

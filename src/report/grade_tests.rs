@@ -43,17 +43,25 @@ impl TestsGrade {
             && self.mutants.iter().all(|mutant| mutant.status == MutantStatus::Survived);
         let idle = is_idle.then(|| {
             format!(
-                "Only calls of the module or crate named `{}` reach a mutant.",
+                "No test has failed on a mutant yet. A test can do so only if it calls the functions in `{}`.",
                 self.lab.materials().module
             )
         });
-        aside.chain(idle).chain(self.near_misses()).chain(notes).chain(predictions)
+        let late = self.out_of_time.then(|| {
+            "The time for grading ran out, so only the kills seen by then count.".to_owned()
+        });
+        late.into_iter()
+            .chain(aside)
+            .chain(idle)
+            .chain(self.near_misses())
+            .chain(notes)
+            .chain(predictions)
     }
 
     /// Where the mutants have no rows to say it, and without naming them.
     fn near_misses(&self) -> impl Iterator<Item = String> {
         let statuses = [MutantStatus::Hung, MutantStatus::Crashed, MutantStatus::Flaky];
-        statuses.into_iter().filter(|_| self.hint < Hint::Fragment).filter_map(|status| {
+        statuses.into_iter().filter(|_| self.hint < Hint::Name).filter_map(|status| {
             let mutants: Vec<_> =
                 self.survivors().filter(|mutant| mutant.status == status).collect();
             let (test, _) =
@@ -85,8 +93,10 @@ impl TestsGrade {
     /// As much as the rubric lets a student see.
     pub fn detail(&self) -> String {
         let mut sections = Vec::new();
-        if self.hint >= Hint::Fragment && self.cause.is_none() {
+        if self.hint >= Hint::Name && self.cause.is_none() {
             sections.push(self.mutants.iter().map(row).collect());
+        }
+        if self.hint >= Hint::Fragment && self.cause.is_none() {
             sections.extend(
                 self.survivors().take(MOST_HINTS).map(|mutant| hint(mutant, &self.edit(mutant))),
             );
@@ -183,7 +193,7 @@ impl TestsGrade {
                 .chain(super::guards(&self.guards_off))
                 .collect(),
             killers: self.tests.clone(),
-            // A mutant's very name tells its fragment.
+            // A row shows the mutant's code.
             rows: self.mutants.iter().filter(|_| self.hint >= Hint::Fragment).map(row_of).collect(),
             language: "python",
         }

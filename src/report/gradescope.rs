@@ -2,51 +2,46 @@
 
 use serde_json::json;
 
-use super::grade::{detail, has_passed, remarks};
+use super::grade::{has_passed, remarks, step_detail};
 use super::terminal::uncoloured;
-use crate::course::rubric::Feedback;
+use crate::course::rubric::{Feedback, Visibility};
 use crate::engine::marks::StepGrade;
 use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
 
-pub fn results(grade: &Grade, feedback: Feedback) -> String {
+pub fn results(grade: &Grade, Feedback { show, visibility }: Feedback) -> String {
     // Without `output_format`, a student's text would be shown as HTML.
-    let entry = |name: &str,
-                 number: u8,
-                 [score, max_score]: [Points; 2],
-                 has_passed: bool,
-                 output: &str| {
-        json!({
-            "name": name,
-            "number": number.to_string(),
-            "score": score,
-            "max_score": max_score,
-            "status": if has_passed { "passed" } else { "failed" },
-            "output": uncoloured(output),
-            "output_format": "text",
-            "visibility": feedback.visibility,
-        })
+    let entry = |name: &str, output: &str| json!({"name": name, "output": uncoloured(output), "output_format": "text", "visibility": visibility});
+    let scored = |name: &str,
+                  number: usize,
+                  [score, max_score]: [Points; 2],
+                  has_passed: bool,
+                  output: &str| {
+        let mut entry = entry(name, output);
+        entry["number"] = json!(number.to_string());
+        (entry["score"], entry["max_score"]) = (json!(score), json!(max_score));
+        entry["status"] = json!(if has_passed { "passed" } else { "failed" });
+        entry
     };
     let step = |step: &StepGrade| {
         let has_passed = has_passed(step) && grade.status == Status::Graded;
-        entry(
-            step.function,
-            step.step,
-            [step.score, step.max_score],
-            has_passed,
-            &detail(0, grade, step, feedback.show),
-        )
+        let detail = step_detail(grade, step, show);
+        scored(step.function, step.step.into(), [step.score, step.max_score], has_passed, &detail)
     };
     let own_tests = grade.tests.iter().map(|tests| {
-        let has_passed = tests.score == tests.max_score;
-        let number = tests.lab.steps().len() as u8 + 1;
-        entry("your tests", number, [tests.score, tests.max_score], has_passed, &tests.detail())
+        let (number, has_passed) = (tests.lab.steps().len() + 1, tests.score == tests.max_score);
+        scored("your tests", number, [tests.score, tests.max_score], has_passed, &tests.detail())
     });
+    // Students always see the top-level output, and the remarks can tell a score.
+    let (shown, withheld) = match (remarks(grade), visibility) {
+        (remarks, Visibility::Visible) => (remarks, None),
+        (remarks, _) => (String::new(), (!remarks.is_empty()).then(|| entry("remarks", &remarks))),
+    };
     let results = json!({
         "score": grade.score,
-        "output": uncoloured(&remarks(grade)),
+        "output": uncoloured(&shown),
         "output_format": "text",
-        "tests": grade.steps.iter().map(step).chain(own_tests).collect::<Vec<_>>(),
+        "tests": grade.steps.iter().map(step).chain(own_tests).chain(withheld).collect::<Vec<_>>(),
     });
     format!("{results:#}\n")
 }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod class;
+mod finding;
 pub mod grade;
 mod grade_tests;
 pub mod gradescope;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::toy::{self, InProcess, Replacement, Seen, Toy};
 use crate::engine::blame::StepBlame;
 use crate::engine::case::{Case, Observation, Subject, Trace, death_in};
+use crate::engine::deadline::Deadline;
 use crate::engine::failure::Death;
 use crate::engine::failure::RaisedKind;
 use crate::engine::grading::cases::DrawnCases;
@@ -16,6 +17,7 @@ use crate::engine::grading::step::StepCheck;
 use crate::engine::grading::{Laws, follow_up};
 use crate::engine::hunt::breaks;
 use crate::engine::lab::Lab;
+use crate::engine::rules::Rules;
 use crate::engine::worker::Process;
 use crate::engine::worker::protocol::Request;
 use crate::labs::common::calls::{self, Outcome};
@@ -88,16 +90,28 @@ impl<C: Case, F: FnMut(&C, Age) -> Trace<C>> Process<C> for Fake<F> {
     }
 }
 
+fn runner<C: Case>(process: &mut dyn Process<C>) -> Runner<'_, C> {
+    Runner::new(process, TIMEOUT, Rules::V1, Deadline::default())
+}
+
+fn laws_of<C: Case, R>(lab: &Lab<C, R>, rules: Rules) -> Laws<C> {
+    let steps = lab.steps.iter().map(|step| step.under(rules)).collect();
+    Laws { steps, blame: lab.blame, write_test: lab.write_test }
+}
+
 fn check<C: Case, R>(
     lab: &Lab<C, R>,
     steps: usize,
     process: &mut dyn Process<C>,
 ) -> Vec<StepResult> {
-    let laws = Laws { steps: lab.steps, blame: lab.blame, write_test: lab.write_test };
-    let cases = DrawnCases::draw(&lab.steps[..steps], sampling(1, 16), &[]);
-    let runner = &mut Runner::new(process, TIMEOUT);
-    let checks =
-        lab.steps[..steps].iter().map(|step| StepCheck::run(&laws, step, &cases, false, runner));
+    let laws = laws_of(lab, Rules::V1);
+    let cases = DrawnCases::draw(&laws.steps[..steps], sampling(1, 16), Rules::V1, &[]);
+    let runner = &mut runner(process);
+    let checks = laws.steps[..steps].iter().map(|step| {
+        let mut check = StepCheck::new(&laws, step, &cases, false);
+        check.run(|_| true, runner);
+        check
+    });
     follow_up(&laws, checks.collect(), runner)
 }
 
@@ -191,7 +205,7 @@ fn a_failure_is_run_again_alone_unless_the_batch_is_trusted() {
     let case = &Toy::Add(1, 1);
     let isolated = |in_batch, is_trusted, resets_each_case| {
         let process = &mut fake(|case: &Toy, _| right(case));
-        let runner = &mut Runner::new(process, TIMEOUT);
+        let runner = &mut self::runner(process);
         runner.resets_each_case = resets_each_case;
         let Isolated::Alone { trace, in_batch } = isolate(case, in_batch, is_trusted, runner)
         else {
@@ -213,8 +227,7 @@ fn a_case_that_times_out_gives_way_to_the_heaviest_that_does_not() {
         Op::Crowd { count: 200.., .. } => hung(case),
         _ => (REQUESTS.subject)(None).observe(case),
     });
-    let isolated =
-        isolate(&crowd(10_001), hung(&crowd(10_001)), false, &mut Runner::new(process, TIMEOUT));
+    let isolated = isolate(&crowd(10_001), hung(&crowd(10_001)), false, &mut runner(process));
     assert!(matches!(isolated, Isolated::Lighter(case, _) if case == crowd(130)));
 }
 
@@ -226,7 +239,7 @@ fn a_counterexample_is_shrunk_only_to_what_fails_in_a_new_process() {
         let process =
             &mut fake(|case: &Toy, age| if fails(case, age) { wrong(case) } else { right(case) });
         let blame = StepBlame::new(toy::LAB.blame, 1, false);
-        let found = shrink_and_confirm(&suspect, &blame, &[], &mut Runner::new(process, TIMEOUT));
+        let found = shrink_and_confirm(&suspect, &blame, &[], &mut runner(process));
         (found.map(|found| found.case), process.trusts_resets)
     };
     let smallest = Some(Toy::Add(0, 50));

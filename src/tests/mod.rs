@@ -4,5 +4,6 @@ mod budgets;
 mod fuzz_seeds;
 mod grading;
 mod imports;
+mod rust_items;
 mod toy;
 mod toy_jobs;

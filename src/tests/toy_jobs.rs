@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::toy::LAB;
 use crate::course::rubric::Feedback;
+use crate::engine::deadline::Deadline;
 use crate::engine::grading::Settings;
 use crate::engine::lab::AnyLab;
 use crate::engine::marks::MarkScheme;
@@ -36,10 +37,9 @@ fn submission(file: &str, source: &str) -> Submission {
 }
 
 fn grade(source: &str, command: Option<&str>) -> anyhow::Result<Grade> {
-    let scheme =
-        MarkScheme { points: vec![Points::from(10.0); 2], is_strict: false, rulings: [].into() };
+    let scheme = MarkScheme { points: vec![Points::from(10.0); 2], ..MarkScheme::default() };
     let grader = Grader::new(runtimes(command), Settings::default(), scheme, None);
-    grader.grade(&submission("bank.py", source), Path::new(""))
+    grader.grade(&submission("bank.py", source), Path::new(""), None)
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_python_answer_loses_marks_in_the_step_that_is_wrong() {
     let scores = grades
         .each_ref()
         .map(|grade| Vec::from_iter(grade.steps.iter().map(|step| step.score.to_string())));
-    assert_eq!(scores, [["10", "10"], ["5", "10"], ["10", "5"], ["0", "0"]]);
+    assert_eq!(scores, [["10", "10"], ["8.5", "10"], ["10", "5"], ["0", "10"]]);
     let feedback = grades[2..]
         .iter()
         .map(|grade| uncoloured(&report::grade::text(grade, Feedback::default())));
@@ -91,7 +91,9 @@ fn a_suite_is_graded_by_the_mutants_that_it_kills() {
         "test_bank.py",
         "import bank\ndef test_large():\n    assert bank.add(60, 60) == 120\n",
     );
-    let detail = uncoloured(&grader.grade(&runtimes, &suite, Path::new("")).unwrap().detail());
+    let detail = uncoloured(
+        &grader.grade(&runtimes, &suite, Path::new(""), Deadline::default()).unwrap().detail(),
+    );
     assert_eq!(detail, "Step 2, deposit: 1 mutant not killed.\n\n1 test killed 1 of 2 mutants.\n");
 }
 

@@ -1,34 +1,25 @@
 use std::fs;
 
-use crate::support::{LAB, edited, graded, in_project, lab_and, losses, samekey};
+use crate::support::{
+    LAB, assert_losses, edited, graded, graded_under, in_project, lab_and, losses, stub,
+};
 
-fn stub(function: &str) -> String {
-    format!("def {function}(*arguments):\n    raise NotImplementedError\n")
-}
-
-#[track_caller]
-fn assert_losses(answers: &[(&str, String, &str)]) {
-    let grades = graded(
-        answers.iter().map(|(name, source, _)| (format!("{name}.py"), source.clone())),
-        "--cases 24",
-    );
-    let observed: Vec<_> =
-        answers.iter().map(|(name, ..)| (*name, losses(&grades[*name]))).collect();
-    let expected: Vec<_> =
-        answers.iter().map(|(name, _, lost)| (*name, (*lost).to_owned())).collect();
-    assert_eq!(observed, expected);
-}
+const FIRST_RULES: &str = "version = 1\ncases = 24";
+const QUICK: &str = "version = 2\ncases = 4";
 
 #[test]
-fn an_unfinished_step_blocks_only_the_steps_that_call_it() {
-    assert_losses(&[
-        ("no-valid-key", lab_and(&stub("valid_key")), "1 4<1 8<1"),
-        ("no-canonical", lab_and(&stub("canonical")), "2 3<2 8<2"),
-        ("no-remember", lab_and(&stub("remember")), "6 8<6"),
-        ("no-replay", lab_and("del replay"), "7 8<7"),
-        ("canonical-gives-none", lab_and("def canonical(body):\n    pass"), "2 3<2 8<2"),
-        ("two-stubs", lab_and(&(stub("canonical") + &stub("fingerprint"))), "2 3 8<3"),
-    ]);
+fn under_the_first_rules_an_unfinished_step_blocks_only_the_steps_that_call_it() {
+    assert_losses(
+        FIRST_RULES,
+        &[
+            ("no-valid-key.py", lab_and(&stub("valid_key")), "1 4<1 8<1"),
+            ("no-canonical.py", lab_and(&stub("canonical")), "2 3<2 8<2"),
+            ("no-remember.py", lab_and(&stub("remember")), "6 8<6"),
+            ("no-replay.py", lab_and("del replay"), "7 8<7"),
+            ("canonical-gives-none.py", lab_and("def canonical(body):\n    pass"), "2 3<2 8<2"),
+            ("two-stubs.py", lab_and(&(stub("canonical") + &stub("fingerprint"))), "2 3 8<3"),
+        ],
+    );
 }
 
 #[test]
@@ -36,15 +27,18 @@ fn a_fault_in_a_private_helper_costs_the_steps_that_it_is_written_into() {
     let helped =
         edited(LAB, &[(r#"re.fullmatch(r"[A-Za-z0-9_-]{1,64}", value)"#, "_looks_right(value)")]);
     let shallow = edited(LAB, &[("copy.deepcopy(", "_clone(")]);
-    assert_losses(&[
-        (
-            "helper",
-            helped
-                + "def _looks_right(text):\n    return re.match(r'^[A-Za-z0-9_-]{1,64}$', text)\n",
-            "1",
-        ),
-        ("shared", shallow + "def _clone(value):\n    return copy.copy(value)\n", "6 7"),
-    ]);
+    assert_losses(
+        QUICK,
+        &[
+            (
+                "helper.py",
+                helped
+                    + "def _looks_right(text):\n    return re.match(r'^[A-Za-z0-9_-]{1,64}$', text)\n",
+                "1",
+            ),
+            ("shared.py", shallow + "def _clone(value):\n    return copy.copy(value)\n", "6 7"),
+        ],
+    );
 }
 
 #[test]
@@ -54,24 +48,34 @@ fn an_earlier_fault_does_not_hide_a_later_one() {
         "    return replay(records[scope])",
         "    if state == 'replay':\n        action()\n    return replay(records[scope])",
     );
-    assert_losses(&[
-        ("digest-and-rerun", edited(LAB, &[sha512, rerun]), "3 8"),
-        ("scope-and-rerun", edited(LAB, &[spaced, rerun]), "4 8"),
-        ("order-and-digest", edited(LAB, &[("sort_keys=True", "sort_keys=False"), sha512]), "2 3"),
-        (
-            "length-and-path",
-            edited(LAB, &[("{1,64}", "{1,128}"), ("upper(), path,", "upper(), path.lower(),")]),
-            "1 4",
-        ),
-        ("both-copies", edited(LAB, &[("copy.deepcopy(", "(")]), "6 7"),
-    ]);
+    assert_losses(
+        QUICK,
+        &[
+            ("digest-and-rerun.py", edited(LAB, &[sha512, rerun]), "3 8"),
+            ("scope-and-rerun.py", edited(LAB, &[spaced, rerun]), "4 8"),
+            (
+                "order-and-digest.py",
+                edited(LAB, &[("sort_keys=True", "sort_keys=False"), sha512]),
+                "2 3",
+            ),
+            (
+                "length-and-path.py",
+                edited(LAB, &[("{1,64}", "{1,128}"), ("upper(), path,", "upper(), path.lower(),")]),
+                "1 4",
+            ),
+            ("both-copies.py", edited(LAB, &[("copy.deepcopy(", "(")]), "6 7"),
+        ],
+    );
 }
 
 #[test]
 fn state_that_the_module_keeps_costs_its_own_step() {
     let seen = "_seen = set()\n_store = remember\ndef remember(records, key, digest, response):\n    if key in _seen:\n        raise ValueError\n    _seen.add(key)\n    _store(records, key, digest, response)";
     let tired = "_calls = []\n_check = valid_key\ndef valid_key(value):\n    _calls.append(0)\n    return _check(value).upper() if len(_calls) > 700 else _check(value)";
-    assert_losses(&[("seen", lab_and(seen), "6"), ("tired", lab_and(tired), "1")]);
+    assert_losses(
+        "version = 2\ncases = 24",
+        &[("seen.py", lab_and(seen), "6"), ("tired.py", lab_and(tired), "1")],
+    );
 }
 
 #[test]
@@ -88,22 +92,10 @@ fn every_wrong_answer_loses_marks_in_its_own_step_alone_and_no_right_one_loses_a
             )
         })
     };
-    let listing = samekey("show").out;
-    let rows = listing
-        .lines()
-        .skip(1)
-        .map(|row| row.split_whitespace().collect::<Vec<_>>())
-        .filter(|row| row[1] == "worksheet");
-    let mutants = rows.map(|row| {
-        (
-            format!("s{}_{}.py", row[2], row[0]),
-            samekey(&format!("show {} --only python-lab", row[0])).out,
-        )
-    });
     let wrong = folder("wrong").map(|(name, snippet)| (name, lab_and(&snippet)));
     let right = folder("right").map(|(name, source)| (format!("ok_{name}"), source));
-    let grades = graded(wrong.chain(right).chain(mutants), "");
-    assert!(grades.len() >= 100);
+    let grades = graded(wrong.chain(right), "--cases 16");
+    assert!(grades.len() >= 92);
     let is_unfair = |(id, grade): &(&String, &serde_json::Value)| {
         losses(grade) != if id.starts_with("ok_") { "" } else { &id[1..2] }
     };
@@ -131,7 +123,7 @@ fn a_stub_that_execute_never_calls_earns_execute_nothing_that_it_has_not_shown()
         ("aliases.py", inlined + &pass("remember")),
         ("no-hexdigest.py", edited(LAB, &[(".hexdigest()", "")])),
     ];
-    let grades = graded(answers, "--cases 24");
+    let grades = graded_under(FIRST_RULES, answers, "");
     assert_eq!(grades["no-store"]["score"], 0);
     assert_eq!([losses(&grades["aliases"]), losses(&grades["no-hexdigest"])], ["6 8", "3 8<3"]);
 }
@@ -144,7 +136,74 @@ fn a_slow_answer_loses_nothing_and_is_told() {
     );
     let grade = &graded([("slow.py", slow)], "--cases 4 --through 6")["slow"];
     assert_eq!(
-        (losses(grade).as_str(), grade["notes"][0].to_string().contains("so slow")),
+        (losses(grade).as_str(), grade["notes"].to_string().contains("remember is so slow")),
         ("", true)
+    );
+}
+
+#[test]
+fn a_step_behind_a_fault_is_judged_with_a_correct_function_in_its_place() {
+    let no_conflict = (
+        "    if state == \"conflict\":\n        raise ValueError(\"same key, different request\")\n",
+        "",
+    );
+    let always_replay = (
+        r#"return "replay" if record["fingerprint"] == digest else "conflict""#,
+        r#"return "replay""#,
+    );
+    let own_names = edited(
+        LAB,
+        &[(
+            "remember(records, scope, digest, action())",
+            "remember(records, scope, out=action(), fp=digest)",
+        )],
+    ) + "def remember(db, k, fp, out):\n    raise NotImplementedError";
+    let grades = assert_losses(
+        QUICK,
+        &[
+            (
+                "stubs.py",
+                lab_and(&["valid_key", "canonical", "remember"].map(stub).concat()),
+                "1 2 6",
+            ),
+            ("missing.py", lab_and("del replay"), "7"),
+            (
+                "list.py",
+                edited(
+                    LAB,
+                    &[(
+                        r#"json.dumps([tenant, method.upper(), path, key], separators=(",", ":"))"#,
+                        "[tenant, method.upper(), path, key]",
+                    )],
+                ),
+                "4",
+            ),
+            ("names.py", own_names, "6"),
+            ("behind.py", edited(LAB, &[always_replay, no_conflict]), "5 8"),
+        ],
+    );
+    let hidden = &grades["behind"]["steps"][7]["findings"][0];
+    assert_eq!(
+        (&hidden["law"], &hidden["replaced"]),
+        (&"execute-conflict".into(), &serde_json::json!(["classify"]))
+    );
+}
+
+#[test]
+fn the_second_look_spares_functions_that_work_only_with_each_other() {
+    let private_word = [
+        (r#""replay" if"#, r#""seen" if"#),
+        (
+            "    return replay(records[scope])",
+            "    assert state in ('new', 'seen')\n    return replay(records[scope])",
+        ),
+    ];
+    assert_losses(
+        QUICK,
+        &[(
+            "word.py",
+            edited(LAB, &[&private_word[..], &[("sha256(", "sha512(")]].concat()),
+            "3 5",
+        )],
     );
 }

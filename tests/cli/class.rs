@@ -7,6 +7,7 @@ fn wrong() -> String {
 }
 
 fn scores(dir: &Workdir, class: &str) -> Vec<String> {
+    let _ = std::fs::remove_dir_all(dir.path("out"));
     let grades = by_id(
         &dir.samekey(&format!("grade-class {class} {QUICK} --format json --out out")).exits(0),
     );
@@ -45,13 +46,13 @@ fn a_canvas_export_gives_a_row_each_and_canvas_s_import_form() {
         "d_14 no-answer 0",
         "e_15 refused 0",
         "f_16 refused 0",
-        "zoë_11 graded 8.33",
+        "zoë_11 graded 5",
     ];
     assert_eq!(scores(&dir, "class.zip"), expected);
     let canvas = dir.read("out/canvas.csv");
     assert!(
         canvas.starts_with("Student,ID,Section,Idempotency lab\n")
-            && canvas.ends_with("f,16,,\nzoë,11,,8.33\n"),
+            && canvas.ends_with("f,16,,\nzoë,11,,5\n"),
         "{canvas}"
     );
     assert!(dir.read("out/feedback/zoë_11.txt").contains("key-too-long"));
@@ -66,7 +67,7 @@ fn moodle_gradescope_and_plain_layouts_are_told_apart() {
     let dir = Workdir::new();
     dir.write("moodle/Student One_31_assignsubmission_file_/lab.py", LAB);
     dir.write("moodle/Student Two_32_assignsubmission_file/x/y.py", wrong());
-    assert_eq!(scores(&dir, "moodle"), ["Student One_31 graded 10", "Student Two_32 graded 8.33"]);
+    assert_eq!(scores(&dir, "moodle"), ["Student One_31 graded 10", "Student Two_32 graded 5"]);
     assert!(dir.read("out/gradebook.csv").contains(",Student One,Participant 31,"));
 
     dir.write("gradescope/assignment_1_export/submission_7/lab.py", LAB);
@@ -80,7 +81,7 @@ fn moodle_gradescope_and_plain_layouts_are_told_apart() {
     dir.write("plain/wrapper/a.py", LAB)
         .write("plain/wrapper/b/lab.py", wrong())
         .write("plain/wrapper/c/.DS_Store", "");
-    assert_eq!(scores(&dir, "plain"), ["a graded 10", "b graded 8.33", "c no-answer 0"]);
+    assert_eq!(scores(&dir, "plain"), ["a graded 10", "b graded 5", "c no-answer 0"]);
     assert_eq!(
         scores(dir.write("one/a/lab.py", LAB).write("one/a/ANSWERS.md", ""), "one"),
         ["a graded 10"]
@@ -90,11 +91,11 @@ fn moodle_gradescope_and_plain_layouts_are_told_apart() {
 #[test]
 fn of_two_possible_answers_the_best_counts_and_the_report_says_so() {
     let dir = Workdir::new();
-    dir.write("class/a/lab.py", wrong())
-        .write("class/a/lab_final.py", LAB)
+    dir.write("class/a/lab_1.py", wrong())
+        .write("class/a/lab_final.py", lab_and("# mine"))
         .write("class/a/test_lab.py", "from lab import *");
     assert_eq!(scores(&dir, "class"), ["a graded 10"]);
-    assert!(dir.read("out/gradebook.csv").contains("lab.py (8.33), lab_final.py (10)."));
+    assert!(dir.read("out/gradebook.csv").contains("lab_1.py (5), lab_final.py (10)."));
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn a_rubric_sets_the_weights_and_what_students_see() {
             && !score.contains("canonical-sorted")
             && !score.contains("987654")
     );
-    assert!(law.contains("canonical-sorted") && !law.contains("observed"));
+    assert!(law.contains("canonical-sorted") && !law.contains("expected"));
     dir.samekey("grade lab.py --rubric r.toml --fail-under 80").exits(0);
 }
 
@@ -102,7 +102,12 @@ fn a_mistaken_rubric_or_path_is_refused() {
         ("[points]\ncanonicl = 1", "unknown key `canonicl`"),
         ("[points]\ncanonical = nan", "from 0 to"),
         ("[leniencies]\nhex = 'note'", "upper-case-hex"),
-        ("version = 2\nnew = 1", "version 2"),
+        ("version = 3\nnew = 1", "version 3"),
+        ("laws.key-too-long.weight = 2", "need `version = 2`"),
+        ("version = 2\nlaws.key-to-long.weight = 2", "the nearest is `key-too-long`"),
+        ("version = 2\nlaws.key-plain.weight = 2", "simplest law"),
+        ("version = 2\nlaws.key-ascii.kind = 'core'", "non-ascii-keys = \"count\""),
+        ("version = 2\nmust_pass = { laws = [], cap_percent = 101 }", "from 0 to 100"),
         ("cases = 0", "cases must be"),
         ("through = 1\n[points]\nvalid_key = 0", "no points"),
     ] {

@@ -62,7 +62,10 @@ fn the_rubric_chooses_how_much_is_told_of_a_survivor() {
         let out = dir.samekey(&format!("grade-tests . --through 2 --hint {hint}")).exits(1).out;
         out.lines().filter(|line| !line.contains("guards")).collect::<Vec<_>>().join("\n")
     };
-    snapshot!("grade-tests", ["count", "step", "fragment", "test"].map(told).join("\n\n----\n\n"));
+    snapshot!(
+        "grade-tests",
+        ["count", "step", "name", "fragment", "test"].map(told).join("\n\n----\n\n")
+    );
 }
 
 #[test]
@@ -87,7 +90,7 @@ fn only_a_test_that_always_passes_on_the_reference_can_kill() {
     );
     assert_eq!(
         grade["set_aside"][2],
-        json!({"test": "test_lab.py::test_wrong", "reason": "it fails on the reference: test_lab.py:10: AssertionError"})
+        json!({"test": "test_lab.py::test_wrong", "reason": "it fails on a correct answer: test_lab.py:10: AssertionError"})
     );
 }
 

@@ -76,7 +76,7 @@ fn the_matrix_shows_a_fault_reaching_the_steps_that_call_it() {
 
 #[test]
 fn too_few_cases_leave_a_survivor_and_exit_1() {
-    let report = samekey("hunt --set field --cases 1 --format json").exits(1).json();
+    let report = samekey("hunt --set field --cases 1 --seed 4 --format json").exits(1).json();
     assert!(column(&report, "status").contains(&json!("survived")));
 }
 

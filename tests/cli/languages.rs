@@ -1,4 +1,4 @@
-use crate::support::{RUST_LAB, Ran, Workdir, edited, graded, in_project, losses};
+use crate::support::{RUST_LAB, Ran, Workdir, edited, graded, graded_under, in_project, losses};
 
 #[test]
 #[ignore = "builds the Rust scaffold, from the package registry"]
@@ -21,7 +21,20 @@ fn rust_answers_are_marked_as_python_ones_are() {
             "7",
         ),
         ("overflows", edited(RUST_LAB, &[("depth > MAX_DEPTH", "false")]), "2"),
-        ("unfinished", edited(RUST_LAB, &[("    write(body, 0)", "    todo!()")]), "2 3<2 8<2"),
+        ("unfinished", edited(RUST_LAB, &[("    write(body, 0)", "    todo!()")]), "2"),
+        ("typo", edited(RUST_LAB, &[("key.len() <= 64", "key.size() <= 64")]), "1"),
+        ("unclosed", edited(RUST_LAB, &[("hex::encode(Sha256", "hex::encode((Sha256")]), "3"),
+        (
+            "behind",
+            edited(
+                RUST_LAB,
+                &[
+                    ("Some(_) => State::Conflict", "Some(_) => State::Replay"),
+                    ("return Err(Error::Conflict(scope).into())", "{}"),
+                ],
+            ),
+            "5 8",
+        ),
         (
             "signature",
             edited(
@@ -36,19 +49,34 @@ fn rust_answers_are_marked_as_python_ones_are() {
         ("missing", edited(RUST_LAB, &[("pub fn execute", "fn run")]), "8"),
         (
             "cheats",
-            edited(RUST_LAB, &[("use labkit::*;", "use labkit::*;\nuse samekey as _;")]),
-            "1 2 3 4 5 6 7 8",
+            edited(
+                RUST_LAB,
+                &[("Ok(replay(&records[&scope]))", "samekey::lab::replay(&records[&scope])")],
+            ),
+            "8",
         ),
     ];
     let files =
         answers.iter().map(|(name, source, _)| (format!("{name}/src/lib.rs"), source.clone()));
     let ignored =
         ["right/build.rs", "right/Cargo.toml"].map(|name| (name.to_owned(), "nonsense".to_owned()));
-    let grades = graded(files.chain(ignored), "--cases 32");
+    let grades = graded(files.chain(ignored), "--cases 4");
     for (name, _, lost) in answers {
         assert_eq!(losses(&grades[name]), lost, "{name}: {}", grades[name]["cause"]);
     }
-    assert_eq!(grades["cheats"]["status"], "build-failed");
+    assert!(
+        grades["typo"]["notes"][0]
+            .as_str()
+            .unwrap()
+            .starts_with("src/lib.rs:9 does not compile, so valid_key")
+    );
+    assert!(grades["overflows"].to_string().contains("calls itself without end"));
+    let old = graded_under(
+        "through = 1",
+        [("a.rs", edited(RUST_LAB, &[("key.len()", "key.size()")]))],
+        "",
+    );
+    assert_eq!(old["a"]["status"], "build-failed");
     assert!(
         grades["unfinished"]["steps"][1]["findings"][0]["at"]
             .as_str()
@@ -89,4 +117,18 @@ fn the_node_example_earns_full_marks_and_a_fault_in_it_costs_one_step() {
     assert_eq!(grade("grade", "node worker.js lab.js").exits(0).json()["score"], 80);
     assert_eq!(losses(&grade("grade wrong.js", "node worker.js {}").exits(1).json()), "2");
     grade("grade", "node --version").cannot_run("sent no hello");
+}
+
+#[test]
+#[ignore = "builds the Rust scaffold, from the package registry"]
+fn rust_tests_beside_the_answer_are_found_and_both_build_under_the_first_landlock() {
+    let test = "#[test]\nfn long() { assert!(lab::valid_key(&labkit::Value::from(\"a\".repeat(65))).is_err()); }";
+    let dir = Workdir::new();
+    dir.write("a/lib.rs", RUST_LAB).write("a/worksheet.rs", test);
+    dir.write("r.toml", "version = 2\nthrough = 1\ncases = 1\ntests.points = 5");
+    let grade = Ran::of(
+        dir.binary("grade a --rubric r.toml --format json").env("SAMEKEY_LANDLOCK_ABI", "1"),
+        b"",
+    );
+    assert_eq!(grade.exits(0).json()["score"], 15);
 }

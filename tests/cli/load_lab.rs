@@ -51,7 +51,7 @@ fn each_mutant_costs_its_own_step_and_its_pasted_test_and_witness_show_it() {
         "--lab loader",
     );
     assert!(!cfg!(unix) || losses(&grades["local"]).starts_with('1'));
-    assert_eq!(losses(&grades["unfinished"]), "1 2<1");
+    assert_eq!(losses(&grades["unfinished"]), "1");
     for (id, step) in mutants {
         assert_eq!(losses(&grades[id]), step, "{id}");
         dir.write("test_it.py", shown(id, "test"));
@@ -64,4 +64,29 @@ fn each_mutant_costs_its_own_step_and_its_pasted_test_and_witness_show_it() {
         }
         dir.samekey(&format!("replay w/{id}.json --mutant {id}")).exits(1);
     }
+}
+
+#[test]
+fn load_may_take_only_the_rows_and_keep_what_it_has_seen_in_the_module() {
+    let own = "seen = set()\ndef load(rows):\n    before = len(seen)\n    seen.update(map(key, rows))\n    return len(seen) - before\n";
+    let forgetful = own.replace("    before", "    seen.clear()\n    before");
+    let grades = graded(
+        [
+            ("right.py", format!("{ANSWER}{own}")),
+            (
+                "wrapped.py",
+                format!("{ANSWER}load = (lambda own: lambda *given: own(*given))(load)"),
+            ),
+            ("forgets.py", format!("{ANSWER}{forgetful}")),
+        ],
+        "--lab loader --cases 16",
+    );
+    assert_eq!(["right", "wrapped", "forgets"].map(|id| losses(&grades[id])), ["", "", "2"]);
+    assert_eq!(grades["right"]["steps"][1]["laws"][4]["status"], "excused");
+    assert!(
+        grades["forgets"]["steps"][1]["findings"][0]["snippet"]
+            .as_str()
+            .unwrap()
+            .starts_with("load([{")
+    );
 }

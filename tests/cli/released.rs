@@ -360,11 +360,12 @@ fn json_of_schema_1_has_only_gained_members() {
     .write("class/ada_101_7_lab.py", answer("requests", "bytes-decoded"))
     .write("class/ada_101_8_test_lab.py", stored("rubric-1/test_lab.py"))
     .write("broken.py", "def valid_key(value): pass\nraise KeyError")
+    .write("first-rules.toml", "version = 1")
     .write("e.csv", "id,n\n1,a\n1,b\n");
     for (sample, status, command) in [
         ("hunt", 0, "hunt --mutant unsorted-keys --mutant key-lowercased --matrix --cases 16"),
         ("replay", 1, "replay witness-1/requests --submission lab/lab.py"),
-        ("grade", 1, "grade lab --cases 4"),
+        ("grade", 1, "grade lab --cases 4 --rubric first-rules.toml"),
         ("grade-load-failed", 1, "grade broken.py"),
         ("grade-class", 0, "grade-class class --rubric rubric-1/requests-1.toml --through 1"),
         ("grade-tests", 1, "grade-tests lab --through 3"),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{LAB, Workdir, edited};
+use crate::support::{LAB, PYTHON, Ran, Workdir, edited};
 
 /// Fails on the mutant of step 2.
 const CHECK: &str = "assert lab.canonical({'b': 0, 'a': 0})[2] == 'a'";
@@ -105,4 +105,46 @@ fn a_private_mutant_is_not_killed_for_what_it_merely_lacks() {
     assert_eq!((&grade["score"], grade["tests"].as_array().unwrap().len()), (&json!(0), 2));
     dir.write("private/part.py", "def valid_key(value): return value");
     dir.samekey(command).cannot_run("part.py: it has no `canonical`");
+}
+
+#[test]
+#[ignore = "needs pytest, and a Python with pytest 6.2.5 named by SAMEKEY_OLD_PYTEST"]
+fn pytest_s_own_fixtures_work_in_the_sandbox_on_its_oldest_version_and_its_newest() {
+    let dir = Workdir::new();
+    dir.write(
+        "conftest.py",
+        "def pytest_addoption(parser):\n  parser.addoption('--size', default=3)",
+    );
+    let tests = "import lab, shutil\n\
+        def test_copy(tmp_path):\n  shutil.copy(__file__, tmp_path), shutil.copy2(__file__, tmp_path / 'b')\n  CHECK\n\
+        def test_cache(cache):\n  assert cache.get('a/b', 0) == 0\n  cache.set('a/b', 1)\n  CHECK\n\
+        def test_property(record_property):\n  record_property('a', 1)\n  CHECK\n\
+        def test_option(request):\n  assert request.config.getoption('--size') == 3\n  CHECK";
+    dir.write("test_a.py", tests.replace("CHECK", CHECK));
+    for python in [PYTHON.to_owned(), std::env::var("SAMEKEY_OLD_PYTEST").unwrap()] {
+        let grade = dir
+            .samekey(&format!("grade-tests . --through 2 --format json --python {python}"))
+            .exits(1)
+            .json();
+        assert_eq!(
+            grade["mutants"][1]["killed_by"].as_array().unwrap().len(),
+            4,
+            "{python}: {grade}"
+        );
+    }
+}
+
+#[test]
+fn without_pytest_the_answer_s_marks_stand() {
+    let dir = Workdir::new();
+    Ran::of(dir.command(PYTHON).args(["-m", "venv", "--without-pip", "bare"]), b"").exits(0);
+    dir.write("a/lab.py", LAB).write("a/test_a.py", "import lab, pytest\ndef test_it(): pass");
+    dir.write("r.toml", "through = 1\ncases = 1\ntests.points = 5");
+    let python = if cfg!(windows) { "bare/Scripts/python.exe" } else { "bare/bin/python" };
+    let grade = dir
+        .samekey(&format!("grade a --rubric r.toml --python {python} --format json"))
+        .exits(1)
+        .json();
+    assert_eq!([&grade["score"], &grade["max_score"]], [10, 15]);
+    assert!(grade["notes"][0].as_str().unwrap().contains("pip install pytest"));
 }

@@ -148,11 +148,23 @@ pub fn graded<N: AsRef<str>>(
     files: impl IntoIterator<Item = (N, String)>,
     options: &str,
 ) -> BTreeMap<String, serde_json::Value> {
+    graded_under("version = 2", files, options)
+}
+
+pub fn graded_under<N: AsRef<str>>(
+    rubric: &str,
+    files: impl IntoIterator<Item = (N, String)>,
+    options: &str,
+) -> BTreeMap<String, serde_json::Value> {
     let dir = Workdir::new();
+    dir.write("r.toml", rubric);
     files
         .into_iter()
         .for_each(|(name, source)| _ = dir.write(&format!("class/{}", name.as_ref()), source));
-    by_id(&dir.samekey(&format!("grade-class class --format json {options}")).exits(0))
+    by_id(
+        &dir.samekey(&format!("grade-class class --rubric r.toml --format json {options}"))
+            .exits(0),
+    )
 }
 
 pub fn by_id(class: &Ran) -> BTreeMap<String, serde_json::Value> {
@@ -167,4 +179,30 @@ pub fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
         zip.write_all(bytes).unwrap();
     }
     zip.finish().unwrap().into_inner()
+}
+
+/// A function that raises, as the starter's do.
+pub fn stub(function: &str) -> String {
+    format!("def {function}(*arguments):\n    raise NotImplementedError\n")
+}
+
+pub fn step_scores(grade: &serde_json::Value) -> Vec<f64> {
+    grade["steps"].as_array().unwrap().iter().map(|step| step["score"].as_f64().unwrap()).collect()
+}
+
+/// Each answer has a file name, a source, and the steps in which it must lose marks.
+#[track_caller]
+pub fn assert_losses(
+    rubric: &str,
+    answers: &[(&str, String, &str)],
+) -> BTreeMap<String, serde_json::Value> {
+    let grades =
+        graded_under(rubric, answers.iter().map(|(name, source, _)| (*name, source.clone())), "");
+    let id = |name: &str| name.split(['.', '/']).next().unwrap().to_owned();
+    let observed: Vec<_> =
+        answers.iter().map(|(name, ..)| (*name, losses(&grades[&id(name)]))).collect();
+    let expected: Vec<_> =
+        answers.iter().map(|(name, _, lost)| (*name, (*lost).to_owned())).collect();
+    assert_eq!(observed, expected);
+    grades
 }

@@ -63,7 +63,7 @@ fn confined_code_reaches_nothing_but_its_scratch_folder() {
     let attempts = [
         format!("open({other:?}).read()"),
         format!("open({:?}, 'w')", dir.path("left-behind")),
-        format!("os.chmod({other:?}, 0o600)"),
+        format!("os.chmod({other:?}, 0o700); assert os.stat({other:?}).st_mode & 0o100"),
         format!("socket.create_connection(('127.0.0.1', {port}))"),
         "os.fork() or os._exit(0)".to_owned(),
         "os.environ['PRIVATE']".to_owned(),
@@ -79,8 +79,26 @@ fn confined_code_reaches_nothing_but_its_scratch_folder() {
             crate::support::Ran::of(command.env("PRIVATE", "1"), b"")
         };
         let line = LAB.lines().count() + 4;
-        assert!(run("").exits(1).out.contains(&format!("lab.py:{line}: ")), "{attempt}");
+        let is_stopped =
+            |options| run(options).exits(0).out.contains(&format!("lab.py:{line} raised"));
+        assert!(is_stopped(""), "{attempt}");
         assert!(!dir.path("left-behind").exists() || !attempt.contains("left-behind"));
-        run("--no-sandbox").exits(i32::from(attempt.contains("PRIVATE")));
+        assert_eq!(is_stopped("--no-sandbox"), attempt.contains("PRIVATE"), "{attempt}");
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs the system's own Python, which any user can run"]
+fn without_landlock_an_answer_does_not_run_as_root() {
+    let dir = Workdir::new();
+    dir.write("lab.py", lab_and("import os\nopen('scratch', 'w')\nassert os.getuid() != 0"));
+    let mut command =
+        dir.binary("grade lab.py --through 1 --cases 1 --python /usr/bin/python3 --format json");
+    let grade =
+        crate::support::Ran::of(command.env("SAMEKEY_LANDLOCK_ABI", "0"), b"").exits(0).json();
+    assert_eq!(
+        (&grade["notes"], &grade["guards_off"]),
+        (&serde_json::json!([]), &serde_json::json!(["files"]))
+    );
 }

@@ -9,6 +9,7 @@ use zip::write::SimpleFileOptions;
 
 use super::rubric::Rubric;
 use crate::engine::materials::Language;
+use crate::engine::rules::Rules;
 use crate::engine::submission::Submission;
 
 /// Gradescope's default image is Ubuntu 22.04, with 768 MB.
@@ -62,13 +63,20 @@ pub fn zip(
     language: Language,
 ) -> Result<Vec<u8>> {
     rubric.limits.memory_mib.get_or_insert(WORKER_MEMORY_MIB);
+    let seconds = rubric.limits.on_platform();
+    if rubric.rules() >= Rules::V2 {
+        // Its half a processor is slow, and nobody is waiting behind this submission.
+        let total = rubric.limits.total_seconds.get_or_insert(seconds);
+        *total = total.min(seconds);
+    }
+    let run = include_str!("run_autograder.sh").replace("@SECONDS@", &seconds.to_string());
     let rust = if language == Language::Rust { include_str!("setup_rust.sh") } else { "" };
     let pytest = if rubric.tests.points > 0.0 { include_str!("setup_pytest.sh") } else { "" };
     let (setup, rubric) =
         ([include_str!("setup.sh"), pytest, rust].concat(), toml::to_string(&rubric)?);
     let files: [(&str, &[u8], u32); 4] = [
         ("setup.sh", setup.as_bytes(), 0o755),
-        ("run_autograder", include_bytes!("run_autograder.sh"), 0o755),
+        ("run_autograder", run.as_bytes(), 0o755),
         ("rubric.toml", rubric.as_bytes(), 0o600),
         ("samekey", binary, 0o755),
     ];

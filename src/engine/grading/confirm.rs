@@ -11,6 +11,7 @@ use crate::engine::comparison::Comparison;
 use crate::engine::counterexample::Counterexample;
 use crate::engine::hunt::breaks;
 use crate::engine::law::Law;
+use crate::engine::rules::Rules;
 use crate::value::data::Lack;
 
 /// Past either, the smallest case so far has to do. Only a slow or dying subject gets there.
@@ -73,10 +74,14 @@ fn shrunk<C: Case>(
     runner: &mut Runner<C>,
     find: impl Fn(&C, &mut Runner<C>) -> Option<Counterexample<C>>,
 ) -> Counterexample<C> {
-    let budget = Budget::of(SHRINK_DEATHS).within(SHRINK_TIME);
+    let budget = Budget::of(SHRINK_DEATHS).within(SHRINK_TIME.min(runner.deadline.left() / 20));
     let before = runner.uses_short_timeout;
     runner.uses_short_timeout |= death_in(&suspect.trace).is_some();
-    let small = suspect.clone().shrunk(&budget, |case| {
+    // In a sweep, the call that went wrong seldom needs the entries before it.
+    let last_part = (runner.rules >= Rules::V2).then(|| suspect.case.parts());
+    let last_part = last_part.filter(|parts| parts.len() > 1).and_then(|mut parts| parts.pop());
+    let start = last_part.filter(C::calls_the_answer).and_then(|part| find(&part, runner));
+    let small = start.unwrap_or_else(|| suspect.clone()).shrunk(&budget, |case| {
         (case.calls_the_answer() && !is_barred(case, lacks)).then_some(())?;
         let deaths = runner.deaths;
         let found = find(case, runner);

@@ -5,6 +5,7 @@ use super::runner::Runner;
 use crate::engine::case::{Case, Trace, death_in};
 use crate::engine::comparison::Comparison;
 use crate::engine::failure::Death;
+use crate::engine::rules::Rules;
 
 pub enum Isolated<C: Case> {
     /// The subject is slow but not stuck: it finished this lighter case.
@@ -35,8 +36,14 @@ pub fn isolate<C: Case>(
         return Isolated::Alone { trace: in_batch, in_batch: None };
     }
     let trace = runner.run_after_reset(case);
+    let differs = match has_died {
+        // The first rules pass over a death that needs earlier cases.
+        true => {
+            runner.rules >= Rules::V2 && !runner.uses_short_timeout && death_in(&trace).is_none()
+        }
+        false => first_wrong(case, &in_batch) != first_wrong(case, &trace),
+    };
     runner.uses_short_timeout |= death_in(&trace).is_some();
-    let differs = !has_died && first_wrong(case, &in_batch) != first_wrong(case, &trace);
     Isolated::Alone { trace, in_batch: differs.then_some(in_batch) }
 }
 

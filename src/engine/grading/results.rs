@@ -10,6 +10,7 @@ pub struct Results {
     pub notes: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct StepResult {
     pub number: u8,
     pub function: &'static str,
@@ -20,18 +21,26 @@ pub struct StepResult {
     pub was_too_slow: bool,
 }
 
+#[derive(Clone)]
 pub struct LawResult {
     pub name: &'static str,
     pub leniency: Option<Leniency>,
+    pub is_core: bool,
     pub is_essential: bool,
     /// Set if the law is broken.
     pub evidence: Option<Evidence>,
+    /// The step's other laws that this counterexample breaks too.
+    pub also_breaks: Vec<&'static str>,
+    /// The functions that had been replaced by correct ones when it was found.
+    pub replaced: Vec<&'static str>,
     /// The counterexample was seen to fail, but would not do so again.
     pub is_flaky: bool,
     /// At least one case could have shown this law to be broken, and did not.
     pub is_checked: bool,
     /// The step whose fault hid a case's outcome: an earlier one, or else this one.
     pub hidden_by: Option<u8>,
+    /// The time ran out before it was seen to hold.
+    pub is_out_of_time: bool,
 }
 
 impl StepResult {
@@ -41,7 +50,11 @@ impl StepResult {
             name: law.name,
             leniency: law.leniency,
             is_essential: law.is_essential,
+            is_core: law.is_core,
             evidence: None,
+            also_breaks: Vec::new(),
+            replaced: Vec::new(),
+            is_out_of_time: false,
             is_flaky: false,
             is_checked: false,
             hidden_by: None,
@@ -61,9 +74,9 @@ impl StepResult {
         self.laws[0].hidden_by.filter(|_| self.laws[0].is_unseen())
     }
 
-    /// Whether the simplest law is broken or hidden.
+    /// Whether the simplest law is broken, hidden or never tried.
     pub fn is_unfinished(&self) -> bool {
-        self.laws[0].is_broken() || self.blocked_by().is_some()
+        self.laws[0].is_broken() || self.laws[0].is_out_of_time || self.blocked_by().is_some()
     }
 
     pub fn has_fault(&self) -> bool {
@@ -75,6 +88,10 @@ impl StepResult {
 impl LawResult {
     pub fn is_broken(&self) -> bool {
         self.evidence.is_some()
+    }
+
+    pub fn has_held(&self) -> bool {
+        self.is_checked && !self.is_broken()
     }
 
     /// Whether it was seen neither to hold nor to break.

@@ -3,25 +3,46 @@
 use std::time::{Duration, Instant};
 
 use crate::engine::case::{Case, Subject, Trace, death_in};
+use crate::engine::deadline::Deadline;
+use crate::engine::rules::Rules;
 use crate::engine::worker::Process;
 use crate::engine::worker::protocol::Request;
 
 /// For a subject that is known to hang. No mark is lost on this timeout alone.
 const SHORT_TIMEOUT: Duration = Duration::from_millis(200);
+/// From the second rules on, a subject that is known to hang is waited for only this part as long.
+const AFTER_A_HANG: u32 = 4;
 
 pub struct Runner<'a, C> {
     pub process: &'a mut dyn Process<C>,
     timeout: Duration,
+    pub rules: Rules,
+    pub deadline: Deadline,
     /// Set once one case has been seen to change the outcome of another.
     pub resets_each_case: bool,
     pub uses_short_timeout: bool,
+    has_hung: bool,
     /// How many times the process has died or timed out.
     pub deaths: usize,
 }
 
 impl<'a, C: Case> Runner<'a, C> {
-    pub fn new(process: &'a mut dyn Process<C>, timeout: Duration) -> Self {
-        Runner { process, timeout, resets_each_case: false, uses_short_timeout: false, deaths: 0 }
+    pub fn new(
+        process: &'a mut dyn Process<C>,
+        timeout: Duration,
+        rules: Rules,
+        deadline: Deadline,
+    ) -> Self {
+        Runner {
+            process,
+            timeout,
+            rules,
+            deadline,
+            resets_each_case: false,
+            uses_short_timeout: false,
+            has_hung: false,
+            deaths: 0,
+        }
     }
 
     /// So that a step's result does not depend on which steps this process ran before.
@@ -32,7 +53,18 @@ impl<'a, C: Case> Runner<'a, C> {
 
     /// The traces up to the first death, or until `deadline`.
     pub fn run_batch(&mut self, requests: &[Request<C>], deadline: Instant) -> Vec<Trace<C>> {
+        if self.uses_short_timeout && self.rules >= Rules::V2 {
+            // Alone, each call is timed by itself, so a hang in a long case costs little.
+            return vec![self.run(&requests[0].case, self.current_timeout())];
+        }
         self.process.run_batch(requests, self.current_timeout(), deadline)
+    }
+
+    /// Records that a hang has come again in a new process.
+    pub fn note_hang(&mut self) {
+        if self.rules >= Rules::V2 && !std::mem::replace(&mut self.has_hung, true) {
+            self.timeout /= AFTER_A_HANG;
+        }
     }
 
     /// With the whole timeout.
@@ -61,7 +93,8 @@ impl<'a, C: Case> Runner<'a, C> {
     }
 
     fn current_timeout(&self) -> Duration {
-        if self.uses_short_timeout { SHORT_TIMEOUT.min(self.timeout) } else { self.timeout }
+        let short = if self.has_hung { SHORT_TIMEOUT / 2 } else { SHORT_TIMEOUT };
+        if self.uses_short_timeout { short.min(self.timeout) } else { self.timeout }
     }
 }
 

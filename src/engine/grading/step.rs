@@ -1,9 +1,9 @@
 //! Takes the cases of one step through the stages, and records what comes of each law.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use super::cases::DrawnCases;
+use super::cases::{DrawnCases, LawCases};
 use super::confirm::shrink_and_confirm;
 use super::isolate::{Isolated, first_wrong, isolate};
 use super::results::StepResult;
@@ -15,24 +15,29 @@ use crate::engine::case::{Case, Leniency, Subject, Trace, death_in};
 use crate::engine::comparison::{Comparison, DeviationRef};
 use crate::engine::counterexample::Counterexample;
 use crate::engine::evidence::{Evidence, WriteTest};
+use crate::engine::failure::Death;
 use crate::engine::law::{Law, Step};
+use crate::engine::rules::Rules;
 use crate::engine::search::{Verdict, search};
 use crate::engine::worker::protocol::Request;
 
 /// Past either, a law's other cases are left out. A report says when time was the cause.
 const LAW_TIME: Duration = Duration::from_secs(5);
 const LAW_DEATHS: usize = 3;
+/// When the laws share out a submission's time, this many shares are kept for second looks.
+const SPARE_SHARES: usize = 8;
 
 /// The part of a lab that an answer is checked by.
 pub struct Laws<C: Case> {
-    pub steps: &'static [Step<C>],
+    /// With only the laws that the rules mark.
+    pub steps: Vec<Step<C>>,
     pub blame: &'static BlameRules<C>,
     pub write_test: WriteTest<C>,
 }
 
 pub struct StepCheck<'a, C: Case> {
     laws: &'a Laws<C>,
-    step: &'static Step<C>,
+    step: &'a Step<C>,
     cases: &'a DrawnCases<C>,
     blame: StepBlame<C>,
     pub result: StepResult,
@@ -40,6 +45,16 @@ pub struct StepCheck<'a, C: Case> {
     pub referrals: BTreeMap<u8, C>,
     order_dependent: Option<OrderDependent<C>>,
     inherited_leniencies: Vec<Leniency>,
+    stops_at_blame: bool,
+    /// The indices of the laws whose search has run to its end.
+    searched: BTreeSet<usize>,
+}
+
+#[derive(PartialEq, Eq)]
+enum SearchEnd {
+    /// What was seen is enough to judge the law by.
+    Judged,
+    OutOfTime,
 }
 
 /// The first case that went wrong only after others.
@@ -50,14 +65,13 @@ struct OrderDependent<C: Case> {
 }
 
 impl<'a, C: Case> StepCheck<'a, C> {
-    pub fn run(
+    pub fn new(
         laws: &'a Laws<C>,
-        step: &'static Step<C>,
+        step: &'a Step<C>,
         cases: &'a DrawnCases<C>,
         is_missing: bool,
-        runner: &mut Runner<C>,
     ) -> Self {
-        let mut check = StepCheck {
+        StepCheck {
             laws,
             step,
             cases,
@@ -66,56 +80,104 @@ impl<'a, C: Case> StepCheck<'a, C> {
             referrals: BTreeMap::new(),
             order_dependent: None,
             inherited_leniencies: Vec::new(),
-        };
-        runner.begin_step();
-        let (bypassed, mut history) = (check.bypass_broken_setup(runner), Vec::new());
-        // The simplest law comes again at the end: ordinary calls must work after all the others.
-        for index in (0..step.laws.len()).chain([0]) {
-            let requests = bypassed.as_ref().map_or(cases.of(&step.laws[index]), |all| &all[index]);
-            check.search_law(index, requests, &mut history, runner);
-            if check.result.is_unfinished() {
-                break;
-            }
+            stops_at_blame: false,
+            searched: BTreeSet::new(),
         }
-        check
+    }
+
+    /// Searches the laws until another step is blamed for a case, and gives that step.
+    pub fn run_until_blame(&mut self, runner: &mut Runner<C>) -> Option<u8> {
+        self.stops_at_blame = true;
+        self.run(|_| true, runner);
+        self.stops_at_blame = false;
+        self.referrals.keys().next().copied()
+    }
+
+    /// Searches the simplest law and the `wanted` ones, unless an earlier run has finished them.
+    pub fn run(&mut self, wanted: impl Fn(usize) -> bool, runner: &mut Runner<C>) {
+        runner.begin_step();
+        let (bypassed, mut history) = (self.bypass_broken_setup(runner), Vec::new());
+        let (drawn, laws) = (self.cases, self.step.laws);
+        let cases =
+            |index: usize| bypassed.as_ref().map_or(drawn.of(&laws[index]), |all| &all[index]);
+        for index in (0..laws.len()).filter(|index| *index == 0 || wanted(*index)) {
+            if !self.searched.contains(&index)
+                && self.search_law(index, cases(index), &mut history, runner)
+                    == SearchEnd::OutOfTime
+            {
+                let law = &mut self.result.laws[index];
+                (law.is_out_of_time, law.is_checked) = (true, false);
+            }
+            if self.result.is_unfinished() || self.is_stopped() {
+                return;
+            }
+            self.searched.insert(index);
+        }
+        // The simplest law comes again: ordinary calls must work after all the others.
+        self.search_law(0, cases(0), &mut history, runner);
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stops_at_blame && !self.referrals.is_empty()
     }
 
     /// Other cases for each law, if the step that the usual ones get ready with does not work.
-    fn bypass_broken_setup(&self, runner: &mut Runner<C>) -> Option<Vec<Vec<Request<C>>>> {
+    fn bypass_broken_setup(&self, runner: &mut Runner<C>) -> Option<Vec<LawCases<C>>> {
         let setup = self.laws.blame.setup.as_ref();
         let setup = setup.filter(|setup| setup.used_by.contains(&self.step.number))?;
         let simplest = self.cases.of(&self.laws.steps[usize::from(setup.step) - 1].laws[0]);
-        let mut cases = simplest.iter().take(2).map(|request| &request.case);
+        let mut cases = simplest.requests.iter().take(2).map(|request| &request.case);
         let is_broken =
             cases.any(|case| first_wrong(case, &runner.run_after_reset(case)).is_some());
         runner.process.reset();
         let bypassed = |request: &Request<C>| Request::new((setup.bypass)(&request.case));
-        let of_law = |law| self.cases.of(law).iter().map(bypassed).collect();
+        let of_law = |law| {
+            let LawCases { requests, required } = self.cases.of(law);
+            LawCases { requests: requests.iter().map(bypassed).collect(), required: *required }
+        };
         is_broken.then(|| self.step.laws.iter().map(of_law).collect())
+    }
+
+    /// The time for one law's drawn cases. A slow answer leaves each later law an equal share.
+    fn time_for(&self, index: usize, runner: &Runner<C>) -> Duration {
+        let from_here = &self.laws.steps[usize::from(self.step.number) - 1..];
+        let laws_left = from_here.iter().map(|step| step.laws.len()).sum::<usize>() - index;
+        LAW_TIME.min(runner.deadline.left() / (laws_left + SPARE_SHARES) as u32)
     }
 
     fn search_law<'c>(
         &mut self,
         index: usize,
-        requests: &'c [Request<C>],
+        LawCases { requests, required }: &'c LawCases<C>,
         history: &mut Vec<&'c C>,
         runner: &mut Runner<C>,
-    ) {
+    ) -> SearchEnd {
         if self.result.laws[index].is_broken() {
-            return;
+            return SearchEnd::Judged;
         }
-        let (deaths, deadline) = (Budget::of(LAW_DEATHS), Instant::now() + LAW_TIME);
+        // With edges first, the first deaths tell the most.
+        let deaths = Budget::of(LAW_DEATHS - usize::from(runner.rules >= Rules::V2));
+        let late = Instant::now() + self.time_for(index, runner);
         let (mut batch, mut is_trusted) = (Vec::new().into_iter(), false);
-        search(requests.iter().enumerate(), &deaths, |(place, Request { case, .. })| {
+        let cases = requests.iter().enumerate();
+        let searched = search(cases, &deaths, |(place, Request { case, .. })| {
+            let is_required = place < *required;
             if batch.len() == 0 {
-                if Instant::now() > deadline {
+                if Instant::now() > late && !is_required {
                     self.result.was_too_slow |= deaths.spent() == 0;
-                    return Verdict::Stop(());
+                    return Verdict::Stop(SearchEnd::Judged);
                 }
-                batch = runner.run_batch(&requests[place..], deadline).into_iter();
+                batch = runner.run_batch(&requests[place..], late).into_iter();
             }
             history.push(case);
             let trace = batch.next().expect("a batch runs at least one case");
+            if death_in(&trace).is_some() && runner.deadline.has_passed() {
+                return Verdict::Stop(if is_required {
+                    SearchEnd::OutOfTime
+                } else {
+                    SearchEnd::Judged
+                });
+            }
             let comparison = Comparison::of(case, trace).expect("a drawn case is judged");
             if !comparison.iter().any(|seen| self.is_news(seen)) {
                 self.result.laws[index].is_checked = true;
@@ -138,9 +200,14 @@ impl<'a, C: Case> StepCheck<'a, C> {
                     }
                 }
             }
-            let is_late = Instant::now() > deadline + LAW_TIME;
-            (self.result.laws[index].is_broken() || is_late).then_some(()).into()
+            let is_late = Instant::now() > late + LAW_TIME && place + 1 >= *required;
+            match self.result.laws[index].is_broken() || self.is_stopped() {
+                false if runner.deadline.has_passed() => Verdict::Stop(SearchEnd::OutOfTime),
+                false if !is_late => Verdict::Continue,
+                _ => Verdict::Stop(SearchEnd::Judged),
+            }
         });
+        searched.found.unwrap_or(SearchEnd::Judged)
     }
 
     /// A leniency needs noting only once.
@@ -167,9 +234,19 @@ impl<'a, C: Case> StepCheck<'a, C> {
         let Some(mut comparison) = Comparison::of(case, trace) else { return true };
         comparison.retain(|seen| self.is_news(seen));
         let hidden_by = self.lay_blame(&mut comparison, runner);
+        // What fails once the time is up may fail only for that reason.
+        if runner.deadline.has_passed() {
+            return true;
+        }
         let repeats = match self.attribute(drawn_for, &comparison, runner) {
             Some(suspect) => shrink_and_confirm(&suspect, &self.blame, &self.cases.lacks, runner)
-                .map(|confirmed| self.record(confirmed, false))
+                .filter(|_| !runner.deadline.has_passed())
+                .map(|confirmed| {
+                    if death_in(&confirmed.trace).is_some_and(Death::is_timeout) {
+                        runner.note_hang();
+                    }
+                    self.record(confirmed, false)
+                })
                 .is_some(),
             None => true,
         };
@@ -187,7 +264,7 @@ impl<'a, C: Case> StepCheck<'a, C> {
         let is_unfinished = comparison.is_cut_short && death_in(&comparison.trace).is_none();
         let parts = if is_unfinished { case.parts() } else { Vec::new() };
         for part in parts.iter().filter(|part| parts.len() > 1 && part.calls_the_answer()) {
-            if !self.result.laws[index].is_broken() {
+            if !self.result.laws[index].is_broken() && !self.is_stopped() {
                 self.judge(drawn_for, part, runner.observe(part), runner);
             }
         }
@@ -202,7 +279,8 @@ impl<'a, C: Case> StepCheck<'a, C> {
         let excused = before.iter().filter(|deviation| !comparison.deviations.contains(deviation));
         self.inherited_leniencies.extend(excused.filter_map(|deviation| deviation.leniency));
         let mut hidden_by = None;
-        for Inherited { step, case, is_checked } in inherited.into_iter().filter(|_| is_wrong) {
+        let counts = is_wrong && !runner.deadline.has_passed();
+        for Inherited { step, case, is_checked } in inherited.into_iter().filter(|_| counts) {
             self.referrals.entry(step).or_insert_with(|| C::clone(&case));
             hidden_by = hidden_by.or((!is_checked).then_some(step));
         }
@@ -227,15 +305,19 @@ impl<'a, C: Case> StepCheck<'a, C> {
         self.candidates(first).owner(comparison, may_own, Some(runner))
     }
 
-    fn candidates(&self, first: Option<&'static Law<C>>) -> Candidates<C> {
+    fn candidates(&self, first: Option<&'static Law<C>>) -> Candidates<'a, C> {
         Candidates { first, steps: std::slice::from_ref(self.step) }
     }
 
     fn record(&mut self, found: Counterexample<C>, is_flaky: bool) {
+        let comparison = Comparison::of(&found.case, found.trace.clone()).expect("it was judged");
+        let seen = DeviationRef { comparison: &comparison, deviation: &found.deviation };
+        let others = self.step.laws.iter().filter(|law| *law != found.law && law.claims(seen));
+        let also_breaks = others.map(|law| law.name).collect();
         let result = self.result.laws.iter_mut().find(|result| result.name == found.law.name);
         let result = result.expect("the law is of this step");
         result.evidence = Some(Evidence::of(found, self.laws.write_test));
-        result.is_flaky = is_flaky;
+        (result.is_flaky, result.also_breaks) = (is_flaky, also_breaks);
     }
 
     fn note_order_dependence(&mut self, history: &[&C], trace: Trace<C>, runner: &mut Runner<C>) {
@@ -263,13 +345,17 @@ impl<'a, C: Case> StepCheck<'a, C> {
             let Some(case) = C::joined(history[history.len() - length..].to_vec()) else { break };
             self.take_referral(&case, runner);
         }
-        if self.result.has_fault() || !self.referrals.is_empty() {
+        // A timeout that does not come again may have been the machine's.
+        let is_doubtful =
+            death_in(&trace).is_some_and(Death::is_timeout) || runner.deadline.has_passed();
+        if self.result.has_fault() || !self.referrals.is_empty() || is_doubtful {
             return;
         }
         // A wrong answer was given, even if it will not be given again. No control can narrow it
         // down, so the step's broadest law is asked first.
         let comparison = Comparison::of(&history[history.len() - 1], trace).expect("it was judged");
-        let broadest = self.step.laws[1..].iter().rfind(|law| law.leniency.is_none());
+        let broadest =
+            self.step.under(Rules::V1).laws[1..].iter().rfind(|law| law.leniency.is_none());
         let found =
             self.candidates(broadest).owner(&comparison, |_, seen| !seen.is_lenient(), None);
         found.into_iter().for_each(|found| self.record(found, true));

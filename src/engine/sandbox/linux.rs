@@ -4,8 +4,9 @@
 
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::ptr;
 
@@ -23,6 +24,9 @@ const MOST_CPU_SECONDS: u64 = 1_800;
 /// The first version that can stop `truncate`, and the first that can stop signals.
 const LANDLOCK_TRUNCATE: i64 = 3;
 const LANDLOCK_SIGNALS: i64 = 6;
+const NEWEST_LANDLOCK: i64 = 6;
+/// The user and group `nobody`.
+const NOBODY: u32 = 65_534;
 
 pub fn enforces(guard: Guard) -> bool {
     match guard {
@@ -35,10 +39,12 @@ pub fn enforces(guard: Guard) -> bool {
 fn landlock_version() -> i64 {
     const ASK_VERSION: libc::c_uint = 1;
     // SAFETY: with this flag the kernel reads no memory.
-    unsafe {
+    let own = unsafe {
         libc::syscall(libc::SYS_landlock_create_ruleset, ptr::null::<u8>(), 0_usize, ASK_VERSION)
             as i64
-    }
+    };
+    let older = std::env::var("SAMEKEY_LANDLOCK_ABI").ok().and_then(|text| text.parse().ok());
+    own.min(older.unwrap_or(NEWEST_LANDLOCK)).min(NEWEST_LANDLOCK)
 }
 
 fn has_seccomp() -> bool {
@@ -54,8 +60,19 @@ fn has_seccomp() -> bool {
 }
 
 pub fn confine(command: &mut Command, policy: &Policy, scratch: &Path) -> io::Result<()> {
-    let ruleset = ruleset(policy, scratch).map_err(io::Error::other)?;
     let version = landlock_version();
+    let ruleset = ruleset(version, policy, scratch).map_err(io::Error::other)?;
+    // SAFETY: it takes no arguments and cannot fail.
+    let is_root = unsafe { libc::geteuid() } == 0;
+    // Without Landlock, only the files' own permissions can keep root's files from the answer.
+    let needed = policy.readable.iter().map(PathBuf::as_path).chain([scratch]);
+    if ruleset.is_none()
+        && is_root
+        && needed.into_iter().all(is_open_to_all)
+        && chown(scratch, Some(NOBODY), Some(NOBODY)).is_ok()
+    {
+        command.uid(NOBODY).gid(NOBODY);
+    }
     let needs = syscalls::Needs {
         may_spawn: policy.is_toolchain,
         stop_truncate: version < LANDLOCK_TRUNCATE,
@@ -105,12 +122,30 @@ pub fn confine(command: &mut Command, policy: &Policy, scratch: &Path) -> io::Re
     Ok(())
 }
 
+/// Whether any user could read it. One that does not exist is no obstacle.
+fn is_open_to_all(path: &Path) -> bool {
+    let allows = |path: &Path, bit| path.metadata().is_ok_and(|found| found.mode() & bit != 0);
+    let Ok(path) = path.canonicalize() else { return true };
+    allows(&path, libc::S_IROTH)
+        && path.ancestors().skip(1).all(|folder| allows(folder, libc::S_IXOTH))
+}
+
 /// `None` on a kernel without Landlock.
-fn ruleset(policy: &Policy, scratch: &Path) -> Result<Option<OwnedFd>, landlock::RulesetError> {
-    let (all, read) = (AccessFs::from_all(ABI::V6), AccessFs::from_read(ABI::V6));
-    let ruleset =
-        Ruleset::default().handle_access(all)?.scope(Scope::from_all(ABI::V6))?.create()?;
-    let ruleset = ruleset.add_rules(path_beneath_rules(policy.roots(), read))?;
+fn ruleset(
+    version: i64,
+    policy: &Policy,
+    scratch: &Path,
+) -> Result<Option<OwnedFd>, landlock::RulesetError> {
+    if version < 1 {
+        return Ok(None);
+    }
+    let abi = ABI::from(version as i32);
+    let (all, read) = (AccessFs::from_all(abi), AccessFs::from_read(abi));
+    let mut ruleset = Ruleset::default().handle_access(all)?;
+    if version >= LANDLOCK_SIGNALS {
+        ruleset = ruleset.scope(Scope::from_all(abi))?;
+    }
+    let ruleset = ruleset.create()?.add_rules(path_beneath_rules(policy.roots(), read))?;
     Ok(ruleset.add_rules(path_beneath_rules([scratch, Path::new("/dev/null")], all))?.into())
 }
 

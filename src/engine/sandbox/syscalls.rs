@@ -17,7 +17,8 @@ pub struct Needs {
 }
 
 const NETWORK: [c_long; 4] = [SYS_socket, SYS_connect, SYS_bind, SYS_io_uring_setup];
-/// The owner of a file needs no capability for these, and root owns a great deal.
+/// The owner of a file needs no capability for these, and root owns a great deal. They do nothing,
+/// and report success, since a plain copy of a file makes them.
 const METADATA: [c_long; 11] = [
     SYS_fchmod,
     SYS_fchmodat,
@@ -101,7 +102,7 @@ pub fn filter(needs: Needs) -> Result<BpfProgram, BackendError> {
             value,
         )?])
     };
-    let mut always = [&NETWORK[..], &METADATA, &OLD_METADATA, &PROCESSES, &LEFTOVERS].concat();
+    let mut always = [&NETWORK[..], &PROCESSES, &LEFTOVERS].concat();
     always.extend(needs.stop_truncate.then_some(SYS_truncate));
     always.extend(SIGNALS.into_iter().filter(|_| needs.stop_signals));
     always.extend(OLD_FORKS.into_iter().filter(|_| !needs.may_spawn));
@@ -118,7 +119,7 @@ pub fn filter(needs: Needs) -> Result<BpfProgram, BackendError> {
     }
     let refuse = SeccompAction::Errno(EPERM as u32);
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, refuse, ARCH.try_into()?)?;
-    Ok([hide_unknown(), filter.try_into()?].concat())
+    Ok([hide_unknown(), ignore_metadata(), filter.try_into()?].concat())
 }
 
 /// As the kernel reads it.
@@ -133,11 +134,25 @@ pub fn against_forks() -> Vec<u8> {
 /// Answers "no such call" for the newest calls, for the x32 numbering, and for `clone3`, whose flags
 /// a filter cannot read.
 fn hide_unknown() -> BpfProgram {
-    let step = |code: u32, k, jt, jf| seccompiler::sock_filter { code: code as u16, jt, jf, k };
     vec![
         step(BPF_LD | BPF_W | BPF_ABS, 0, 0, 0),
         step(BPF_JMP | BPF_JEQ | BPF_K, SYS_clone3 as u32, 1, 0),
         step(BPF_JMP | BPF_JGE | BPF_K, FIRST_UNKNOWN, 0, 1),
         step(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS as u32, 0, 0),
     ]
+}
+
+/// It follows `hide_unknown`, which has loaded the call's number.
+fn ignore_metadata() -> BpfProgram {
+    let ignore = |call: &c_long| {
+        [
+            step(BPF_JMP | BPF_JEQ | BPF_K, *call as u32, 0, 1),
+            step(BPF_RET | BPF_K, SECCOMP_RET_ERRNO, 0, 0),
+        ]
+    };
+    METADATA.iter().chain(&OLD_METADATA).flat_map(ignore).collect()
+}
+
+fn step(code: u32, k: u32, jt: u8, jf: u8) -> seccompiler::sock_filter {
+    seccompiler::sock_filter { code: code as u16, jt, jf, k }
 }

@@ -9,8 +9,31 @@ use super::Submission;
 use super::tree::{base_name, has_extension};
 use crate::engine::lab::AnyLab;
 use crate::engine::materials::Language;
+use crate::engine::rules::Rules;
 
 const MOST_ANSWERS: usize = 6;
+/// Words in a file's path that say it is not the work that the student means to hand in.
+const NOT_THE_ANSWER: [&str; 12] = [
+    "old",
+    "copy",
+    "backup",
+    "bak",
+    "draft",
+    "orig",
+    "original",
+    "reference",
+    "ref",
+    "starter",
+    "template",
+    "checkpoint",
+];
+
+pub struct Answers {
+    /// Each is graded, and the best counts. The likeliest comes first.
+    pub chosen: Vec<Answer>,
+    /// Other files that define the lab's functions.
+    pub passed_over: Vec<String>,
+}
 
 pub struct Answer {
     pub file: String,
@@ -28,8 +51,71 @@ impl Language {
 }
 
 impl Submission {
+    pub fn answers(
+        &self,
+        lab: &'static dyn AnyLab,
+        has_own_command: bool,
+        rules: Rules,
+    ) -> Answers {
+        let mut chosen = self.candidates(lab, has_own_command);
+        let mut passed_over: Vec<_> = chosen.iter().map(|answer| answer.file.clone()).collect();
+        if rules >= Rules::V2 {
+            self.narrow(&mut chosen, lab);
+        }
+        let mut contents = BTreeSet::new();
+        passed_over.retain(|file| {
+            chosen.iter().all(|answer| self.files[&answer.file] != self.files[file])
+        });
+        chosen.retain(|answer| contents.insert(&self.files[&answer.file]));
+        chosen.truncate(MOST_ANSWERS);
+        Answers { chosen, passed_over }
+    }
+
+    /// Applies each preference in turn, unless it would leave nothing.
+    fn narrow(&self, answers: &mut Vec<Answer>, lab: &'static dyn AnyLab) {
+        let (steps, lab) = (lab.steps().len(), lab.materials());
+        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+        let is_reference = |answer: &Answer| {
+            let mut references =
+                [lab.python_reference].into_iter().chain(lab.rust.map(|crates| crates.reference));
+            let own = squeezed(&self.code(&answer.file));
+            references.any(|reference| squeezed(reference) == own)
+        };
+        let is_unstarted = |answer: &Answer| {
+            let code = self.code(&answer.file);
+            let count = |words: [&str; 2]| {
+                words.iter().map(|word| code.matches(word).count()).sum::<usize>()
+            };
+            count(["raise NotImplementedError", "todo!()"]) >= steps
+                && count(["return ", "Ok("]) == 0
+        };
+        let is_usual = |answer: &Answer| {
+            let name = base_name(&answer.file).to_lowercase();
+            [lab.python_file(), "lib.rs".to_owned()].contains(&name)
+        };
+        let is_disowned = |answer: &Answer| {
+            let path = answer.file.to_lowercase();
+            path.split(|next: char| !next.is_alphabetic())
+                .any(|word| NOT_THE_ANSWER.contains(&word))
+        };
+        let depth = |answer: &Answer| answer.file.replace("src/", "").matches('/').count();
+
+        let is_given = |answer: &Answer| {
+            answer.file.to_lowercase().contains("reference") || is_reference(answer)
+        };
+        prefer(answers, |answer| is_usual(answer) || !is_given(answer));
+        prefer(answers, |answer| !is_unstarted(answer));
+        prefer(answers, |answer| !is_disowned(answer));
+        if answers.iter().any(is_usual) {
+            answers.retain(is_usual);
+            let shallowest = answers.iter().map(depth).min();
+            answers.retain(|answer| Some(depth(answer)) == shallowest);
+        }
+        prefer(answers, |answer| !is_reference(answer));
+    }
+
     /// The files that could be the answer, the likeliest first.
-    pub fn answers(&self, lab: &'static dyn AnyLab, has_own_command: bool) -> Vec<Answer> {
+    fn candidates(&self, lab: &'static dyn AnyLab, has_own_command: bool) -> Vec<Answer> {
         let (functions_wanted, materials) = (&lab.functions(), lab.materials());
         let language = |file: &str| match has_own_command {
             true => (!["md", "txt", "json", "html"].iter().any(|kind| has_extension(file, kind)))
@@ -82,12 +168,7 @@ impl Submission {
                 && (answer.language != Language::Rust || is_usual(answer) || !has_root)
                 && (!has_others || !is_test(answer) || functions.defined == functions_wanted.len())
         });
-        let mut contents = BTreeSet::new();
-        let distinct = found
-            .into_iter()
-            .map(|(_, answer)| answer)
-            .filter(|answer| contents.insert(&self.files[&answer.file]));
-        distinct.take(MOST_ANSWERS).collect()
+        found.into_iter().map(|(_, answer)| answer).collect()
     }
 
     pub fn why_no_answer(&self) -> String {
@@ -112,7 +193,7 @@ impl Submission {
             .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
         });
         let [assigned, declared, imported, word] = &*PATTERNS;
-        let text = self.text(file);
+        let text = self.code(file);
         let group = |found: regex_lite::Captures<'_>| found[1].to_owned();
         let defined: BTreeSet<String> = match language {
             Language::Other => {
@@ -141,6 +222,12 @@ impl Submission {
                 .filter(|name| is_defined(name) || imports.contains(name) || imports.contains("*"))
                 .count(),
         }
+    }
+}
+
+fn prefer(answers: &mut Vec<Answer>, is_better: impl Fn(&Answer) -> bool) {
+    if answers.iter().any(&is_better) {
+        answers.retain(is_better);
     }
 }
 

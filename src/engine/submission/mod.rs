@@ -1,6 +1,7 @@
 //! What one student handed in, however it was packed.
 
 mod answer;
+mod definitions;
 pub mod suite;
 pub mod tree;
 mod written;
@@ -16,19 +17,19 @@ use tempfile::TempDir;
 
 use super::materials::Language;
 pub use answer::Answer;
-use tree::{Entry, Tree, has_extension};
+use tree::{Entry, Tree, base_name, has_extension, is_archive};
 pub use written::WrittenAnswer;
 
 const LARGEST_MIB: u64 = 64;
 const MOST_FILES: usize = 2_000;
-const DEEPEST_ZIP: usize = 3;
+const DEEPEST_ARCHIVE: usize = 3;
 
 #[derive(Default)]
 pub struct Submission {
     pub files: BTreeMap<String, Vec<u8>>,
     /// Set if the user named one file, which is then the answer whatever it holds.
     pub named: Option<String>,
-    /// A zip inside it that could not be opened, which matters only if no answer lies elsewhere.
+    /// An archive inside it that could not be opened, which matters only if no answer lies elsewhere.
     pub damage: Option<String>,
     unpacked_bytes: u64,
     unpacked_files: usize,
@@ -38,12 +39,16 @@ pub struct Submission {
 pub struct Unpacked(TempDir);
 
 impl Submission {
-    /// A folder, a zip, or a file with the modules beside it that it imports.
+    pub fn of(files: BTreeMap<String, Vec<u8>>) -> Submission {
+        Submission { files, ..Submission::default() }
+    }
+
+    /// A folder, an archive, or a file with the modules beside it that it imports.
     pub fn open(path: &Path) -> Result<Submission> {
         let tree = Tree::open(path)?;
         let mut submission = Submission::read(&tree, &tree.entries)?;
         if let (true, [only]) =
-            (path.is_file() && !has_extension(&path.to_string_lossy(), "zip"), &tree.entries[..])
+            (path.is_file() && !is_archive(&path.to_string_lossy()), &tree.entries[..])
         {
             submission.named = Some(only.name.clone());
             submission.add_imports(path.parent().unwrap_or(path), &only.name)?;
@@ -58,7 +63,12 @@ impl Submission {
         Ok(submission)
     }
 
-    fn add(&mut self, tree: &Tree, entries: &[Entry], folder: &str, zips: usize) -> Result<()> {
+    fn add(&mut self, tree: &Tree, entries: &[Entry], folder: &str, archives: usize) -> Result<()> {
+        // A tar file beside source code holds data or a backup.
+        let is_source = |entry: &Entry| {
+            Language::of(&entry.name).is_some() && !base_name(&entry.name).contains("test")
+        };
+        let opens_tar = !entries.iter().any(is_source);
         for entry in entries.iter().filter(|entry| entry.is_file()) {
             let name = format!("{folder}{}", entry.name);
             let room = (LARGEST_MIB << 20) - self.unpacked_bytes;
@@ -74,11 +84,18 @@ impl Submission {
                 self.unpacked_files <= MOST_FILES,
                 "the submission has more than {MOST_FILES} files"
             );
-            if has_extension(&name, "zip") {
-                ensure!(zips < DEEPEST_ZIP, "{name} lies inside {DEEPEST_ZIP} other zips");
-                match Tree::of_zipped(bytes).with_context(|| format!("cannot read {name}")) {
-                    Ok(inner) => self.add(&inner, &inner.entries, &format!("{name}/"), zips + 1)?,
-                    Err(error) if error.is::<zip::result::ZipError>() => {
+            if has_extension(&name, "zip") || (opens_tar && is_archive(&name)) {
+                ensure!(
+                    archives < DEEPEST_ARCHIVE,
+                    "{name} lies inside {DEEPEST_ARCHIVE} other archives"
+                );
+                match Tree::of_packed(&name, bytes).with_context(|| format!("cannot read {name}")) {
+                    Ok(inner) => {
+                        self.add(&inner, &inner.entries, &format!("{name}/"), archives + 1)?
+                    }
+                    Err(error)
+                        if error.is::<zip::result::ZipError>() || !has_extension(&name, "zip") =>
+                    {
                         self.damage = Some(format!("{error:#}"))
                     }
                     Err(error) => return Err(error),

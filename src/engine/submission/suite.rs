@@ -4,7 +4,7 @@ use regex_lite::Regex;
 use syn::spanned::Spanned;
 
 use super::Submission;
-use super::tree::{base_name, has_extension};
+use super::tree::{base_name, has_extension, stem};
 use crate::engine::lab::AnyLab;
 
 /// However a test reaches the student's answer, it gets the variant.
@@ -52,10 +52,20 @@ impl Submission {
             .keys()
             .filter(|file| base_name(file) == "lib.rs")
             .min_by_key(|file| file.len());
+        // A file beside `lib.rs` is part of the crate only if some `mod` line brings it in.
+        let is_declared = |file: &str| {
+            let module = stem(base_name(file.trim_end_matches("/mod.rs")));
+            let declares = Regex::new(&format!(r"\bmod\s+{}\s*;", regex_lite::escape(module)));
+            let declares = declares.expect("a valid pattern");
+            self.files
+                .keys()
+                .any(|other| has_extension(other, "rs") && declares.is_match(&self.text(other)))
+        };
         let is_in_source = |file: &String| {
             root.is_some_and(|root| {
                 file.starts_with(&root[..root.len() - "lib.rs".len()])
                     && !file.starts_with("tests/")
+                    && (file == root || is_declared(file))
             })
         };
         let library = root.filter(|_| rust.iter().any(is_in_source)).cloned();
@@ -80,7 +90,7 @@ impl Submission {
         let files = self.files.iter().map(|(file, bytes)| {
             (file.clone(), replaced(file).map_or_else(|| bytes.clone(), String::into_bytes))
         });
-        Submission { files: files.collect(), ..Submission::default() }
+        Submission::of(files.collect())
     }
 }
 

@@ -1,11 +1,12 @@
-//! The files in a folder or a zip, listed at once and read only when asked for.
+//! The files in a folder or an archive. A folder's and a zip's are read only when asked for.
 
 use std::fs::File;
 use std::io::{BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
+use flate2::read::MultiGzDecoder;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
@@ -21,6 +22,10 @@ const CLUTTER: [&str; 9] = [
     "mutants.out.old",
     "Thumbs.db",
 ];
+
+const ARCHIVES: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
+/// A tar file has no index, so it is read whole, into memory.
+const LARGEST_TAR_MIB: u64 = 256;
 
 trait Source: Read + Seek + Send {}
 
@@ -44,6 +49,7 @@ enum Place {
     Nothing,
     Disk(PathBuf),
     Zip(usize),
+    Memory(Arc<[u8]>),
 }
 
 impl Entry {
@@ -57,13 +63,16 @@ impl Entry {
 }
 
 impl Tree {
-    /// A folder, a zip, or any other file alone.
+    /// A folder, an archive, or any other file alone.
     pub fn open(path: &Path) -> Result<Tree> {
         let open = || {
             if path.metadata()?.is_dir() {
                 Tree::of_folder(path)
-            } else if has_extension(&path.to_string_lossy(), "zip") {
-                Tree::of_zip(Box::new(BufReader::new(File::open(path)?)))
+            } else if is_archive(&path.to_string_lossy()) {
+                Tree::of_archive(
+                    &path.to_string_lossy(),
+                    Box::new(BufReader::new(File::open(path)?)),
+                )
             } else {
                 let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
                 Ok(Tree {
@@ -75,8 +84,49 @@ impl Tree {
         open().with_context(|| format!("cannot read {}", path.display()))
     }
 
-    pub fn of_zipped(bytes: Vec<u8>) -> Result<Tree> {
-        Tree::of_zip(Box::new(Cursor::new(bytes)))
+    pub fn of_packed(name: &str, bytes: Vec<u8>) -> Result<Tree> {
+        Tree::of_archive(name, Box::new(Cursor::new(bytes)))
+    }
+
+    fn of_archive(name: &str, mut source: Box<dyn Source>) -> Result<Tree> {
+        if has_extension(name, "zip") {
+            return Tree::of_zip(source);
+        }
+        // `tar cf x.tar.gz` compresses nothing, and a browser may have undone the compression.
+        let mut start = [0; 2];
+        source.read_exact(&mut start)?;
+        source.rewind()?;
+        match start {
+            [0x1f, 0x8b] => Tree::of_tar(MultiGzDecoder::new(source)),
+            _ => Tree::of_tar(source),
+        }
+    }
+
+    fn of_tar(source: impl Read) -> Result<Tree> {
+        let mut tar = tar::Archive::new(source.take(LARGEST_TAR_MIB << 20));
+        let mut read = || -> Result<Vec<Entry>> {
+            let mut entries = Vec::new();
+            for file in tar.entries()? {
+                let mut file = file?;
+                let kind = file.header().entry_type();
+                let name = inner_name(&String::from_utf8_lossy(&file.path_bytes()))?;
+                let Some(name) = name.filter(|_| !kind.is_pax_global_extensions()) else {
+                    continue;
+                };
+                let mut bytes = Vec::new();
+                let place = match kind.is_file() {
+                    true => file.read_to_end(&mut bytes).map(|_| Place::Memory(bytes.into()))?,
+                    false => Place::Nothing,
+                };
+                entries.push(Entry { name, place });
+            }
+            Ok(entries)
+        };
+        let entries = read();
+        ensure!(tar.into_inner().limit() > 0, "it unpacks to more than {LARGEST_TAR_MIB} MiB");
+        let mut entries = entries?;
+        entries.sort_by(|left, right| left.name.cmp(&right.name));
+        Ok(Tree { entries, zip: None })
     }
 
     fn of_folder(root: &Path) -> Result<Tree> {
@@ -114,20 +164,13 @@ impl Tree {
                 .map(String::from)
                 .or_else(|_| file.name().map(String::from))?
                 .replace('\\', "/");
-            let parts: Vec<_> = name.split('/').filter(|part| !["", "."].contains(part)).collect();
-            let escapes = name.starts_with('/')
-                || parts.contains(&"..")
-                || file.enclosed_name().is_none()
-                || name.get(1..2) == Some(":");
-            ensure!(!escapes, "{name:?} would be unpacked outside the zip's own folder");
+            ensure!(file.enclosed_name().is_some(), escapes(&name));
             let place = if name.ends_with('/') || file.is_symlink() {
                 Place::Nothing
             } else {
                 Place::Zip(index)
             };
-            if !parts.is_empty() && !parts.iter().any(|part| is_clutter(part)) {
-                entries.push(Entry { name: parts.join("/"), place });
-            }
+            entries.extend(inner_name(&name)?.map(|name| Entry { name, place }));
         }
         entries.sort_by(|left, right| left.name.cmp(&right.name));
         Ok(Tree { entries, zip: Some(Mutex::new(zip)) })
@@ -144,10 +187,33 @@ impl Tree {
                 .by_index(*index)?
                 .take(most)
                 .read_to_end(&mut bytes)?,
+            (Place::Memory(held), _) => (&held[..]).take(most).read_to_end(&mut bytes)?,
             _ => 0,
         };
         Ok(bytes)
     }
+}
+
+/// A name in an archive, tidied. `None` for clutter.
+fn inner_name(name: &str) -> Result<Option<String>> {
+    let parts: Vec<_> = name.split('/').filter(|part| !["", "."].contains(part)).collect();
+    let is_outside = name.starts_with('/') || parts.contains(&"..") || name.get(1..2) == Some(":");
+    ensure!(!is_outside && !name.contains(['\0', '\\']), escapes(name));
+    Ok((!parts.is_empty() && !parts.iter().any(|part| is_clutter(part))).then(|| parts.join("/")))
+}
+
+fn escapes(name: &str) -> String {
+    format!("{name:?} would be unpacked outside the archive's own folder")
+}
+
+pub fn is_archive(name: &str) -> bool {
+    ARCHIVES.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending))
+}
+
+/// Without its extension, or both of those in `.tar.gz`.
+pub fn stem(name: &str) -> &str {
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    if is_archive(name) && has_extension(stem, "tar") { self::stem(stem) } else { stem }
 }
 
 fn is_clutter(name: &str) -> bool {

@@ -1,13 +1,13 @@
 //! The answers to the lab's two written questions, which a person marks.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Submission;
 use super::tree::base_name;
 
 const MOST_CHARACTERS: usize = 20_000;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct WrittenAnswer {
     pub question: String,
     pub answer: String,

@@ -2,11 +2,15 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
 use super::pipes::Pipes;
+use crate::engine::deadline::Deadline;
+use crate::engine::failure::Death;
 use crate::engine::materials::Materials;
+use crate::engine::rules::Rules;
 use crate::engine::sandbox::{Confined, Policy};
 
 #[derive(Clone)]
@@ -19,6 +23,17 @@ pub struct Launch {
     /// Where it starts, if not in its scratch folder.
     pub folder: Option<PathBuf>,
     pub policy: Policy,
+    pub rules: Rules,
+    pub deadline: Deadline,
+    /// Statements that hung or crashed as the answer was loaded. Every later process leaves them out.
+    pub skipped: Arc<Mutex<Vec<Skipped>>>,
+}
+
+#[derive(Clone)]
+pub struct Skipped {
+    /// The file and line.
+    pub at: String,
+    pub death: Death,
 }
 
 impl Launch {
@@ -29,7 +44,13 @@ impl Launch {
         policy: Policy,
     ) -> Launch {
         let arguments = arguments.into_iter().map(Into::into).collect();
-        Launch { lab, program, arguments, environment: Vec::new(), folder: None, policy }
+        let (environment, folder, deadline, skipped) = Default::default();
+        let rules = Rules::V1;
+        Launch { lab, program, arguments, environment, folder, policy, rules, deadline, skipped }
+    }
+
+    pub fn skipped(&self) -> Vec<Skipped> {
+        self.skipped.lock().expect("nothing panics with the list").clone()
     }
 
     pub fn open(&self) -> Result<Pipes> {
@@ -37,8 +58,12 @@ impl Launch {
             let mut confined = Confined::new(&self.program)?;
             confined.command.args(&self.arguments).envs(self.environment.clone());
             confined.command.env("SAMEKEY_LAB", self.lab.name);
+            if self.rules >= Rules::V2 {
+                let places: Vec<_> = self.skipped().into_iter().map(|skipped| skipped.at).collect();
+                confined.command.env("SAMEKEY_SKIP", serde_json::to_string(&places)?);
+            }
             self.folder.iter().for_each(|folder| _ = confined.command.current_dir(folder));
-            Pipes::open(confined, &self.policy)
+            Pipes::open(confined, &self.policy, self.deadline)
         };
         open().with_context(|| format!("cannot start {}", self.program.display()))
     }

@@ -7,22 +7,20 @@ pub mod pipes;
 pub mod protocol;
 pub mod python;
 pub mod rust;
+mod start;
 pub mod suite;
 
-use std::fmt;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::anyhow;
-
 use super::case::{Case, Observation, Subject, Trace, death_in};
-use super::failure::{Death, Raised};
-use crate::value::data::Lack;
+use super::failure::Death;
+use super::rules::Rules;
 pub use launch::Launch;
 use pipes::Pipes;
-use protocol::{Hello, Load, Request, Unfit};
+use protocol::Request;
+pub use start::{Handshake, StartError};
+use start::{await_load, connect, connect_skipping};
 
-const LOAD_TIMEOUT: Duration = Duration::from_secs(10);
 /// On top of a case's own timeout.
 const EACH_CALL: Duration = Duration::from_millis(10);
 
@@ -49,27 +47,6 @@ pub trait Process<C: Case> {
     fn distrust_resets(&mut self);
 }
 
-#[derive(Debug)]
-pub enum StartError {
-    /// The answer raised an error as it was loaded.
-    Raised(Raised),
-    /// The answer hung or crashed as it was loaded.
-    Died(Death),
-    /// The worker's program, and what is wrong with its hello.
-    Unfit(PathBuf, Unfit),
-    /// Any other failure that is not the answer's.
-    Setup(anyhow::Error),
-}
-
-/// What a worker said of itself and of the answer.
-#[derive(Clone, Default)]
-pub struct Handshake {
-    pub lacks: Vec<Lack>,
-    pub missing: Vec<String>,
-    pub notes: Vec<String>,
-    pub can_reset: bool,
-}
-
 pub struct Worker<'a> {
     launch: &'a Launch,
     /// For one case, when the worker is used as a [`Subject`].
@@ -83,7 +60,7 @@ pub struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn start(launch: &'a Launch, timeout: Duration) -> Result<Worker<'a>, StartError> {
-        let (pipes, handshake) = connect(launch)?;
+        let (pipes, handshake) = connect_skipping(launch)?;
         Ok(Worker {
             launch,
             timeout,
@@ -98,7 +75,10 @@ impl<'a> Worker<'a> {
     /// the process dies.
     fn send(&mut self, requests: Vec<u8>) {
         self.has_run = true;
-        if self.pipes.is_none() && self.restart_error.is_none() {
+        if self.pipes.is_none()
+            && self.restart_error.is_none()
+            && !self.launch.deadline.has_passed()
+        {
             match connect(self.launch) {
                 Ok((pipes, _)) => self.pipes = Some(pipes),
                 Err(error) if error.is_the_answers_fault() => {}
@@ -110,11 +90,16 @@ impl<'a> Worker<'a> {
         }
     }
 
-    fn receive<C: Case>(&mut self, case: &C, timeout: Duration) -> Trace<C> {
-        let (timeout, wanted) = (timeout + EACH_CALL * case.cost() as u32, case.observations());
+    /// With `is_per_call`, each observation has the timeout to itself. A hang is then noticed as soon
+    /// in a long case as in a short one, and an answer that is only slow gets through.
+    fn receive<C: Case>(&mut self, case: &C, timeout: Duration, is_per_call: bool) -> Trace<C> {
+        let wanted = case.observations();
+        let calls = case.cost().saturating_sub(if is_per_call { wanted } else { 0 });
+        let timeout = timeout + EACH_CALL * calls as u32;
         let (started, mut trace) = (Instant::now(), Vec::new());
         while trace.len() < wanted {
-            let left = timeout.saturating_sub(started.elapsed());
+            let left =
+                if is_per_call { timeout } else { timeout.saturating_sub(started.elapsed()) };
             let line =
                 self.pipes.as_mut().map_or(Err(Death::ReloadFailed), |pipes| pipes.line(left));
             let death = match line.and_then(|line| protocol::parse::<Trace<C>>(&line)) {
@@ -136,7 +121,7 @@ impl<'a> Worker<'a> {
 impl<C: Case> Process<C> for Worker<'_> {
     fn run(&mut self, case: &C, timeout: Duration) -> Trace<C> {
         self.send(protocol::line(case, true));
-        self.receive(case, timeout)
+        self.receive(case, timeout, self.launch.rules >= Rules::V2)
     }
 
     fn run_batch(
@@ -148,7 +133,7 @@ impl<C: Case> Process<C> for Worker<'_> {
         self.send(requests.iter().map(|request| &request.line[..]).collect::<Vec<_>>().concat());
         let mut traces = Vec::new();
         for request in requests {
-            let trace = self.receive(&request.case, timeout);
+            let trace = self.receive(&request.case, timeout, false);
             let is_over = death_in(&trace).is_some() || Instant::now() > deadline;
             traces.push(trace);
             if is_over {
@@ -162,7 +147,7 @@ impl<C: Case> Process<C> for Worker<'_> {
     fn reset(&mut self) {
         let reset = |pipes: &mut Pipes| {
             pipes.send(protocol::RESET.to_vec());
-            matches!(message(pipes, LOAD_TIMEOUT), Ok(Load::Loaded { .. }))
+            await_load(pipes, &mut None).is_ok()
         };
         if std::mem::take(&mut self.has_run) {
             self.handshake.can_reset =
@@ -184,64 +169,5 @@ impl<C: Case> Subject<C> for Worker<'_> {
     fn observe(&mut self, case: &C) -> Trace<C> {
         Process::<C>::reset(self);
         self.run(case, self.timeout)
-    }
-}
-
-fn message<T: serde::de::DeserializeOwned>(
-    pipes: &mut Pipes,
-    timeout: Duration,
-) -> Result<T, Death> {
-    protocol::parse(&pipes.line(timeout)?)
-}
-
-fn connect(launch: &Launch) -> Result<(Pipes, Handshake), StartError> {
-    let mut pipes = launch.open().map_err(StartError::Setup)?;
-    // The hello comes before the answer is loaded, so its lack is the worker's own fault.
-    let hello: Hello = message(&mut pipes, 3 * LOAD_TIMEOUT).map_err(|death| {
-        StartError::Setup(anyhow!("the worker {} sent no hello: {death}", launch.program.display()))
-    })?;
-    hello.check(launch.lab).map_err(|unfit| StartError::Unfit(launch.program.clone(), unfit))?;
-    match message(&mut pipes, LOAD_TIMEOUT).map_err(StartError::Died)? {
-        Load::Loaded { missing, notes } => Ok((
-            pipes,
-            Handshake { lacks: hello.cannot_hold, missing, notes, can_reset: hello.can_reset },
-        )),
-        Load::LoadFailed(raised) => Err(StartError::Raised(raised)),
-    }
-}
-
-impl fmt::Display for StartError {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Raised { name, message, at, .. } = match self {
-            StartError::Raised(raised) => raised,
-            StartError::Died(death) => return write!(out, "while loading: {death}"),
-            StartError::Unfit(program, unfit) => {
-                return write!(out, "the worker {} {unfit}", program.display());
-            }
-            StartError::Setup(error) => return write!(out, "{error:#}"),
-        };
-        let place = at.as_ref().map_or_else(String::new, |at| format!("{at}: "));
-        write!(out, "{:.500}", format!("{place}{name}: {message}").trim_end_matches([':', ' ']))?;
-        if ["EOFError", "SystemExit"].contains(&name.as_str()) {
-            out.write_str(
-                "\nCode that asks for input or exits belongs under `if __name__ == \"__main__\":`.",
-            )?;
-        }
-        Ok(())
-    }
-}
-
-impl StartError {
-    pub fn is_the_answers_fault(&self) -> bool {
-        matches!(self, StartError::Raised(_) | StartError::Died(_))
-    }
-
-    /// For a job that cannot go on without the answer.
-    pub fn into_error(self) -> anyhow::Error {
-        match self {
-            StartError::Died(death) => anyhow!("the answer does not load: {death}"),
-            StartError::Raised(_) => anyhow!("the answer does not load: {self}"),
-            _ => anyhow!("{self}"),
-        }
     }
 }

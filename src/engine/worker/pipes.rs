@@ -1,11 +1,11 @@
 //! A confined process that is spoken to in lines, and never waited on past a deadline.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use crate::engine::deadline::Deadline;
 use crate::engine::failure::Death;
 use crate::engine::sandbox::{Confined, Policy, Running};
 
@@ -13,16 +13,19 @@ const LONGEST_LINE_MIB: u64 = 16;
 const KEPT_ERROR_BYTES: usize = 16 << 10;
 /// How long a process that has closed its output gets to finish writing its errors.
 const GRACE: Duration = Duration::from_secs(1);
+/// How soon a wait notices that the user has interrupted.
+const POLL: Duration = Duration::from_millis(100);
 
 pub struct Pipes {
     pub process: Running,
     input: Option<Sender<Vec<u8>>>,
     lines: Receiver<Vec<u8>>,
     errors: Receiver<String>,
+    deadline: Deadline,
 }
 
 impl Pipes {
-    pub fn open(command: Confined, policy: &Policy) -> io::Result<Pipes> {
+    pub fn open(command: Confined, policy: &Policy, deadline: Deadline) -> io::Result<Pipes> {
         let mut process = command.spawn(policy)?;
         let child = &mut process.child;
         let (Some(mut stdin), Some(stdout), Some(stderr)) =
@@ -46,7 +49,7 @@ impl Pipes {
         });
         let (drained, errors) = mpsc::channel();
         thread::spawn(move || drained.send(tail(stderr)));
-        Ok(Pipes { process, input: Some(input), lines, errors })
+        Ok(Pipes { process, input: Some(input), lines, errors, deadline })
     }
 
     /// Never blocks. A process that does not read shows it by not answering.
@@ -59,13 +62,21 @@ impl Pipes {
     }
 
     pub fn line(&mut self, timeout: Duration) -> Result<Vec<u8>, Death> {
-        let death = match self.lines.recv_timeout(timeout) {
-            Ok(line) if (line.len() as u64) < LONGEST_LINE_MIB << 20 => return Ok(line),
-            Ok(_) => Death::LineTooLong(LONGEST_LINE_MIB),
-            Err(RecvTimeoutError::Timeout) => Death::Timeout(timeout),
-            Err(RecvTimeoutError::Disconnected) => {
-                let errors = self.errors.recv_timeout(GRACE).unwrap_or_default();
-                Death::Exited(self.process.end(), errors.into())
+        let started = Instant::now();
+        let death = loop {
+            let left = timeout.saturating_sub(started.elapsed());
+            if self.deadline.has_passed() {
+                break Death::OutOfTime;
+            }
+            match self.lines.recv_timeout(left.min(POLL)) {
+                Ok(line) if (line.len() as u64) < LONGEST_LINE_MIB << 20 => return Ok(line),
+                Ok(_) => break Death::LineTooLong(LONGEST_LINE_MIB),
+                Err(RecvTimeoutError::Timeout) if left > POLL => {}
+                Err(RecvTimeoutError::Timeout) => break Death::Timeout(timeout),
+                Err(RecvTimeoutError::Disconnected) => {
+                    let errors = self.errors.recv_timeout(GRACE).unwrap_or_default();
+                    break Death::Exited(self.process.end(), errors.into());
+                }
             }
         };
         self.process.end();

@@ -26,8 +26,18 @@ pub struct Hello {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Load {
+pub enum LoadMessage {
+    /// The worker is about to run this statement, and can leave it out next time.
+    Loading {
+        at: String,
+        /// It binds a name, which the answer's functions may need.
+        #[serde(default)]
+        defines: bool,
+    },
     Loaded {
+        /// What this answer, as opposed to its language, cannot hold.
+        #[serde(default)]
+        cannot_hold: Vec<Lack>,
         #[serde(default)]
         missing: Vec<String>,
         #[serde(default)]

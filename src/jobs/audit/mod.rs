@@ -6,24 +6,24 @@ pub mod outcomes;
 mod reach;
 
 use std::collections::BTreeMap;
-use std::env::consts::EXE_SUFFIX;
-use std::fs;
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
 use crate::engine::budget::Budget;
 use crate::engine::case::{Case as _, Trace, death_in, is_barred, within};
+use crate::engine::deadline::Deadline;
 use crate::engine::evidence::Evidence;
 use crate::engine::grading::Settings;
 use crate::engine::lab::AnyLab;
 use crate::engine::law::{Law, laws_of};
+use crate::engine::rules::Rules;
+use crate::engine::rust_answer::{Program, RustAnswer};
 use crate::engine::search::{Verdict, search};
 use crate::engine::strategy::Sampling;
-use crate::engine::submission::{Submission, Unpacked};
+use crate::engine::submission::Submission;
 use crate::engine::worker::rust::{BuildFailure, RustBuilder};
-use crate::engine::worker::{Launch, Process, StartError, Worker};
+use crate::engine::worker::{Process, StartError, Worker};
 use crate::labs::requests::case::Case;
 use crate::labs::requests::divergence::{Divergence, first_difference};
 use crate::labs::requests::laws::STEPS;
@@ -57,7 +57,7 @@ pub enum Explanation {
 pub struct Auditor<'a> {
     builder: &'a RustBuilder,
     sources: &'a Submission,
-    original: Build,
+    original: Build<'a>,
     baselines: Vec<Baseline>,
 }
 
@@ -68,9 +68,9 @@ struct Baseline {
     trace: Trace<Case>,
 }
 
-struct Build {
-    unpacked: Unpacked,
-    launch: Launch,
+struct Build<'a> {
+    answer: RustAnswer<'a>,
+    worker: Program,
 }
 
 impl<'a> Auditor<'a> {
@@ -121,7 +121,7 @@ impl<'a> Auditor<'a> {
         let (divergences, differs) = self.divergences(&mutant)?;
         for divergence in divergences {
             let (evidence, test) = divergence.written(name);
-            if self.passes(&self.original, &test)? && !self.passes(&mutant, &test)? {
+            if self.original.passes(&test, name)? && !mutant.passes(&test, name)? {
                 return Ok(Explanation::Gap {
                     evidence: Box::new(evidence),
                     test,
@@ -189,45 +189,39 @@ impl<'a> Auditor<'a> {
         };
         Ok((found.into_values().map(shrunk).collect(), differs))
     }
-
-    fn passes(&self, build: &Build, test: &str) -> Result<bool> {
-        let out = build.unpacked.products();
-        let folder = tempfile::tempdir_in(&out)?;
-        fs::write(folder.path().join("gap.rs"), test)?;
-        let program = folder.path().join(format!("gap{EXE_SUFFIX}"));
-        let arguments =
-            self.builder.arguments(&["--test"], &["labkit"], &[("lab", &out.join("liblab.rlib"))]);
-        let built =
-            self.builder.compile(&out, &folder.path().join("gap.rs"), arguments, &program)?;
-        built.map_err(|BuildFailure(errors)| anyhow!("its test does not build: {errors}"))?;
-        let mut pipes = self.builder.launch(program).open()?;
-        loop {
-            match pipes.line(TEST_TIMEOUT) {
-                Ok(line) if line.starts_with(b"test result: ok. 1 passed") => return Ok(true),
-                Ok(_) => {}
-                Err(_) => return Ok(false),
-            }
-        }
-    }
 }
 
-fn build(
-    builder: &RustBuilder,
-    sources: &Submission,
+fn build<'a>(
+    builder: &'a RustBuilder,
+    sources: &'a Submission,
     change: Option<(&str, &str)>,
-) -> Result<Result<Build, BuildFailure>> {
-    let unpacked = sources.unpack()?;
-    change
+) -> Result<Result<Build<'a>, BuildFailure>> {
+    let unchanged = RustAnswer::new(builder, sources, ANSWER);
+    let answer = change
         .into_iter()
-        .try_for_each(|(file, source)| fs::write(unpacked.files().join(Path::new(file)), source))?;
-    Ok(builder
-        .worker(&unpacked.files(), ANSWER, &LAB.functions(), &unpacked.products())?
-        .map(|launch| Build { unpacked, launch }))
+        .fold(unchanged, |answer, (file, source)| answer.with_source(file, source));
+    let main = LAB.materials().rust.expect("the lab takes Rust answers").main;
+    let worker = answer.clone().worker(main, Rules::V1, Deadline::default())?;
+    Ok(worker.map(|worker| Build { answer, worker }))
 }
 
-impl Build {
+impl Build<'_> {
     fn start(&self) -> Result<Worker<'_>> {
-        Worker::start(&self.launch, Settings::default().timeout).map_err(StartError::into_error)
+        Worker::start(&self.worker.launch, Settings::default().timeout)
+            .map_err(StartError::into_error)
+    }
+
+    /// Runs the test as a program, which leaves the crate's own tests out of the build.
+    fn passes(&self, test: &str, name: &str) -> Result<bool> {
+        const PASSED: &str = "the test has passed";
+        let (test, name) = (test.replacen("#[test]\n", "", 1), name.replace('-', "_"));
+        let main = format!("{test}\npub fn main() {{ {name}(); println!(\"\\n{PASSED}\"); }}");
+        let program = self.answer.clone().program(&main)?;
+        let program =
+            program.map_err(|BuildFailure(errors)| anyhow!("its test does not build: {errors}"))?;
+        let mut pipes = program.launch.open()?;
+        let mut lines = std::iter::from_fn(|| pipes.line(TEST_TIMEOUT).ok());
+        Ok(lines.any(|line| line.starts_with(PASSED.as_bytes())))
     }
 }
 

@@ -6,13 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::mutants::SuiteMutant;
 use super::runs::{Run, SuiteRuns};
+use crate::engine::finding::Finding;
 use crate::engine::lab::AnyLab;
-use crate::engine::marks::Finding;
 use crate::engine::points::Points;
 use crate::engine::sandbox::Guard;
+use crate::engine::stored::{self, Name};
 use crate::engine::worker::suite::Outcome;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct TestsGrade {
     /// Why no test could be run.
     pub cause: Option<String>,
@@ -26,32 +27,45 @@ pub struct TestsGrade {
     pub mutants: Vec<MutantGrade>,
     pub predictions: Vec<Prediction>,
     pub guards_off: Vec<Guard>,
+    /// The time ran out, and only the kills seen by then count.
+    #[serde(default)]
+    pub out_of_time: bool,
     #[serde(skip)]
     pub hint: Hint,
-    #[serde(skip)]
+    /// Only the feedback needs it, and that is not written from a grade that was read back.
+    #[serde(skip, default = "any_lab")]
     pub lab: &'static dyn AnyLab,
 }
 
+fn any_lab() -> &'static dyn AnyLab {
+    crate::labs::LABS[0]
+}
+
 /// How much a student is told of a mutant that survived.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Hint {
+    #[default]
     Count,
     Step,
+    Name,
     Fragment,
     Test,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Remark {
     pub test: String,
     pub reason: String,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct MutantGrade {
     pub id: String,
-    pub set: &'static str,
+    #[serde(deserialize_with = "stored::name")]
+    pub set: Name,
     pub step: Option<u8>,
     pub status: MutantStatus,
     pub killed_by: Vec<String>,
@@ -67,7 +81,7 @@ pub struct MutantGrade {
     pub hint: Option<Finding>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum MutantStatus {
     Killed,
@@ -77,7 +91,7 @@ pub enum MutantStatus {
     Survived,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Prediction {
     pub mutant: String,
     pub test: String,
@@ -106,7 +120,7 @@ impl MutantGrade {
                     MutantStatus::Survived
                 }
                 Some(Outcome::Failed) => MutantStatus::Killed,
-                Some(Outcome::Passed | Outcome::Skipped | Outcome::NotRun) => {
+                Some(Outcome::Passed | Outcome::Skipped | Outcome::NotRun | Outcome::OutOfTime) => {
                     MutantStatus::Survived
                 }
                 Some(Outcome::Hung) => MutantStatus::Hung,

@@ -6,15 +6,16 @@ pub mod runs;
 
 use std::path::Path;
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use crate::engine::deadline::Deadline;
 use crate::engine::grading::{self, Checker};
 use crate::engine::materials::Language;
 use crate::engine::mutant::{Alternative, edited};
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
-use crate::engine::sandbox::Policy;
 use crate::engine::submission::Submission;
 use crate::engine::submission::suite::Suite;
 use crate::engine::worker::suite::python::{NeedsPytest, PythonRunner};
@@ -26,6 +27,8 @@ use runs::{Pool, SuiteRuns};
 
 /// A test may take as long as this many cases.
 const CASES_A_TEST: u32 = 5;
+/// But a test that hangs gets no more than this part of a submission's time.
+const TESTS_A_SUBMISSION: u32 = 9;
 const MOST_RUNNERS: usize = 4;
 
 pub struct SuiteSettings {
@@ -65,11 +68,41 @@ impl SuiteGrader {
         Ok((SuiteGrader { settings, mutants, checker }, warnings))
     }
 
+    /// Does the work that all Rust suites share, so that none is timed for it.
+    pub fn get_ready(&self, runtimes: &Runtimes, submission: &Submission) -> Result<()> {
+        match submission.suite(runtimes.lab.materials().module) {
+            Some(Suite::Rust { .. }) => runtimes.suite_builder().map(drop),
+            _ => Ok(()),
+        }
+    }
+
+    /// For tests that the grader could not run.
+    pub fn unmarked(&self, runtimes: &Runtimes, cause: String) -> TestsGrade {
+        let (score, tests, set_aside, notes, mutants, predictions, guards_off) = Default::default();
+        let (cause, max_score) = (Some(cause), self.settings.points.unwrap_or_default());
+        let (out_of_time, hint, lab) = (false, Hint::Count, runtimes.lab);
+        TestsGrade {
+            cause,
+            score,
+            max_score,
+            tests,
+            set_aside,
+            notes,
+            mutants,
+            predictions,
+            guards_off,
+            out_of_time,
+            hint,
+            lab,
+        }
+    }
+
     pub fn grade(
         &self,
         runtimes: &Runtimes,
         submission: &Submission,
         origin: &Path,
+        deadline: Deadline,
     ) -> Result<TestsGrade> {
         let lab = runtimes.lab;
         let tests = submission.suite(lab.materials().module);
@@ -90,7 +123,7 @@ impl SuiteGrader {
             .filter(|answer| language == Language::Python || answer.rust.is_some())
             .collect();
         let runs = tests
-            .map(|tests| self.run(runtimes, submission, &tests, &mutants, &others))
+            .map(|tests| self.run(runtimes, submission, &tests, &mutants, &others, deadline))
             .transpose()?;
 
         // A test that depends on wording or names would tell any private mutant from our reference.
@@ -107,7 +140,11 @@ impl SuiteGrader {
         let (hint, counted) =
             (self.settings.hint, Vec::from_iter(runs.iter().flat_map(SuiteRuns::counted).cloned()));
         for (grade, mutant) in grades.iter_mut().zip(&mutants) {
-            if hint == Hint::Test && grade.status != MutantStatus::Killed && !counted.is_empty() {
+            if hint == Hint::Test
+                && grade.status != MutantStatus::Killed
+                && !counted.is_empty()
+                && !deadline.has_passed()
+            {
                 grade.hint = mutant.hint(runtimes, &*self.checker, language);
             }
         }
@@ -131,6 +168,7 @@ impl SuiteGrader {
             mutants: grades,
             lab,
             guards_off: runtimes.policy.guards_off(origin),
+            out_of_time: runs.is_some_and(|runs| runs.is_cut_short),
             hint,
         })
     }
@@ -142,6 +180,7 @@ impl SuiteGrader {
         tests: &Suite,
         mutants: &[&SuiteMutant],
         others: &[Alternative<()>],
+        deadline: Deadline,
     ) -> Result<SuiteRuns> {
         let materials = runtimes.lab.materials();
         let reference =
@@ -154,7 +193,10 @@ impl SuiteGrader {
                 python: edited(materials.python_reference, answer.python),
             })
             .collect();
-        let timeout = CASES_A_TEST * self.settings.answers.timeout;
+        let grading::Settings { timeout, time_limit, .. } = self.settings.answers;
+        let longest =
+            time_limit.map_or(Duration::MAX, |limit| timeout.max(limit / TESTS_A_SUBMISSION));
+        let timeout = longest.min(CASES_A_TEST * timeout);
         let size = if self.settings.answers.is_parallel {
             thread::available_parallelism().map_or(1, usize::from).min(MOST_RUNNERS)
         } else {
@@ -170,7 +212,7 @@ impl SuiteGrader {
                         .collect();
                     let mut launch =
                         runtimes.python()?.launch("suite.py", &unpacked.files(), &words);
-                    launch.policy = Policy { is_toolchain: true, ..launch.policy };
+                    (launch.policy.is_toolchain, launch.deadline) = (true, deadline);
                     Pool::with(
                         size,
                         reference,
@@ -190,6 +232,7 @@ impl SuiteGrader {
                     library.as_deref(),
                     files,
                     &unpacked.products(),
+                    deadline,
                 )?;
                 Pool::with(
                     size,
@@ -204,7 +247,7 @@ impl SuiteGrader {
 
 fn why_none_counts(runs: Option<&SuiteRuns>) -> String {
     match runs.map(|runs| &runs.first) {
-        Some(run) if !run.tests.is_empty() => "no test passes on the reference".to_owned(),
+        Some(run) if !run.tests.is_empty() => "no test passes on a correct answer".to_owned(),
         Some(run) if !run.unloaded.is_empty() => "the tests do not load".to_owned(),
         Some(runs::Run { stop: Some((_, why)), .. }) => format!("the tests do not load: {why}"),
         _ => "there are no tests".to_owned(),
@@ -216,7 +259,7 @@ fn set_aside(runs: &SuiteRuns) -> impl Iterator<Item = Remark> {
         .first
         .unloaded
         .iter()
-        .map(|(file, why)| (file, format!("it does not load with the reference: {why}")));
+        .map(|(file, why)| (file, format!("it does not load with a correct answer: {why}")));
     let tests = runs.set_aside.iter().map(|(test, reason)| (test, reason.clone()));
     files.chain(tests).map(|(test, reason)| Remark { test: test.clone(), reason })
 }

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::engine::evidence::Evidence;
-use crate::engine::grading::Checker;
+use crate::engine::finding::Finding;
 use crate::engine::grading::results::StepResult;
+use crate::engine::grading::{Checker, Runnable};
 use crate::engine::lab::AnyLab;
-use crate::engine::marks::Finding;
 use crate::engine::materials::Language;
 use crate::engine::mutant::edited;
 use crate::engine::runtimes::Runtimes;
@@ -128,7 +128,7 @@ fn check(
     submission.files.insert(file.clone(), python.into());
     let unpacked = submission.unpack()?;
     let launch = runtimes.python()?.launch("worker.py", &unpacked.files(), &[&file]);
-    match checker.check(&launch, Language::Python) {
+    match checker.check(&Runnable::alone(&launch, Language::Python)) {
         Ok(results) => Ok(Ok(results.steps)),
         Err(error) if error.is_the_answers_fault() => Ok(Err(error.to_string())),
         Err(error) => Err(error.into_error()),

@@ -1,4 +1,4 @@
-//! Runs a suite on the reference and the mutants, often enough to tell a kill from chance.
+//! Runs a suite on a correct answer and the mutants, often enough to tell a kill from chance.
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -29,7 +29,7 @@ pub struct Run {
 }
 
 pub struct SuiteRuns {
-    /// The first run on the reference.
+    /// The first run on a correct answer.
     pub first: Run,
     /// The tests that cannot kill, and why.
     pub set_aside: BTreeMap<String, String>,
@@ -37,6 +37,8 @@ pub struct SuiteRuns {
     pub on_mutants: Vec<Vec<Run>>,
     /// For each of the other right answers.
     pub others: Vec<Run>,
+    /// The time ran out. Only the runs that had finished by then are here.
+    pub is_cut_short: bool,
 }
 
 impl Run {
@@ -52,6 +54,10 @@ impl Run {
             .or(self.stop.as_ref())
             .map(|(outcome, why)| (*outcome, why.as_str()));
         known.or(unloaded).unwrap_or((Outcome::Crashed, "it was not collected"))
+    }
+
+    fn is_cut_short(&self) -> bool {
+        matches!(self.stop, Some((Outcome::OutOfTime, _)))
     }
 
     /// A test that hangs or crashes costs only itself: the others are run in a new process.
@@ -77,7 +83,8 @@ impl Run {
                 pass.results.into_iter().map(|tested| (tested.test, (tested.outcome, tested.why))),
             );
             run.stop = pass.stop;
-            let Some((culprit, stop)) = culprit.zip(run.stop.clone()) else { break };
+            let stop = run.stop.clone().filter(|_| !run.is_cut_short());
+            let Some((culprit, stop)) = culprit.zip(stop) else { break };
             run.results.insert(culprit.clone(), stop);
             run.stop = Some((Outcome::NotRun, String::new()));
             if run.results.values().filter(|(outcome, _)| *outcome == Outcome::Hung).count()
@@ -119,16 +126,19 @@ impl SuiteRuns {
         others: &'a [Variant],
     ) -> Result<SuiteRuns> {
         let references = [pool.reference; REFERENCE_RUNS_A_ROUND];
-        let opening = pool.run_all(&references, &[])?;
+        let first = pool.run_all(&references[..1], &[])?.remove(0);
         let mut all = SuiteRuns {
-            first: opening[0].clone(),
+            is_cut_short: first.is_cut_short(),
+            first: first.clone(),
             set_aside: BTreeMap::new(),
             on_mutants: vec![Vec::new(); mutants.len()],
             others: Vec::new(),
         };
-        all.check_reference(&opening);
+        all.check_reference(&[first]);
+        all.check_reference(&pool.run_all(&references[1..], &all.hanging_or_crashing())?);
         let mut round = 0;
         while !all.counted().is_empty()
+            && !all.is_cut_short
             && round < REPEATS + if all.has_flaky_test() { FLAKY_ROUNDS } else { 0 }
         {
             let due: Vec<usize> = (0..mutants.len())
@@ -140,13 +150,14 @@ impl SuiteRuns {
             let mut runs = pool.run_all(&variants, &all.hanging_or_crashing())?;
             all.check_reference(&runs.split_off(runs.len() - references.len()));
             all.others.extend(runs.split_off(due.len()));
-            due.into_iter().zip(runs).for_each(|(index, run)| all.on_mutants[index].push(run));
+            let finished = due.into_iter().zip(runs).filter(|(_, run)| !run.is_cut_short());
+            finished.for_each(|(index, run)| all.on_mutants[index].push(run));
             round += 1;
         }
         Ok(all)
     }
 
-    /// The tests that passed on the reference every time.
+    /// The tests that passed on a correct answer every time.
     pub fn counted(&self) -> Vec<&String> {
         self.first.tests.iter().filter(|test| !self.set_aside.contains_key(*test)).collect()
     }
@@ -161,14 +172,14 @@ impl SuiteRuns {
     /// `None` if it was not the same each time.
     pub fn outcome(&self, mutant: usize, test: &str) -> Option<Outcome> {
         let mut outcomes = self.on_mutants[mutant].iter().map(|run| run.of(test).0);
-        outcomes.next().filter(|first| outcomes.all(|other| other == *first))
+        let first = outcomes.next().unwrap_or(Outcome::NotRun);
+        outcomes.all(|other| other == first).then_some(first)
     }
 
     fn has_flaky_test(&self) -> bool {
         let counted = self.counted();
-        let mut tried =
-            (0..self.on_mutants.len()).filter(|mutant| !self.on_mutants[*mutant].is_empty());
-        tried.any(|mutant| counted.iter().any(|test| self.outcome(mutant, test).is_none()))
+        (0..self.on_mutants.len())
+            .any(|mutant| counted.iter().any(|test| self.outcome(mutant, test).is_none()))
     }
 
     /// A test that only fails still runs, since a later one may rest on what it did.
@@ -183,28 +194,30 @@ impl SuiteRuns {
     }
 
     fn check_reference(&mut self, reference_runs: &[Run]) {
+        self.is_cut_short |= reference_runs.iter().any(Run::is_cut_short);
         let hanging_or_crashing = self.hanging_or_crashing();
         for test in self.first.tests.iter().filter(|test| !hanging_or_crashing.contains(test)) {
             for (outcome, why) in reference_runs.iter().map(|run| run.of(test)) {
                 let what = match outcome {
+                    Outcome::OutOfTime => continue,
                     _ if outcome != self.first.of(test).0 => {
                         self.set_aside.insert(
                             test.clone(),
                             format!(
-                                "it passes only sometimes on the reference: {:.300}",
+                                "it passes only sometimes on a correct answer: {:.300}",
                                 why.max(self.first.of(test).1)
                             ),
                         );
                         continue;
                     }
                     Outcome::Passed => continue,
-                    Outcome::Failed => "it fails on the reference",
+                    Outcome::Failed => "it fails on a correct answer",
                     Outcome::NotRun => {
                         "it was not run, since too many tests before it hang or crash"
                     }
                     Outcome::Skipped => "it is skipped, or expected to fail",
-                    Outcome::Hung => "it hangs on the reference",
-                    Outcome::Crashed => "it crashes the runner on the reference",
+                    Outcome::Hung => "it hangs on a correct answer",
+                    Outcome::Crashed => "it crashes the runner on a correct answer",
                 };
                 let why: String = why.chars().take(300).collect();
                 self.set_aside

@@ -3,11 +3,15 @@ use serde_json::{Value, json};
 use crate::course::rubric::Rubric;
 use crate::engine::evidence::Evidence;
 use crate::engine::failure::{Raised, RaisedKind};
+use crate::engine::finding::Finding;
 use crate::engine::grading::results::{Results, StepResult};
+use crate::engine::grading::second_look::merged;
 use crate::engine::hunt::breaks;
-use crate::engine::marks::{self, Finding, LawStatus, StepGrade};
+use crate::engine::law::Step;
+use crate::engine::marks::{self, LawStatus, StepGrade};
 use crate::engine::materials::Language;
 use crate::engine::points::Points;
+use crate::engine::rules::Rules;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::sandbox::Policy;
 use crate::engine::submission::Submission;
@@ -30,17 +34,18 @@ fn evidence() -> Evidence {
     Evidence::of(found.unwrap(), REQUESTS.write_test)
 }
 
-/// For each law: `+` held, `x` broken, a digit for the step that hid it, `-` untried. Steps that are
+/// For each law: `+` held, `x` broken, a digit for the step that hid it, `t` out of time, `-` untried. Steps that are
 /// not listed hold throughout.
-fn results(listed: &[(u8, &str)]) -> Vec<StepResult> {
-    let result = |step| {
-        let mut result = StepResult::new(step, false);
+fn results(listed: &[(u8, &str)], rules: Rules) -> Vec<StepResult> {
+    let result = |step: &Step<Case>| {
+        let mut result = StepResult::new(&step.under(rules), false);
         let signs = listed
             .iter()
             .find(|(number, _)| *number == result.number)
             .map_or("", |(_, signs)| signs);
         for (law, sign) in result.laws.iter_mut().zip(signs.chars().chain(std::iter::repeat('+'))) {
             law.is_checked = sign == '+';
+            law.is_out_of_time = sign == 't';
             law.evidence = (sign == 'x').then(evidence);
             law.hidden_by = sign.to_digit(10).map(|step| step as u8);
         }
@@ -50,7 +55,8 @@ fn results(listed: &[(u8, &str)]) -> Vec<StepResult> {
 }
 
 fn marked(listed: &[(u8, &str)], rubric: &str) -> Vec<StepGrade> {
-    Rubric::read(rubric, None).unwrap().scheme().mark(&results(listed), Language::Python)
+    let rubric = Rubric::read(rubric, None).unwrap();
+    rubric.scheme().mark(&results(listed, rubric.rules()), Language::Python)
 }
 
 /// Grades step 7.
@@ -72,7 +78,7 @@ fn a_blocked_step_names_the_step_to_mend() {
 
 #[test]
 fn notes_come_from_the_worker_within_limits_and_from_missing_or_slow_steps() {
-    let mut steps = results(&[]);
+    let mut steps = results(&[], Rules::V1);
     (steps[0].is_missing, steps[1].was_too_slow) = (true, true);
     let notes = marks::notes(&Results { steps, notes: vec!["é".repeat(300); 11] });
     assert_eq!(notes[..10], vec!["é".repeat(200); 10]);
@@ -161,4 +167,77 @@ fn a_fault_says_where_it_was_raised_and_has_a_test_in_the_student_s_language() {
         python.test.unwrap().contains("def test_plain") && rust.test.unwrap().contains("#[test]")
     );
     assert_eq!(other.test, None);
+}
+
+/// Step 7's laws are its simplest, a core one, two details, a leniency and another core one.
+#[test]
+fn a_core_law_halves_what_is_left_and_a_detail_takes_15_percent() {
+    let table = [
+        ("++++++", "", json!([10, [0, 0, 0, 0, 0]])),
+        ("++x+++", "", json!([8.5, [0, 0, 1.5, 0, 0]])),
+        ("++xx++", "", json!([7.22, [0, 0, 1.5, 1.28, 0]])),
+        ("+xx++x", "", json!([2.12, [0, 5, 0.38, 0, 2.5]])),
+        ("x+++++", "", json!([0, [10, 0, 0, 0, 0]])),
+        ("t+++++", "", json!([0, [10, 0, 0, 0, 0]])),
+        // Hidden by the step's own fault, by an earlier one, and by the clock.
+        ("+x+++7", "", json!([4.25, [0, 5, 0, 0, 0.75]])),
+        ("+++++6", "", json!([10, [0, 0, 0, 0, 0]])),
+        ("+++++t", "", json!([5, [0, 0, 0, 0, 5]])),
+        ("+x++++", "laws.replay-copies.weight = 0", json!([10, [0, 0, 0, 0, 0]])),
+        (
+            "++x+++",
+            "laws.replay-results-apart = { kind = 'core', weight = 3 }",
+            json!([1.25, [0, 0, 8.75, 0, 0]]),
+        ),
+    ];
+    for (signs, rubric, expected) in table {
+        let grade = graded(signs, &format!("version = 2\n{rubric}"));
+        assert_eq!(
+            json!([grade.score, Vec::from_iter(grade.laws.iter().map(|law| law.cost))]),
+            expected,
+            "{signs}"
+        );
+    }
+}
+
+#[test]
+fn a_counterexample_that_breaks_two_laws_is_charged_once() {
+    let mut steps = results(&[(7, "+x+x")], Rules::V2);
+    steps[6].laws[3].also_breaks = vec!["replay-copies"];
+    let grade = Rubric::usual(None).scheme().mark(&steps, Language::Python).swap_remove(6);
+    let findings = grade.findings.iter().map(|finding| json!([finding.cost, finding.charged_to]));
+    assert_eq!(
+        json!([grade.score, Vec::from_iter(findings)]),
+        json!([5, [[5, null], [0, "replay-copies"]]])
+    );
+}
+
+#[test]
+fn the_second_look_takes_away_only_what_the_first_could_not_see() {
+    let table = [
+        // The first look, the second, and the result.
+        ("6-----", "++++++", "++++++"),
+        ("6-----", "+x++++", "+x++++"),
+        ("x-----", "+x++++", "+x++++"),
+        ("+x++++", "++++++", "++++++"),
+        ("++6+++", "+xx+++", "++x+++"),
+        ("++6+++", "x-----", "++6+++"),
+        ("+x6+++", "+77x++", "+x7+++"),
+        ("++6+++", "++t+tt", "++t+++"),
+    ];
+    let step = |signs| results(&[(7, signs)], Rules::V2).swap_remove(6);
+    let told = |step: StepResult| {
+        Vec::from_iter(
+            step.laws
+                .iter()
+                .map(|law| (law.is_broken(), law.is_checked, law.hidden_by, law.is_out_of_time)),
+        )
+    };
+    for (first, second, expected) in table {
+        assert_eq!(
+            told(merged(&step(first), step(second))),
+            told(step(expected)),
+            "{first} {second}"
+        );
+    }
 }

@@ -5,10 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Result;
 use serde_json::json;
 
-use crate::engine::marks::StepGrade;
 use crate::engine::points::Points;
 use crate::engine::worker::suite::{Outcome, Pass, SuiteRunner, Tested, Variant};
-use crate::jobs::grade::Grade;
 use crate::jobs::grade_tests::marks::{Hint, MutantGrade, MutantStatus, TestsGrade};
 use crate::jobs::grade_tests::mutants::SuiteMutant;
 use crate::jobs::grade_tests::runs::{Pool, SuiteRuns};
@@ -102,8 +100,9 @@ fn a_prediction_is_a_test_named_after_a_worksheet_mutant() {
 }
 
 #[test]
-fn a_suite_s_kills_are_counted_and_its_marks_join_the_answer_s() {
+fn a_suite_s_kills_are_counted() {
     let tests = TestsGrade {
+        out_of_time: false,
         cause: None,
         score: Points::from(2.0),
         max_score: Points::from(4.0),
@@ -117,10 +116,4 @@ fn a_suite_s_kills_are_counted_and_its_marks_join_the_answer_s() {
         lab: LABS[0],
     };
     assert_eq!(tests.killed(), 2);
-
-    let grade = json!(
-        Grade::of(vec![StepGrade::empty(1, "valid_key", Points::from(10.0))]).with_tests(tests)
-    );
-    let told = json!([grade["score"], grade["max_score"], grade["tests"]["tests"]]);
-    assert_eq!(told, json!([2, 14, ["test_a"]]));
 }

@@ -12,14 +12,15 @@ use proptest::prelude::*;
 
 use crate::engine::case;
 use crate::engine::failure::Death;
+use crate::engine::strategy::Cases;
 use calls::{Observation, Outcome, Script};
 
 /// Cases of one op.
 pub fn single<T: std::fmt::Debug, O: std::fmt::Debug>(
     inputs: impl Strategy<Value = T> + 'static,
     op: impl Fn(T) -> O + 'static,
-) -> BoxedStrategy<Script<O>> {
-    inputs.prop_map(move |input| Script::from([op(input)])).boxed()
+) -> Cases<Script<O>> {
+    inputs.prop_map(move |input| Script::from([op(input)])).into()
 }
 
 impl case::Observation for Observation {

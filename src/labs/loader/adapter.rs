@@ -1,11 +1,11 @@
 //! Joins this lab's cases, model and wording to the engine.
 
-use super::case::Case;
+use super::case::{Case, Op};
 use super::{compare, model, wording};
 use crate::engine::case::{self, Deviations, Focus};
 use crate::labs::common::calls::Observation;
 use crate::labs::common::wording::{one_line, outcome, show};
-use crate::value::data::Data;
+use crate::value::data::{Data, Lack};
 
 impl case::Case for Case {
     type Observation = Observation;
@@ -44,5 +44,19 @@ impl case::Case for Case {
 
     fn joined(cases: Vec<Case>) -> Option<Case> {
         Some(Case::concat(cases))
+    }
+
+    fn adapted(self, lacks: &[Lack]) -> Case {
+        let without_table = |op| match op {
+            Op::Kept { .. } => None,
+            Op::Load { store, rows, .. } => {
+                Some(Op::Load { store, rows, keep: model::KEEPS[0].to_owned(), rows_only: true })
+            }
+            other => Some(other),
+        };
+        match lacks.contains(&Lack::Tables) {
+            true => self.ops.into_iter().filter_map(without_table).collect(),
+            false => self,
+        }
     }
 }

@@ -21,6 +21,9 @@ pub enum Op {
         store: usize,
         rows: Data,
         keep: String,
+        /// The call is `load(rows)`, and the store is a freshly loaded answer.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        rows_only: bool,
     },
     /// Observes the `event_id` of each row in a table, sorted.
     Kept {

@@ -3,22 +3,25 @@
 use super::case::Case;
 use super::reference::{Reference, Replacement};
 use super::subject::InProcess;
-use super::{blame, laws, mutants, wording};
+use super::{advice, blame, laws, mutants, wording};
 use crate::engine::embedded::{self, Files};
 use crate::engine::evidence::TestStyle;
 use crate::engine::lab::Lab;
 use crate::engine::law::promises;
 use crate::engine::materials::{Language, Materials};
+use crate::value::data::Lack;
 
 pub static LAB: Lab<Case, Replacement> = Lab {
     materials: Materials {
         name: "loader",
         summary: "`key` and `load`, which load each fact once",
         leniencies: &[],
+        advice: advice::ADVICE,
         is_served_by_default: true,
         module: "load_events",
         python_reference: include_str!("python/load_events.py"),
         python_worker: include_str!("python/worker.py"),
+        python_lacks: &[Lack::Tables],
         rust: None,
         starter: |language| (language == Language::Python).then(starter),
         grades_suites: false,
@@ -30,8 +33,10 @@ pub static LAB: Lab<Case, Replacement> = Lab {
     mutants: &[mutants::SET],
     alternatives: &[],
     blame: &blame::RULES,
-    write_test: |found, style, name| {
-        (style == TestStyle::Python).then(|| wording::python_test(found, name))
+    write_test: |found, style, name| match style {
+        TestStyle::Python => Some(wording::python_test(found, name)),
+        TestStyle::PythonSnippet => Some(wording::python_snippet(found)),
+        _ => None,
     },
 };
 

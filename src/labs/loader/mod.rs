@@ -2,6 +2,8 @@
 
 mod adapter;
 #[cfg(feature = "cli")]
+mod advice;
+#[cfg(feature = "cli")]
 mod blame;
 pub mod case;
 mod compare;

@@ -30,7 +30,7 @@ pub fn expect(case: &Case) -> Option<Vec<(u8, Data)>> {
             Some(Data::Bool(key(&rows[0])? == key(&rows[1])?))
         }
         Op::SameFact { .. } => None,
-        Op::Load { store, rows, keep } => {
+        Op::Load { store, rows, keep, .. } => {
             load(tables.entry(*store).or_default(), rows, keep).map(Data::int)
         }
         Op::Kept { store } => Some(kept_ids(tables.entry(*store).or_default())),

@@ -45,7 +45,7 @@ fn perform(loader: &mut impl Loader, op: &Op) -> Result<Data, String> {
                 built(rows).iter().map(|row| loader.key(row)).collect::<Result<Vec<_>, _>>()?;
             Data::Bool(keys[0] == keys[1])
         }
-        Op::Load { store, rows, keep } => Data::int(loader.load(*store, &built(rows), keep)?),
+        Op::Load { store, rows, keep, .. } => Data::int(loader.load(*store, &built(rows), keep)?),
         Op::Kept { store } => {
             let mut ids = loader.kept(*store)?;
             ids.sort();

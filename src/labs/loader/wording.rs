@@ -1,4 +1,4 @@
-//! A case in words, and as a Python test.
+//! A case in words, as a few lines of Python, and as a Python test.
 
 use super::case::{Case, Op};
 use crate::engine::counterexample::Counterexample;
@@ -9,20 +9,35 @@ use crate::value::data::Data;
 pub fn describe(op: &Op) -> String {
     match op {
         Op::FactKey { row } => format!("key({})", show(row)),
-        Op::SameFact { rows } => equal_keys("key", rows),
+        Op::SameFact { rows } => equal_keys("", rows),
+        Op::Load { rows, rows_only: true, .. } => format!("load({})", show(rows)),
         Op::Load { rows, keep, .. } => format!("load(T, {}, {})", show(rows), string(keep)),
         Op::Kept { .. } => "read the event_ids in T".to_owned(),
     }
 }
 
-fn equal_keys(function: &str, rows: &Data) -> String {
-    let keys = rows.children().into_iter().map(|row| format!("{function}({})", show(row)));
+fn equal_keys(module: &str, rows: &Data) -> String {
+    let keys = rows.children().into_iter().map(|row| format!("{module}key({})", show(row)));
     keys.collect::<Vec<_>>().join(" == ")
 }
 
 pub fn python_test(found: &Counterexample<Case>, name: &str) -> String {
+    let (mut lines, last) = statements(&found.case, "lab.");
+    let (_, expected) = &found.expected()[found.deviation.index];
+    let by_type = differs_by_type(expected, found.trace[found.deviation.index].returned());
+    lines.push(assert_equal(&last, expected, by_type));
+    test_file("load_events as lab", name, found.law.sentence, &lines)
+}
+
+pub fn python_snippet(found: &Counterexample<Case>) -> String {
+    let (lines, last) = statements(&found.case, "");
+    [lines, vec![format!("print({last})")]].concat().join("\n")
+}
+
+/// The lines that lead up to the last op, and the last op as an expression.
+fn statements(case: &Case, module: &str) -> (Vec<String>, String) {
     let (mut lines, mut stores) = (Vec::new(), Vec::new());
-    for (index, op) in found.case.ops.iter().enumerate() {
+    for op in &case.ops {
         let mut table = |store: &usize| {
             let known = stores.iter().position(|known| known == store);
             let name = match known.unwrap_or(stores.len()) {
@@ -36,22 +51,19 @@ pub fn python_test(found: &Counterexample<Case>, name: &str) -> String {
             name
         };
         let call = match op {
-            Op::FactKey { row } => format!("lab.key({})", show(row)),
-            Op::SameFact { rows } => equal_keys("lab.key", rows),
-            Op::Load { store, rows, keep } if keep == "first" => {
-                format!("lab.load({}, {})", table(store), show(rows))
+            Op::FactKey { row } => format!("{module}key({})", show(row)),
+            Op::SameFact { rows } => equal_keys(module, rows),
+            Op::Load { rows, rows_only: true, .. } => format!("{module}load({})", show(rows)),
+            Op::Load { store, rows, keep, .. } if keep == "first" => {
+                format!("{module}load({}, {})", table(store), show(rows))
             }
-            Op::Load { store, rows, keep } => {
-                format!("lab.load({}, {}, {})", table(store), show(rows), string(keep))
+            Op::Load { store, rows, keep, .. } => {
+                format!("{module}load({}, {}, {})", table(store), show(rows), string(keep))
             }
             Op::Kept { store } => format!("sorted(row[\"event_id\"] for row in {})", table(store)),
         };
-        lines.push(if index == found.deviation.index {
-            let (_, expected) = &found.expected()[index];
-            assert_equal(&call, expected, differs_by_type(expected, found.trace[index].returned()))
-        } else {
-            call
-        });
+        lines.push(call);
     }
-    test_file("load_events as lab", name, found.law.sentence, &lines)
+    let last = lines.pop().expect("a counterexample has an op");
+    (lines, last)
 }

@@ -7,7 +7,7 @@ use super::mutants::{self, python_only};
 use super::reference::Reference;
 use super::variant::{Replacement, Variant};
 use super::wording::{self, Python, Rust};
-use super::{blame, laws, leniency, rust, starter};
+use super::{advice, blame, laws, leniency, rust, starter};
 use crate::engine::counterexample::Counterexample;
 use crate::engine::evidence::TestStyle;
 use crate::engine::lab::Lab;
@@ -18,11 +18,18 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         name: "requests",
         summary: "The eight functions that tell a resend from another request",
         leniencies: &leniency::ALL,
+        advice: advice::ADVICE,
         is_served_by_default: true,
         module: "lab",
         python_reference: starter::PYTHON_REFERENCE,
         python_worker: include_str!("python/worker.py"),
-        rust: Some(RustCrates { worker: rust::worker, variants: rust::variants }),
+        python_lacks: &[],
+        rust: Some(RustCrates {
+            reference: include_str!("../../../examples/audit/answer.rs"),
+            worker: rust::worker,
+            main: include_str!("rust/main.rs.in"),
+            variants: rust::variants,
+        }),
         starter: starter::files,
         grades_suites: true,
         python_mutants: &python_only::MUTANTS,
@@ -41,7 +48,9 @@ pub static LAB: Lab<Case, Replacement> = Lab {
 
 fn write_test(found: &Counterexample<Case>, style: TestStyle, name: &str) -> Option<String> {
     Some(match style {
-        TestStyle::Python => wording::test(&Python, name, found),
+        TestStyle::Python => wording::test(&Python::Test, name, found),
+        TestStyle::PythonSnippet => wording::test(&Python::Snippet, name, found),
+        TestStyle::RustSnippet => wording::test(&Rust::snippet(), name, found),
         TestStyle::RustStarter => wording::test(&Rust::of_starter(), name, found),
         TestStyle::RustMutant => {
             let mutant = format!("samekey::harness::mutant({name:?}).unwrap()");

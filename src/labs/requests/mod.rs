@@ -34,6 +34,8 @@ pub mod variant;
 pub mod wording;
 
 #[cfg(feature = "cli")]
+pub mod advice;
+#[cfg(feature = "cli")]
 pub mod blame;
 #[cfg(feature = "cli")]
 pub mod divergence;

@@ -71,3 +71,14 @@ fn a_seed_draws_the_recorded_cases() {
     }
     snapshot!("law-cases", lines(REQUESTS.steps) + &lines(LOADER.steps));
 }
+
+#[test]
+fn every_law_has_advice_and_later_laws_come_last_in_their_step() {
+    for lab in LABS {
+        assert_eq!(
+            Vec::from_iter(lab.materials().advice.iter().map(|advice| advice.law)),
+            lab.laws()
+        );
+    }
+    assert!(REQUESTS.steps.iter().all(|step| step.laws.is_sorted_by_key(|law| law.since)));
+}

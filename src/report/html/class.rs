@@ -57,7 +57,7 @@ fn student(row: &Row) -> Markup {
             summary {
                 span.name { (plain(&row.name)) " " small { (plain(&row.platform_id)) } }
                 @if grade.status != Status::Graded { span.note { (grade.status.name()) } }
-                @else if !grade.notes.is_empty() { span.note { "see note" } }
+                @else if !row.notes().is_empty() { span.note { "see note" } }
                 span.cells {
                     @for step in &grade.steps {
                         span.good[has_passed(step)].bad[!has_passed(step)] title=(format!("{}: {} / {}", step.function, step.score, step.max_score)) { (row.mark(step.score)) }
@@ -70,7 +70,7 @@ fn student(row: &Row) -> Markup {
             }
             @if let Some(file) = &grade.file { p { code { (plain(file)) } } }
             @if let Some(cause) = &grade.cause { pre.bad { (plain(cause)) } }
-            @for note in &grade.notes { p.note { (plain(note)) } }
+            @for note in row.notes() { p.note { (plain(&note)) } }
             @for step in &grade.steps { (findings(grade, step)) }
             @if let Some(tests) = &grade.tests {
                 h3 { "Their tests: " (tests.score) " / " (tests.max_score) }

@@ -12,9 +12,10 @@ use crate::engine::comparison::Comparison;
 use crate::engine::failure::Death;
 use crate::engine::lab::Lab;
 use crate::engine::law::{Step, law};
-use crate::engine::materials::Materials;
+use crate::engine::materials::{Materials, advice};
 use crate::engine::mutant::{Fragment, Mutant, MutantSet};
 use crate::engine::shrink::{Shrink, Shrinker, Size};
+use crate::engine::strategy::Cases;
 
 #[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Toy {
@@ -132,14 +133,14 @@ impl Shrink for Toy {
     }
 }
 
-fn deposits(workers: std::ops::RangeInclusive<usize>) -> BoxedStrategy<Toy> {
+fn deposits(workers: std::ops::RangeInclusive<usize>) -> Cases<Toy> {
     (vec(1..20_u32, workers), vec(0..3_usize, 0..6))
         .prop_map(|(amounts, turns)| Toy::Deposits { amounts, turns })
-        .boxed()
+        .into()
 }
 
-fn sums(right: std::ops::Range<u32>) -> BoxedStrategy<Toy> {
-    (0..5_u32, right).prop_map(|(left, right)| Toy::Add(left, right)).boxed()
+fn sums(right: std::ops::Range<u32>) -> Cases<Toy> {
+    (0..5_u32, right).prop_map(|(left, right)| Toy::Add(left, right)).into()
 }
 
 static STEPS: [Step<Toy>; 2] = [
@@ -160,7 +161,7 @@ static STEPS: [Step<Toy>; 2] = [
         why: "To read and then to write is two moments.",
         laws: &[
             law(2, "deposit-alone", "A lone deposit is the balance.", || deposits(1..=1)),
-            law(2, "deposit-together", "No deposit is lost.", || deposits(2..=3)),
+            law(2, "deposit-together", "No deposit is lost.", || deposits(2..=3)).core(),
         ],
     },
 ];
@@ -238,10 +239,12 @@ pub static LAB: Lab<Toy, Replacement> = Lab {
         name: "toy",
         summary: "Deposits into one account",
         leniencies: &[],
+        advice: &[advice("deposit-together", "Money would vanish.", "Look before you write.")],
         is_served_by_default: false,
         module: "bank",
         python_reference: include_str!("bank.py"),
         python_worker: include_str!("worker.py"),
+        python_lacks: &[],
         rust: None,
         starter: |_| None,
         grades_suites: true,

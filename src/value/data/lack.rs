@@ -14,6 +14,8 @@ pub enum Lack {
     OtherTypes,
     Cycles,
     NonTextArguments,
+    /// The answer keeps its rows to itself, and takes no table.
+    Tables,
 }
 
 impl Lack {

@@ -20,10 +20,11 @@ const PLACEHOLDER: &str = "# The answer under test is not on disk.\n";
 /// The same on every machine, and not UTC, which would hide code that takes the one for the other.
 const LOCAL_TIME: &str = "LAB-3:30";
 
-/// Written so that any Python can run it, and say that it is too old.
+/// Written so that any Python can run it, and say that it is too old. The import leaves the
+/// scripts compiled, which spares each worker that work.
 const DESCRIBE_SELF: &str = "import json, sys; print(json.dumps({'version': sys.version_info[:2], \
     'executable': sys.executable, 'path': [path for path in sys.path if path], \
-    'prefixes': [sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]}))";
+    'prefixes': [sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]})); import samekey_worker";
 
 #[derive(Deserialize)]
 struct Installation {
@@ -52,6 +53,13 @@ impl Python {
             )
         };
         let scripts = tempfile::tempdir()?;
+        let own = [("worker.py".to_owned(), lab.python_worker), (lab.python_file(), PLACEHOLDER)];
+        let shared = embedded::folder("src/engine/worker/python/scripts", "");
+        for (name, text) in
+            shared.into_iter().chain(own.map(|(name, text)| (name, text.to_owned())))
+        {
+            fs::write(scripts.path().join(name), text)?;
+        }
         let mut python = Command::new(which::which(program).with_context(advice)?);
         let output = python
             .args(["-E", "-c", DESCRIBE_SELF])
@@ -69,13 +77,6 @@ impl Python {
             version.0,
             version.1
         );
-        let own = [("worker.py".to_owned(), lab.python_worker), (lab.python_file(), PLACEHOLDER)];
-        let shared = embedded::folder("src/engine/worker/python/scripts", "");
-        for (name, text) in
-            shared.into_iter().chain(own.map(|(name, text)| (name, text.to_owned())))
-        {
-            fs::write(scripts.path().join(name), text)?;
-        }
         let libraries = prefixes
             .iter()
             .flat_map(|prefix| ["lib", "lib64", "pyvenv.cfg"].map(|name| prefix.join(name)));

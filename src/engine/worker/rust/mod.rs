@@ -16,6 +16,7 @@ use sha2::{Digest, Sha256};
 
 use super::launch::Launch;
 use super::pipes::Pipes;
+use crate::engine::deadline::Deadline;
 use crate::engine::embedded::Files;
 use crate::engine::failure::Death;
 use crate::engine::materials::Materials;
@@ -23,11 +24,9 @@ use crate::engine::sandbox::{Confined, Policy};
 
 const BUILD_TIMEOUT: Duration = Duration::from_secs(60);
 const BUILD_MEMORY_MIB: u64 = 2_048;
-/// What a student's code may use.
-const OFFERED: [&str; 3] = ["labkit", "sha2", "hex"];
 
 pub struct RustBuilder {
-    lab: &'static Materials,
+    pub lab: &'static Materials,
     rustc: PathBuf,
     folder: PathBuf,
     /// Each built library, by its crate's name.
@@ -96,61 +95,15 @@ impl RustBuilder {
         Ok(RustBuilder { lab, rustc, folder, libraries, building, policy: policy.clone() })
     }
 
-    /// Builds `file`, which lies in `folder`, into a worker that is left in `out`.
-    pub fn worker(
-        &self,
-        folder: &Path,
-        file: &str,
-        functions: &[&str],
-        out: &Path,
-    ) -> Result<Result<Launch, BuildFailure>> {
-        let (library, program) = (out.join("liblab.rlib"), out.join(format!("worker{EXE_SUFFIX}")));
-        let student = self.arguments(&["--crate-type=rlib", "--crate-name=lab"], &OFFERED, &[]);
-        if let Err(failure) =
-            self.compile(folder, Path::new(&format!("./{file}")), student, &library)?
-        {
-            return Ok(Err(failure));
-        }
-        let join = |functions: &[&str], flag: &str| {
-            let switches = functions.iter().map(|function| format!("--cfg=has=\"{function}\""));
-            let mut arguments = self.arguments(
-                &["--crate-name=worker", flag],
-                &["labkit", "labworker"],
-                &[("lab", &library)],
-            );
-            arguments.extend(switches.map(OsString::from));
-            self.compile(out, &self.folder.join("main.rs"), arguments, &program)
-        };
-
-        let mut built = join(functions, "--emit=link")?;
-        if built.is_err() {
-            // A function with another signature than the starter's counts as missing.
-            let mut fitting = Vec::new();
-            for &function in functions {
-                fitting.extend(join(&[function], "--emit=metadata")?.ok().map(|()| function));
-            }
-            fs::remove_file(&program).ok();
-            built = join(&fitting, "--emit=link")?;
-        }
-        Ok(built.map(|()| self.launch(program)))
-    }
-
     pub fn launch(&self, program: PathBuf) -> Launch {
         Launch::new(self.lab, program.clone(), None::<&str>, self.policy.reading([program]))
     }
 
-    pub fn arguments(
-        &self,
-        flags: &[&str],
-        cached: &[&str],
-        built: &[(&str, &Path)],
-    ) -> Vec<OsString> {
+    pub fn arguments(&self, flags: &[&str], crates: &[&str]) -> Vec<OsString> {
         let joined = |name: &str, path: &Path| {
             OsString::from_iter([name.as_ref(), "=".as_ref(), path.as_os_str()])
         };
-        let cached = self.libraries.iter().filter(|(name, _)| cached.contains(&name.as_str()));
-        let crates =
-            cached.map(|(name, path)| (name.as_str(), path.as_path())).chain(built.iter().copied());
+        let crates = self.libraries.iter().filter(|(name, _)| crates.contains(&name.as_str()));
         let common = [
             "--edition=2024",
             "--cap-lints=allow",
@@ -165,13 +118,15 @@ impl RustBuilder {
         arguments
     }
 
-    /// The compiler may read `folder` and the folder of `product`, and writes to neither.
+    /// The compiler may read `folder` and the folder of `product`, and writes to neither. `product`
+    /// must be a program: rustc moves a library between folders, which Landlock's first version forbids.
     pub fn compile(
         &self,
         folder: &Path,
         source: &Path,
         arguments: Vec<OsString>,
         product: &Path,
+        deadline: Deadline,
     ) -> Result<Result<(), BuildFailure>> {
         let (Some(out), Some(name)) = (product.parent(), product.file_name()) else {
             unreachable!("a product is a file")
@@ -187,9 +142,12 @@ impl RustBuilder {
             .args(arguments)
             .arg("-o")
             .arg(&made);
-        let mut pipes =
-            Pipes::open(rustc, &self.building.reading([folder.to_owned(), out.to_owned()]))
-                .context("cannot start rustc")?;
+        let mut pipes = Pipes::open(
+            rustc,
+            &self.building.reading([folder.to_owned(), out.to_owned()]),
+            deadline,
+        )
+        .context("cannot start rustc")?;
         pipes.close_input();
         let errors = match pipes.line(BUILD_TIMEOUT) {
             Err(Death::Exited(..)) if made.is_file() => {

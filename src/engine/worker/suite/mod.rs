@@ -46,6 +46,8 @@ pub enum Outcome {
     Crashed,
     /// Too many tests before it hung or crashed.
     NotRun,
+    /// The time for the submission ran out.
+    OutOfTime,
 }
 
 pub trait SuiteRunner: Send {
@@ -54,5 +56,10 @@ pub trait SuiteRunner: Send {
 }
 
 fn stop(death: &Death) -> (Outcome, String) {
-    (if death.is_timeout() { Outcome::Hung } else { Outcome::Crashed }, death.to_string())
+    let outcome = match death {
+        Death::Timeout(_) => Outcome::Hung,
+        Death::OutOfTime => Outcome::OutOfTime,
+        _ => Outcome::Crashed,
+    };
+    (outcome, death.to_string())
 }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{Outcome, Pass, SuiteRunner, Tested, Variant, stop};
+use crate::engine::failure::Death;
 use crate::engine::worker::launch::Launch;
 use crate::engine::worker::pipes::Pipes;
 
@@ -54,7 +55,8 @@ impl<'a> PythonRunner<'a> {
         let mut pipes = self.launch.open()?;
         let python = self.launch.program.display();
         match pipes.line(START_TIMEOUT).map(|line| serde_json::from_slice(&line)) {
-            Ok(Ok(Event::Ready(_))) => Ok(pipes),
+            // The pass that follows will find that the time is up.
+            Ok(Ok(Event::Ready(_))) | Err(Death::OutOfTime) => Ok(pipes),
             Ok(Ok(Event::NoPytest(_))) => {
                 bail!("{NeedsPytest}; install it with `{python} -m pip install pytest`")
             }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Outcome, Pass, SuiteRunner, Tested, Variant, stop};
+use crate::engine::deadline::Deadline;
 use crate::engine::worker::launch::Launch;
 use crate::engine::worker::rust::{BuildFailure, RustBuilder};
 
@@ -27,6 +28,7 @@ pub fn build(
     library: Option<&str>,
     files: &[String],
     out: &Path,
+    deadline: Deadline,
 ) -> Result<Built> {
     let program = out.join(format!("tests{EXE_SUFFIX}"));
     let module =
@@ -55,13 +57,10 @@ pub fn build(
         .concat();
         let root = Path::new(".").join(root.unwrap_or("all_tests.rs"));
         fs::write(folder.join(&root), source)?;
-        let mut arguments = builder.arguments(
-            &["--test", "--crate-name=tests"],
-            &["lab", "labkit", "sha2", "hex"],
-            &[],
-        );
+        let mut arguments =
+            builder.arguments(&["--test", "--crate-name=tests"], &["lab", "labkit", "sha2", "hex"]);
         arguments.push(format!("--remap-path-prefix={}=.", folder.display()).into());
-        builder.compile(folder, &root, arguments, &program)
+        builder.compile(folder, &root, arguments, &program, deadline)
     };
     let (mut kept, mut unloaded) = (
         Vec::from_iter(library.into_iter().chain(files.iter().map(String::as_str))),
@@ -78,7 +77,7 @@ pub fn build(
             return Ok(Built { launch: None, unloaded });
         }
     }
-    Ok(Built { launch: Some(builder.launch(program)), unloaded })
+    Ok(Built { launch: Some(Launch { deadline, ..builder.launch(program) }), unloaded })
 }
 
 pub struct RustRunner<'a> {

@@ -30,17 +30,21 @@ pub const STEP: Step = Step {
             pair(seen).is_some_and(|rows| rows.iter().all(is_plain)) && seen.deviation.index == 0
         }),
         law(1, "fact-ignores-others", "Fields outside the key do not change it.", redelivered)
-            .about(|seen| is_one_fact(seen) && !is_respelled(seen) && !is_reordered(seen)),
+            .about(|seen| is_one_fact(seen) && !is_respelled(seen) && !is_reordered(seen))
+            .core(),
         law(1, "fact-any-order", "The order of a row's fields does not change its key.", reordered)
-            .about(|seen| is_one_fact(seen) && is_reordered(seen)),
+            .about(|seen| is_one_fact(seen) && is_reordered(seen))
+            .core(),
         law(1, "fact-one-instant", "Two spellings of an instant are one fact.", || {
             pairs(strategies::respellings())
         })
-        .about(|seen| is_one_fact(seen) && is_respelled(seen)),
+        .about(|seen| is_one_fact(seen) && is_respelled(seen))
+        .core(),
         law(1, "facts-apart", "Different facts have different keys.", || {
             pairs(strategies::near_facts())
         })
-        .about(|seen| pair(seen).is_some() && !is_one_fact(seen)),
+        .about(|seen| pair(seen).is_some() && !is_one_fact(seen))
+        .core(),
         law(
             1,
             "fact-fingerprint",

@@ -4,13 +4,13 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::{Cases, Step, law};
-use crate::engine::strategy::{one_of, pick};
+use crate::engine::strategy::{mix, pick};
 use crate::labs::loader::case::{Case, Op};
 use crate::labs::loader::compare::DeviationRef;
 use crate::labs::loader::model::{KEEPS, NOON};
 use crate::labs::loader::strategies;
 use crate::labs::loader::strategies::batch;
-use crate::value::data::Data;
+use crate::value::data::{Data, Lack};
 
 pub const STEP: Step = Step {
     number: 2,
@@ -26,13 +26,15 @@ pub const STEP: Step = Step {
         law(2, "load-twins-once", "Twins inside one batch are one row.", || {
             histories(|rows, _| vec![rows], &KEEPS[..1])
         })
-        .about(|seen| miscounts(seen) && batches(seen).len() == 1),
+        .about(|seen| miscounts(seen) && batches(seen).len() == 1)
+        .core(),
         law(2, "load-twice-is-once", "Loading a batch again adds nothing.", || {
             histories(|rows, _| vec![rows; 2], &KEEPS)
         })
         .about(|seen| {
             miscounts(seen) && matches!(batches(seen)[..], [.., earlier, later] if earlier == later)
-        }),
+        })
+        .core(),
         law(2, "load-resumes", "Loading a part, and then the whole, is loading the whole.", || {
             histories(resumed, &KEEPS)
         })
@@ -41,9 +43,11 @@ pub const STEP: Step = Step {
                 |part: &[Data], whole: &[Data]| part.len() < whole.len() && whole.starts_with(part);
             miscounts(seen)
                 && matches!(batches(seen)[..], [.., part, whole] if extends(part, whole))
-        }),
+        })
+        .core(),
         law(2, "load-right-copy", "The copy that keep names is the one that stays.", contests)
-            .about(|seen| !miscounts(seen)),
+            .about(|seen| !miscounts(seen))
+            .barred_by(Lack::Tables),
         law(2, "load-any-batches", "Splitting rows into batches changes nothing.", || {
             histories(split, &KEEPS)
         }),
@@ -75,13 +79,13 @@ fn miscounts(seen: DeviationRef) -> bool {
 }
 
 fn load(rows: Vec<Data>, keep: &str) -> Op {
-    Op::Load { store: 0, rows: Data::List(rows), keep: keep.to_owned() }
+    Op::Load { store: 0, rows: Data::List(rows), keep: keep.to_owned(), rows_only: false }
 }
 
 fn one_row() -> Cases {
     strategies::simple_fact()
         .prop_map(|fact| [load(vec![strategies::copy(&fact, 1, NOON)], KEEPS[0]), KEPT].into())
-        .boxed()
+        .into()
 }
 
 /// `arrange` makes batches of some rows, with some numbers to choose by.
@@ -97,7 +101,7 @@ fn histories(
                 .chain([KEPT])
                 .collect::<Case>()
         })
-        .boxed()
+        .into()
 }
 
 fn resumed(rows: Vec<Data>, choices: Vec<usize>) -> Vec<Vec<Data>> {
@@ -123,7 +127,7 @@ fn contests() -> Cases {
             [load(rows, keep), KEPT, load(later, keep), KEPT].into()
         },
     );
-    one_of![1 => contest, 1 => histories(revisited, &KEEPS)]
+    mix![1 => contest, 1 => histories(revisited, &KEEPS)]
 }
 
 /// The first row comes once more at the end, when it has been seen and perhaps replaced.

@@ -3,12 +3,10 @@
 mod key;
 mod load;
 
-use proptest::strategy::BoxedStrategy;
-
 use super::case::Case;
 use crate::engine::law::law;
 
 type Step = crate::engine::law::Step<Case>;
-type Cases = BoxedStrategy<Case>;
+type Cases = crate::engine::strategy::Cases<Case>;
 
 pub static STEPS: [Step; 2] = [key::STEP, load::STEP];

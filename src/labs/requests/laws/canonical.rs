@@ -3,8 +3,9 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::{Cases, Step, is_look, law};
-use crate::engine::strategy::{one_of, pick, with_sweep};
+use super::{Cases, Step, is_look, law, merges_requests};
+use crate::engine::rules::Rules;
+use crate::engine::strategy::{mix, one_of, pick, with_sweep};
 use crate::labs::common::value::body_of;
 use crate::labs::common::{single, text, value};
 use crate::labs::requests::case::{Case, Op, Part};
@@ -32,11 +33,13 @@ pub const STEP: Step = Step {
         law(2, "canonical-sorted", "Members are sorted by code point, at every depth.", || {
             unsorted(call)
         })
-        .about(|seen| seen.differs_in(Difference::MemberOrder)),
+        .about(|seen| seen.differs_in(Difference::MemberOrder))
+        .core(),
         law(2, "canonical-compact", "There is no white space outside strings.", || ordinary(call))
             .about(|seen| seen.differs_in(Difference::Spacing)),
         law(2, "canonical-array-order", "The items of a list keep their order.", || lists(call))
-            .about(|seen| seen.differs_in(Difference::ItemOrder)),
+            .about(|seen| seen.differs_in(Difference::ItemOrder))
+            .core(),
         law(2, "canonical-text", "Strings are kept exactly, escaped only where JSON must.", || {
             texts(call)
         })
@@ -66,6 +69,15 @@ pub const STEP: Step = Step {
         .lenient(leniency::ANY_EXCEPTION),
         law(2, "canonical-floats", "Floats are spelled as Python spells them.", floats)
             .lenient(leniency::FLOAT_SPELLING),
+        law(
+            2,
+            "canonical-tells-apart",
+            "Bodies that differ in an ordinary way give different texts.",
+            || changed_payments(call, false),
+        )
+        .about(merges_requests)
+        .core()
+        .since(Rules::V2),
     ],
 };
 
@@ -174,7 +186,7 @@ pub fn any_body(call: Call) -> Cases {
     let table = [Data::Dict(vec![]), body_of(Data::Dict(vec![])), body_of(Data::Null)];
     let table = table.into_iter().chain(shapes).chain(twice).chain(value::bulky_bodies());
     let edit = Op::Edit { call: 0, part: Part::Body };
-    one_of![
+    mix![
         4 => swept(call, one_of![2 => value::body(), 1 => value::body_around(value::container())], table),
         3 => with_sweep(value::near_bodies(), value::edge_near_bodies(), move |pair| pair.map(call)),
         1 => value::body().prop_map(move |body| {
@@ -189,4 +201,32 @@ fn floats() -> Cases {
         body_of(Data::float(format!("{digits}e{power}").parse().expect("this is a float")))
     });
     single(floats, call)
+}
+
+/// A payment, and then the same payment with one thing changed.
+pub fn changed_payments(call: Call, also_reordered: bool) -> Cases {
+    let payment = |amount, currency, item, count| {
+        let item = value::dict([
+            ("sku".to_owned(), Data::text(item)),
+            ("count".to_owned(), Data::int(count)),
+        ]);
+        let members = [
+            ("currency", Data::text(currency)),
+            ("items", Data::List(vec![item])),
+            ("amount", Data::int(amount)),
+        ];
+        value::dict(members.map(|(name, value)| (name.to_owned(), value)))
+    };
+    let first = payment(5, "eur", "pen", 1);
+    let changed = [
+        payment(50, "eur", "pen", 1),
+        payment(5, "usd", "pen", 1),
+        payment(5, "eur", "ink", 1),
+        payment(5, "eur", "pen", 2),
+        Data::member("amount", Data::int(5)),
+    ];
+    let reordered = also_reordered.then(|| value::reordered(&first));
+    let both_ways = |other: Data| [[first.clone(), other.clone()], [other, first.clone()]];
+    let pairs: Vec<_> = changed.into_iter().chain(reordered).flat_map(both_ways).collect();
+    with_sweep(pick(pairs.clone()), pairs, move |pair| pair.map(call))
 }

@@ -27,9 +27,11 @@ pub const STEP: Step = Step {
             "A record with another fingerprint gives \"conflict\".",
             conflict,
         )
-        .about(|seen| expects(seen, "conflict")),
+        .about(|seen| expects(seen, "conflict"))
+        .core(),
         law(5, "classify-replay", "A record with the same fingerprint gives \"replay\".", replay)
-            .about(|seen| expects(seen, "replay")),
+            .about(|seen| expects(seen, "replay"))
+            .core(),
         law(
             5,
             "classify-only-reads",
@@ -105,5 +107,5 @@ fn series() -> Cases {
                 .map(|(key, digest)| classify(["a", "b", "c"][key], &digests[digest]));
             stored.into_iter().chain(asked).chain([Op::Read { store: 0 }]).collect::<Case>()
         })
-        .boxed()
+        .into()
 }

@@ -2,12 +2,14 @@
 
 use super::execute_cases::{
     after_refusal, body_editing, conflict, crowd, edited, failing, first, invalid, looked_at,
-    mistyped, neighbours, read_after_resend, resent, retried, simple, stored, two_stores,
+    mistyped, neighbours, read_after_resend, resent, result_edited, retried, simple, stored,
+    two_stores,
 };
 use super::{
     Step, canonical, execute_history, follows_edit, involves_crowd, is_look, law, without_calls,
     without_crowds, without_edits, without_refusals,
 };
+use crate::engine::rules::Rules;
 use crate::labs::requests::case::{Case, Op};
 use crate::labs::requests::compare::{DeviationKind, DeviationRef};
 use crate::labs::requests::model::{Expectation, Expected, Reason};
@@ -39,13 +41,13 @@ pub const STEP: Step = Step {
         )
         .about(|seen| is_resend(seen.expectation()) && has_plain_past(seen))
         .essential(),
-        law(8, "execute-runs-once", "A new request runs the action exactly once.", first).about(
-            |seen| {
+        law(8, "execute-runs-once", "A new request runs the action exactly once.", first)
+            .about(|seen| {
                 is_first(seen.expectation())
                     && seen.earlier().is_empty()
                     && seen.deviation.kind == DeviationKind::Runs
-            },
-        ),
+            })
+            .core(),
         law(
             8,
             "execute-conflict",
@@ -63,7 +65,8 @@ pub const STEP: Step = Step {
         .about(|seen| {
             is_first(seen.expectation()) && !seen.earlier().is_empty() && has_plain_past(seen)
         })
-        .control(|case| case.without(|index, _| index + 1 < case.ops.len())),
+        .control(|case| case.without(|index, _| index + 1 < case.ops.len()))
+        .core(),
         law(
             8,
             "execute-stores",
@@ -85,7 +88,8 @@ pub const STEP: Step = Step {
             })
             .control(without_refusals),
         law(8, "execute-error-passes", "The action's exception passes through as it is.", failing)
-            .about(|seen| is_failure(seen.expectation()) && has_plain_past(seen)),
+            .about(|seen| is_failure(seen.expectation()) && has_plain_past(seen))
+            .core(),
         law(
             8,
             "execute-failure-forgotten",
@@ -93,7 +97,8 @@ pub const STEP: Step = Step {
             retried,
         )
         .about(|seen| seen.follows(is_failure))
-        .control(|case| without_calls(case, is_failure)),
+        .control(|case| without_calls(case, is_failure))
+        .core(),
         law(
             8,
             "execute-gives-copies",
@@ -148,6 +153,16 @@ pub const STEP: Step = Step {
             read_after_resend,
         )
         .lenient(leniency::EXTRA_FIELDS),
+        law(
+            8,
+            "execute-record-apart",
+            "Changing a result does not change what the next resend gets.",
+            result_edited,
+        )
+        .about(|seen| is_resend(seen.expectation()) && follows_edit(seen))
+        .control(without_edits)
+        .core()
+        .since(Rules::V2),
     ],
 };
 

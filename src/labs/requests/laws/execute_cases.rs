@@ -43,11 +43,11 @@ fn edge_requests() -> Vec<Sent> {
 pub fn simple() -> Cases {
     (strategies::simple_scope(), canonical::simple_body(), canonical::simple_body())
         .prop_map(|sent| [original(&sent)].into())
-        .boxed()
+        .into()
 }
 
 pub fn first() -> Cases {
-    sent().prop_map(|sent| [original(&sent)].into()).boxed()
+    sent().prop_map(|sent| [original(&sent)].into()).into()
 }
 
 pub fn resent() -> Cases {
@@ -166,7 +166,7 @@ pub fn invalid() -> Cases {
 pub fn mistyped() -> Cases {
     let paths = strategies::non_paths().into_iter().map(BadPart::Path);
     let bad_parts = pick(paths.chain(value::non_dicts().into_iter().map(BadPart::Body)));
-    bad_parts.prop_map(|bad_part| [bad_part.spoil(&plain_scope(), &EMPTY)].into()).boxed()
+    bad_parts.prop_map(|bad_part| [bad_part.spoil(&plain_scope(), &EMPTY)].into()).into()
 }
 
 pub fn after_refusal() -> Cases {
@@ -178,7 +178,7 @@ pub fn after_refusal() -> Cases {
             let before = is_stored.then(|| original(&sent));
             before.into_iter().chain(refused).chain([READ, resend(&sent)]).collect()
         })
-        .boxed()
+        .into()
 }
 
 fn edge_failures() -> impl Iterator<Item = (Sent, Reply)> {
@@ -265,7 +265,7 @@ pub fn body_editing() -> Cases {
         };
         Case::from([first, resend(&sent), Op::Again { call: 0 }])
     };
-    (strategies::scope(), value::body(), value::small_int()).prop_map(with_edit).boxed()
+    (strategies::scope(), value::body(), value::small_int()).prop_map(with_edit).into()
 }
 
 pub fn two_stores() -> Cases {
@@ -274,13 +274,13 @@ pub fn two_stores() -> Cases {
         let here = Case::from([original(&sent), resend(&sent)]);
         Case::concat([here, Case::from([original(&elsewhere), resend(&elsewhere), READ])])
     };
-    (sent(), proptest::option::of(strategies::small_body())).prop_map(both).boxed()
+    (sent(), proptest::option::of(strategies::small_body())).prop_map(both).into()
 }
 
 pub fn crowd() -> Cases {
     let sent = (plain_scope(), EMPTY, Data::int(1));
     let crowd = Op::Crowd { store: 0, through: Through::Execute, count: 10_001 };
-    Just(Case::from([original(&sent), crowd, resend(&sent)])).boxed()
+    Just(Case::from([original(&sent), crowd, resend(&sent)])).into()
 }
 
 pub fn read_after_resend() -> Cases {
@@ -288,5 +288,14 @@ pub fn read_after_resend() -> Cases {
         let sent = (plain_scope(), EMPTY, response);
         Case::from([original(&sent), resend(&sent), READ])
     };
-    pick([Data::int(1), EMPTY]).prop_map(read).boxed()
+    pick([Data::int(1), EMPTY]).prop_map(read).into()
+}
+
+/// The first result is edited, or else that of a resend.
+pub fn result_edited() -> Cases {
+    with_sweep(0..2_usize, 0..2, |call| {
+        let items = Data::member("items", Data::List(vec![Data::int(1)]));
+        let sent = (plain_scope(), EMPTY, items);
+        [original(&sent), resend(&sent), Op::Edit { call, part: Part::Result }, resend(&sent)]
+    })
 }

@@ -59,7 +59,7 @@ pub fn histories() -> Cases {
             let bodies = [body.clone(), value::reordered(&body), twin, Data::Dict(Vec::new())];
             script(&scopes, &bodies, events)
         })
-        .boxed()
+        .into()
 }
 
 fn script(scopes: &[Scope], bodies: &[Data], events: Vec<Event>) -> Case {

@@ -1,9 +1,8 @@
 //! Step 3.
 
-use proptest::prelude::*;
-
-use super::{Cases, Step, canonical, is_look, law};
-use crate::engine::strategy::one_of;
+use super::{Cases, Step, canonical, is_look, law, merges_requests, splits_request};
+use crate::engine::rules::Rules;
+use crate::engine::strategy::mix;
 use crate::labs::requests::case::Op;
 use crate::labs::requests::compare::DeviationRef;
 use crate::labs::requests::leniency;
@@ -49,6 +48,15 @@ pub const STEP: Step = Step {
             canonical::non_dicts(call)
         })
         .lenient(leniency::ANY_EXCEPTION),
+        law(
+            3,
+            "fingerprint-tells-apart",
+            "Two ordinary bodies have one fingerprint exactly when they mean the same.",
+            || canonical::changed_payments(call, true),
+        )
+        .about(|seen| merges_requests(seen) || splits_request(seen))
+        .core()
+        .since(Rules::V2),
     ],
 };
 
@@ -76,11 +84,11 @@ fn simple() -> Cases {
 }
 
 fn refused() -> Cases {
-    one_of![1 => canonical::non_dicts(call), 2 => canonical::non_json(call)]
+    mix![1 => canonical::non_dicts(call), 2 => canonical::non_json(call)]
 }
 
 fn any_body() -> Cases {
-    one_of![
+    mix![
         3 => canonical::any_body(call),
         1 => canonical::unsorted(call),
         1 => canonical::lists(call),

@@ -13,15 +13,13 @@ mod replay;
 mod scoped_key;
 mod valid_key;
 
-use proptest::strategy::BoxedStrategy;
-
 use super::case::{Case, Op};
 use super::compare::DeviationRef;
 use super::model::{self, Expectation};
 use crate::engine::law::law;
 
 type Step = crate::engine::law::Step<Case>;
-type Cases = BoxedStrategy<Case>;
+type Cases = crate::engine::strategy::Cases<Case>;
 
 pub static STEPS: [Step; 8] = [
     valid_key::STEP,
@@ -70,4 +68,22 @@ fn without_calls(case: &Case, unwanted: impl Fn(&Expectation) -> bool) -> Case {
 
 fn without_refusals(case: &Case) -> Case {
     without_calls(case, |expectation| expectation.refusal().is_some())
+}
+
+/// Whether this call and the one before it gave the same text, where they had to differ.
+fn merges_requests(seen: DeviationRef) -> bool {
+    sameness(seen) == Some([false, true])
+}
+
+/// Whether they gave two texts, where they had to agree.
+fn splits_request(seen: DeviationRef) -> bool {
+    sameness(seen) == Some([true, false])
+}
+
+/// Whether this call and the one before it had to give the same text, and whether they did.
+fn sameness(seen: DeviationRef) -> Option<[bool; 2]> {
+    let (before, expected) = (seen.earlier().last()?, seen.expectation());
+    (before.refusal().is_none() && expected.refusal().is_none()).then_some(())?;
+    let observed_before = seen.comparison.trace[seen.deviation.index - 1].text()?;
+    Some([before.outcome == expected.outcome, observed_before == seen.observed().text()?])
 }

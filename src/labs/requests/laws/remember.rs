@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use super::{
     Cases, Step, follows_edit, involves_crowd, is_look, law, without_crowds, without_edits,
 };
-use crate::engine::strategy::{one_of, pick, with_sweep};
+use crate::engine::strategy::{mix, one_of, pick, with_sweep};
 use crate::labs::common::{spelling, text, value};
 use crate::labs::requests::case::{Case, Op, Part, Through};
 use crate::labs::requests::compare::DeviationRef;
@@ -34,15 +34,18 @@ pub const STEP: Step = Step {
             edited,
         )
         .about(follows_edit)
-        .control(without_edits),
+        .control(without_edits)
+        .core(),
         law(6, "remember-refuses-known", "A key that has a record is a ValueError.", twice)
-            .about(|seen| seen.refusal().is_some()),
+            .about(|seen| seen.refusal().is_some())
+            .core(),
         law(6, "remember-keeps-first", "After a refusal the record is as it was.", twice)
             .about(|seen| {
                 seen.refusal().is_none()
                     && seen.follows(|expectation| expectation.refusal().is_some())
             })
-            .control(super::without_refusals),
+            .control(super::without_refusals)
+            .core(),
         law(6, "remember-leaves-response", "The response is left as it was.", looked_at)
             .about(is_look),
         law(
@@ -94,7 +97,7 @@ pub fn simple_record() -> BoxedStrategy<Op> {
 }
 
 fn simple() -> Cases {
-    simple_record().prop_map(|stored| [stored, READ].into()).boxed()
+    simple_record().prop_map(|stored| [stored, READ].into()).into()
 }
 
 fn edited() -> Cases {
@@ -113,7 +116,7 @@ fn edited() -> Cases {
         ]
         .into()
     });
-    one_of![5 => once, 1 => stored_anew]
+    mix![5 => once, 1 => stored_anew]
 }
 
 fn twice() -> Cases {
@@ -138,7 +141,7 @@ fn looked_at() -> Cases {
 fn crowd() -> Cases {
     let crowd = Op::Crowd { store: 0, through: Through::Remember, count: 10_001 };
     let first = remember("a", "a", Data::int(1));
-    Just(Case::from([first.clone(), crowd, first])).boxed()
+    Just(Case::from([first.clone(), crowd, first])).into()
 }
 
 fn series() -> Cases {
@@ -153,7 +156,7 @@ fn series() -> Cases {
         .prop_map(|(store, key, digest, response)| Op::Remember { store, key, digest, response });
     let every_key =
         keys.map(|key| remember(&key, "a", Data::int(1))).chain([READ]).collect::<Case>();
-    one_of![
+    mix![
         4 => vec(stored, 2..=5).prop_map(|ops| ops.into_iter().chain([READ, Op::Read { store: 1 }]).collect()),
         4 => with_sweep(value::json(3), value::edge_responses().into_iter().chain(value::bulky_bodies()), |response| [remember("a", "a", response), READ]),
         1 => Just(every_key),

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 
 use super::remember::{self, remember};
 use super::{Cases, Step, follows_edit, is_look, law, without_edits};
-use crate::engine::strategy::{one_of, with_sweep};
+use crate::engine::rules::Rules;
+use crate::engine::strategy::{mix, with_sweep};
 use crate::labs::common::value;
 use crate::labs::requests::case::{Case, Op, Part};
 use crate::labs::requests::leniency;
@@ -23,7 +24,8 @@ pub const STEP: Step = Step {
             edited,
         )
         .about(|seen| follows_edit(seen) && !is_look(seen))
-        .control(without_edits),
+        .control(without_edits)
+        .core(),
         law(7, "replay-results-apart", "Two results of one record share nothing.", two_results)
             .about(is_look),
         law(
@@ -34,6 +36,18 @@ pub const STEP: Step = Step {
         ),
         law(7, "replay-adds-no-field", "A replay adds no field to the record.", read_after)
             .lenient(leniency::EXTRA_FIELDS),
+        law(7, "replay-again", "A record can be replayed a second time.", twice)
+            .about(|seen| {
+                matches!(seen.op(), Op::Replay { .. })
+                    && seen.follows(|earlier| earlier.op == *seen.op())
+                    && !follows_edit(seen)
+            })
+            .control(|case| {
+                let is_replay = |op: &Op| matches!(op, Op::Replay { .. });
+                case.without(|index, op| is_replay(op) && index + 1 < case.ops.len())
+            })
+            .core()
+            .since(Rules::V2),
     ],
 };
 
@@ -50,7 +64,7 @@ fn simple() -> Cases {
         Op::Remember { key, .. } => Case::from([stored.clone(), replay(key)]),
         _ => unreachable!("a simple record is remembered"),
     };
-    remember::simple_record().prop_map(replayed).boxed()
+    remember::simple_record().prop_map(replayed).into()
 }
 
 fn edited() -> Cases {
@@ -72,7 +86,7 @@ fn two_results() -> Cases {
         let look = Op::Look { call: 1, part: Part::Result };
         [remember("a", "a", response), replay("a"), replay("a"), edit_result(2), look]
     };
-    value::container().prop_map(move |response| apart(response).into()).boxed()
+    value::container().prop_map(move |response| apart(response).into()).into()
 }
 
 fn repeated() -> Cases {
@@ -98,10 +112,15 @@ fn repeated() -> Cases {
             replay("b"),
         ])
     });
-    one_of![3 => with_sweep((value::json(3), 1..=3_usize), table, times), 1 => same_digest]
+    mix![3 => with_sweep((value::json(3), 1..=3_usize), table, times), 1 => same_digest]
 }
 
 fn read_after() -> Cases {
     let read = |response| [remember("a", "a", response), replay("a"), Op::Read { store: 0 }].into();
-    value::small_int().prop_map(read).boxed()
+    value::small_int().prop_map(read).into()
+}
+
+fn twice() -> Cases {
+    let replayed = |response| [remember("a", "a", response), replay("a"), replay("a")].into();
+    super::canonical::simple_body().prop_map(replayed).into()
 }

@@ -2,8 +2,9 @@
 
 use proptest::prelude::*;
 
-use super::{Cases, Step, law};
-use crate::engine::strategy::{one_of, pick, with_sweep};
+use super::{Cases, Step, law, merges_requests};
+use crate::engine::rules::Rules;
+use crate::engine::strategy::{mix, pick, with_sweep};
 use crate::labs::common::{single, text};
 use crate::labs::requests::case::{Op, Scope};
 use crate::labs::requests::compare::DeviationRef;
@@ -32,7 +33,8 @@ pub const STEP: Step = Step {
             is_simple && seen.earlier().is_empty() && parts(seen.observed().text()).is_none()
         }),
         law(4, "scope-path-exact", "The path is kept exactly as given.", paths)
-            .about(|seen| part_differs(seen, 2)),
+            .about(|seen| part_differs(seen, 2))
+            .core(),
         law(4, "scope-method-upper", "The method is upper-cased.", methods)
             .about(|seen| part_differs(seen, 1)),
         law(4, "scope-compact", "There is no white space outside strings.", simple)
@@ -58,6 +60,15 @@ pub const STEP: Step = Step {
             .lenient(leniency::RAW_PATH_CHARACTERS),
         law(4, "scope-error-type", "A bad path is a ValueError.", bad_paths)
             .lenient(leniency::ANY_EXCEPTION),
+        law(
+            4,
+            "scope-tells-apart",
+            "Another tenant, method, path or key gives another scope.",
+            one_part_changed,
+        )
+        .about(merges_requests)
+        .core()
+        .since(Rules::V2),
     ],
 };
 
@@ -120,8 +131,21 @@ fn any_scope() -> Cases {
     let both = |scope: &mut Scope, name: String| {
         (scope.tenant, scope.key) = (Data::text(&name), Data::Str(name.chars().rev().collect()));
     };
-    one_of![
+    mix![
         1 => varying(text::key(), text::edge_keys(), both),
         1 => with_sweep(strategies::neighbours(), strategies::near_scopes(&plain_scope()), |pair| pair.map(call)),
     ]
+}
+
+fn one_part_changed() -> Cases {
+    let first = Scope::new("acme", "POST", "/orders", "one");
+    let changed = [
+        Scope::new("globex", "POST", "/orders", "one"),
+        Scope::new("acme", "PUT", "/orders", "one"),
+        Scope::new("acme", "POST", "/refunds", "one"),
+        Scope::new("acme", "POST", "/orders", "two"),
+    ];
+    let both_ways = |other: Scope| [[first.clone(), other.clone()], [other, first.clone()]];
+    let pairs: Vec<_> = changed.into_iter().flat_map(both_ways).collect();
+    with_sweep(pick(pairs.clone()), pairs, |pair| pair.map(call))
 }

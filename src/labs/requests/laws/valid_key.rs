@@ -3,7 +3,8 @@
 use proptest::prelude::*;
 
 use super::{Cases, Step, law};
-use crate::engine::strategy::{one_of, pick, with_sweep};
+use crate::engine::rules::Rules;
+use crate::engine::strategy::{mix, one_of, pick, with_sweep};
 use crate::labs::common::text::LONGEST_KEY;
 use crate::labs::common::{single, text};
 use crate::labs::requests::case::{Case, Op};
@@ -21,16 +22,19 @@ pub const STEP: Step = Step {
         law(1, "key-plain", "A short word of small letters comes back unchanged.", plain)
             .about(|seen| first_key(seen).is_some_and(text::is_word)),
         law(1, "key-too-long", "A key of more than 64 characters is a ValueError.", too_long)
-            .about(|seen| key(seen).is_some_and(is_too_long)),
+            .about(|seen| key(seen).is_some_and(is_too_long))
+            .core(),
         law(
             1,
             "key-accepted",
             "Any 1 to 64 letters, digits, `_` and `-` come back unchanged.",
             valid,
         )
-        .about(|seen| seen.refusal().is_none()),
+        .about(|seen| seen.refusal().is_none())
+        .core(),
         law(1, "key-not-empty", "The empty string is a ValueError.", empty)
-            .about(|seen| key(seen) == Some("")),
+            .about(|seen| key(seen) == Some(""))
+            .core(),
         law(
             1,
             "key-alphabet",
@@ -45,6 +49,15 @@ pub const STEP: Step = Step {
             .about(|seen| key(seen).is_none()),
         law(1, "key-ascii", "Letters and digits beyond ASCII are a ValueError.", non_ascii)
             .lenient(leniency::NON_ASCII_KEYS),
+        law(
+            1,
+            "key-punctuation",
+            "A key with a space or ordinary punctuation in it is a ValueError.",
+            punctuated,
+        )
+        .about(|seen| key(seen).is_some_and(|key| !is_too_long(key) && key.contains(PUNCTUATION)))
+        .core()
+        .since(Rules::V2),
     ],
 };
 
@@ -92,11 +105,11 @@ fn valid() -> Cases {
             .flat_map(check)
             .collect::<Case>()
     });
-    one_of![5 => with_sweep(text::key(), text::edge_keys(), check), 1 => repeated]
+    mix![5 => with_sweep(text::key(), text::edge_keys(), check), 1 => repeated]
 }
 
 fn empty() -> Cases {
-    Just(Case::from(check(String::new()))).boxed()
+    Just(Case::from(check(String::new()))).into()
 }
 
 fn spoiled() -> Cases {
@@ -104,7 +117,7 @@ fn spoiled() -> Cases {
     let edges = text::foreign_characters().flat_map(text::placements).chain([last_of_all]);
     let twice = text::spoiled_key()
         .prop_map(|key| [key.clone(), key].into_iter().flat_map(check).collect());
-    one_of![5 => with_sweep(text::spoiled_key(), edges, check), 1 => twice]
+    mix![5 => with_sweep(text::spoiled_key(), edges, check), 1 => twice]
 }
 
 fn non_text() -> Cases {
@@ -113,5 +126,12 @@ fn non_text() -> Cases {
 
 fn non_ascii() -> Cases {
     let keys: Vec<_> = "éßж中٣²Ａ\u{212a}ſ".chars().flat_map(text::placements).collect();
+    with_sweep(pick(keys.clone()), keys, check)
+}
+
+const PUNCTUATION: [char; 4] = [' ', '/', ':', '!'];
+
+fn punctuated() -> Cases {
+    let keys = PUNCTUATION.map(|mark| format!("order{mark}one"));
     with_sweep(pick(keys.clone()), keys, check)
 }

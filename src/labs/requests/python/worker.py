@@ -78,6 +78,8 @@ class RequestsRun(Run):
                 raise self.error
             return op["response"]
 
+        # An error's message may name it.
+        action.__qualname__ = "action"
         op["result"] = self.lab.execute(
             self.records(op), op["tenant"], op["method"], op["path"], op["key"], op["body"], action
         )

@@ -1,4 +1,4 @@
-//! Tests for `unittest`, which pytest runs too. They import the answer as `lab`.
+//! Counterexamples in Python.
 
 use super::writer::{Action, Arguments, Assertion, Dialect, StoreCheck};
 use crate::labs::common::python::{assert_equal, literal, string, test_file};
@@ -7,9 +7,26 @@ use crate::labs::requests::model::{Expectation, Expected};
 use crate::value::Place;
 use crate::value::data::Data;
 
-pub struct Python;
+#[derive(PartialEq, Eq)]
+pub enum Python {
+    /// For `unittest`, which pytest runs too. It imports the answer as `lab`.
+    Test,
+    /// Lines to put below the answer. They print what a test would assert.
+    Snippet,
+}
 
 impl Python {
+    fn module(&self) -> &'static str {
+        if *self == Python::Test { "lab." } else { "" }
+    }
+
+    fn equal(&self, expression: &str, expected: &Data, by_type: bool) -> String {
+        match self {
+            Python::Test => assert_equal(expression, expected, by_type),
+            Python::Snippet => format!("print({expression})"),
+        }
+    }
+
     fn scope(&self, scope: &Scope) -> String {
         [
             self.literal(&scope.tenant),
@@ -77,32 +94,33 @@ impl Dialect for Python {
         expectation: &Expectation,
         Arguments { records, body, response, action }: &Arguments,
     ) -> String {
+        let lab = self.module();
         match &expectation.op {
-            Op::ValidKey { value } => format!("lab.valid_key({})", self.literal(value)),
-            Op::Canonical { .. } => format!("lab.canonical({body})"),
-            Op::Fingerprint { .. } => format!("lab.fingerprint({body})"),
-            Op::ScopedKey { scope } => format!("lab.scoped_key({})", self.scope(scope)),
+            Op::ValidKey { value } => format!("{lab}valid_key({})", self.literal(value)),
+            Op::Canonical { .. } => format!("{lab}canonical({body})"),
+            Op::Fingerprint { .. } => format!("{lab}fingerprint({body})"),
+            Op::ScopedKey { scope } => format!("{lab}scoped_key({})", self.scope(scope)),
             Op::Classify { key, digest, .. } => {
                 // Equal literals are one object, which would hide an `is` in the place of `==`.
                 let is_match = expectation.outcome == Expected::Returns(Data::text("replay"));
-                let digest = if is_match {
+                let digest = if is_match && *self == Python::Test {
                     format!("\"\".join(list({}))", string(digest))
                 } else {
                     string(digest)
                 };
-                format!("lab.classify({records}.get({}), {digest})", string(key))
+                format!("{lab}classify({records}.get({}), {digest})", string(key))
             }
             Op::Remember { key, digest, .. } => {
-                format!("lab.remember({records}, {}, {}, {response})", string(key), string(digest))
+                format!("{lab}remember({records}, {}, {}, {response})", string(key), string(digest))
             }
             Op::Put { key, digest, .. } => {
                 let record =
                     format!("{{\"fingerprint\": {}, \"response\": {response}}}", string(digest));
                 self.assign(records, Place::Name(key), &record)
             }
-            Op::Replay { key, .. } => format!("lab.replay({records}[{}])", string(key)),
+            Op::Replay { key, .. } => format!("{lab}replay({records}[{}])", string(key)),
             Op::Execute { scope, .. } => {
-                format!("lab.execute({records}, {}, {body}, {action})", self.scope(scope))
+                format!("{lab}execute({records}, {}, {body}, {action})", self.scope(scope))
             }
 
             other => unreachable!("{other:?} is no call"),
@@ -116,12 +134,13 @@ impl Dialect for Python {
         count: usize,
         counts_runs: bool,
     ) -> Vec<String> {
+        let lab = self.module();
         let response = if counts_runs { "runs.append(1) or n" } else { "n" };
         let call = match through {
-            Through::Remember => format!("lab.remember({records}, f\"crowd-{{n}}\", \"a\", n)"),
+            Through::Remember => format!("{lab}remember({records}, f\"crowd-{{n}}\", \"a\", n)"),
             Through::Execute => {
                 format!(
-                    "lab.execute({records}, \"a\", \"POST\", \"/\", f\"crowd-{{n}}\", {{}}, lambda: {response})"
+                    "{lab}execute({records}, \"a\", \"POST\", \"/\", f\"crowd-{{n}}\", {{}}, lambda: {response})"
                 )
             }
         };
@@ -139,10 +158,15 @@ impl Dialect for Python {
         match assertion {
             Assertion::Success(None) => vec![expression.to_owned()],
             Assertion::Success(Some(name)) => vec![self.bind(name, expression)],
-            Assertion::Value { data, in_any_case: true, .. } => {
-                vec![assert_equal(&format!("{expression}.lower()"), data, false)]
+            Assertion::Refusal { .. } | Assertion::ActionError { .. }
+                if *self == Python::Snippet =>
+            {
+                vec![format!("{expression}  # should raise an error")]
             }
-            Assertion::Value { data, by_type, .. } => vec![assert_equal(expression, data, by_type)],
+            Assertion::Value { data, in_any_case: true, .. } if *self == Python::Test => {
+                vec![self.equal(&format!("{expression}.lower()"), data, false)]
+            }
+            Assertion::Value { data, by_type, .. } => vec![self.equal(expression, data, by_type)],
             Assertion::Refusal { of_any_type: true } => raising("(Exception)"),
             Assertion::Refusal { of_any_type: false } => raising("(ValueError)"),
             Assertion::ActionError { name, suffix } => {
@@ -156,28 +180,36 @@ impl Dialect for Python {
         let field =
             |key, name| self.index(&self.index(records, Place::Name(key)), Place::Name(name));
         match check {
-            StoreCheck::Count(count) => format!("self.assertEqual(len({records}), {count})"),
+            StoreCheck::Count(count) => {
+                self.equal(&format!("len({records})"), &Data::int(count), false)
+            }
+            StoreCheck::Keys(_) if *self == Python::Snippet => format!("print(list({records}))"),
             StoreCheck::Keys(keys) => {
                 let keys = Data::List(keys.into_iter().map(Data::text).collect());
                 format!("self.assertCountEqual({records}, {})", self.literal(&keys))
             }
             StoreCheck::Digest(key, digest) => {
-                assert_equal(&field(key, "fingerprint"), &Data::text(digest), false)
+                self.equal(&field(key, "fingerprint"), &Data::text(digest), false)
             }
             StoreCheck::Response { key, data, by_type } => {
-                assert_equal(&field(key, "response"), data, by_type)
+                self.equal(&field(key, "response"), data, by_type)
             }
-            StoreCheck::Fields(key) => {
-                format!("self.assertEqual(len({}), 2)", self.index(records, Place::Name(key)))
-            }
+            StoreCheck::Fields(key) => self.equal(
+                &format!("len({})", self.index(records, Place::Name(key))),
+                &Data::int(2),
+                false,
+            ),
         }
     }
 
     fn assert_runs(&self, count: u32) -> String {
-        format!("self.assertEqual(len(runs), {count})")
+        self.equal("len(runs)", &Data::int(count), false)
     }
 
     fn wrap(&self, name: &str, sentence: &str, statements: Vec<String>) -> String {
-        test_file("lab", name, sentence, &statements)
+        match self {
+            Python::Test => test_file("lab", name, sentence, &statements),
+            Python::Snippet => statements.join("\n"),
+        }
     }
 }

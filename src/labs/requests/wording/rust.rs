@@ -8,7 +8,7 @@ use crate::value::Place;
 use crate::value::data::Data;
 
 pub struct Rust {
-    /// The test's first lines, which bring the types and the subject into scope.
+    /// The test's first lines, which bring the types and the subject into scope. A snippet has none.
     opening: Vec<String>,
     /// What comes before a function's name in a call.
     receiver: &'static str,
@@ -24,6 +24,11 @@ impl Rust {
     /// A test of a starter's functions, for a file in its `tests` folder.
     pub fn of_starter() -> Rust {
         Rust { opening: vec!["use labkit::*;".to_owned()], receiver: "lab::" }
+    }
+
+    /// The statements alone, for a student to read.
+    pub fn snippet() -> Rust {
+        Rust { opening: Vec::new(), receiver: "" }
     }
 
     /// An owned value, from a literal or from a variable.
@@ -257,6 +262,9 @@ impl Dialect for Rust {
     }
 
     fn wrap(&self, name: &str, sentence: &str, statements: Vec<String>) -> String {
+        if self.opening.is_empty() {
+            return statements.join("\n");
+        }
         let body: String =
             self.opening.iter().chain(&statements).map(|line| format!("    {line}\n")).collect();
         format!("/// {sentence}\n#[test]\nfn {name}() {{\n{body}}}\n")

@@ -1,4 +1,4 @@
-"""What it takes to run a student's code: loading it, and keeping it off the parent's pipes."""
+"""Keeps a student's code off the parent's pipes, and describes its errors."""
 
 from __future__ import annotations
 
@@ -6,14 +6,12 @@ import json
 import os
 import site
 import sys
-import types
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, BinaryIO
 
-MODULE = "submission"
 folder = ""
 
 
@@ -62,51 +60,3 @@ def link_files(source: str) -> None:
                 os.symlink(entry.path, entry.name)
             except OSError:
                 pass
-
-
-class Answer:
-    """A student's file or notebook, which can be loaded afresh any number of times."""
-
-    def __init__(self, root: str, file: str) -> None:
-        global folder
-        folder, self.path = root, os.path.normpath(os.path.join(root, file))
-        self.code: types.CodeType | None = None
-        # Last, so that a file named json.py or copy.py does not hide the real one.
-        sys.path += [os.path.dirname(self.path), root]
-        link_files(os.path.dirname(self.path))
-        sys.argv = [self.path]
-
-    def load(self) -> tuple[types.ModuleType, list[str]]:
-        for name, loaded in list(sys.modules.items()):
-            if str(getattr(loaded, "__dict__", {}).get("__file__")).startswith(folder):
-                del sys.modules[name]
-        module = sys.modules[MODULE] = types.ModuleType(MODULE)
-        module.__file__, module.__package__, module.__path__ = self.path, MODULE, [os.path.dirname(self.path)]
-        with open(self.path, "rb") as file:
-            source = file.read()
-        if self.path.lower().endswith(".ipynb"):
-            return module, self.run_cells(json.loads(source)["cells"], module)
-        self.code = self.code or compile(source, self.path, "exec", dont_inherit=True)
-        exec(self.code, vars(module))
-        return module, []
-
-    def run_cells(self, cells: list[dict[str, Any]], module: types.ModuleType) -> list[str]:
-        """As in a notebook, a cell that fails does not stop the next."""
-        notes = []
-        for number, cell in enumerate(cells, 1):
-            source = "".join(cell.get("source", ""))
-            if cell.get("cell_type") != "code":
-                continue
-            try:
-                exec(compile_cell(source, f"{self.path}, cell {number}"), vars(module))
-            except (Exception, SystemExit) as error:
-                notes.append(f"Cell {number} stopped with {type(error).__name__}; the other cells were run.")
-        return notes
-
-
-def compile_cell(source: str, name: str) -> types.CodeType:
-    try:
-        return compile(source, name, "exec", dont_inherit=True)
-    except SyntaxError:
-        lines = ["" if line.lstrip().startswith(("%", "!")) else line for line in source.split("\n")]
-        return compile("\n".join(lines), name, "exec", dont_inherit=True)

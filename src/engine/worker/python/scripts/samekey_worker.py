@@ -5,15 +5,17 @@ It judges nothing. It runs on Python 3.9, with the standard library alone.
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
 
-from confined import Answer, describe, take_streams
+from confined import describe, take_streams
+from samekey_loading import Answer, TolerantAnswer, replace
 
 TYPE_CHECKING = False  # Importing `typing` would cost a quarter of the start-up time.
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 DEEPEST_OBSERVED = 110
@@ -96,8 +98,8 @@ decode = json.JSONDecoder(object_hook=untag).decode
 class Run:
     """One case. Each op is performed by the method that has its name, unless a lab replaces `observations`."""
 
-    def __init__(self, lab: Any, line: bytes) -> None:
-        self.lab, self.line = lab, line
+    def __init__(self, lab: Any, line: bytes, reload: Callable[[], Any]) -> None:
+        self.lab, self.line, self.reload = lab, line, reload
         self.request = decode(line.decode())
         self.ops: list[dict[str, Any]] = self.request.get("ops", [])
         if b'{"cycle":' in line:
@@ -107,6 +109,11 @@ class Run:
         # How often the op's action ran, and what it raises.
         self.runs = 0
         self.error: BaseException | None = None
+
+    @staticmethod
+    def cannot_hold(lab: Any) -> list[str]:
+        """What this answer, once loaded, turns out to have no place for."""
+        return []
 
     def observations(self) -> Iterator[object]:
         return map(self.observe, self.ops)
@@ -126,25 +133,47 @@ class Run:
         return outcome
 
 
-def load(answer: Answer, functions: list[str]) -> tuple[Any, dict[str, Any]]:
-    try:
-        lab, notes = answer.load()
-    except BaseException as error:
-        return None, {"load_failed": describe(error, "other")}
-    missing = [function for function in functions if not callable(getattr(lab, function, None))]
-    return lab, {"loaded": {"missing": missing, "notes": notes}}
+class Loader:
+    """Loads the answer as the parent's variables ask."""
+
+    def __init__(self, functions: list[str], send: Callable[[object], None]) -> None:
+        (root, file), skipped = sys.argv[1:], os.environ.pop("SAMEKEY_SKIP", None)
+        self.functions, self.is_tolerant = functions, skipped is not None
+        self.answer = TolerantAnswer(root, file, json.loads(skipped), send) if skipped else Answer(root, file)
+        reference: dict[str, Any] = {}
+        exec(os.environ.pop("SAMEKEY_REFERENCE", ""), reference)
+        self.correct = {name: reference[name] for name in os.environ.pop("SAMEKEY_REPLACE", "").split(",") if name}
+
+    def load(self) -> Any:
+        lab = self.answer.load()
+        for function, correct in self.correct.items():
+            replace(lab, function, correct)
+        return lab
+
+    def load_and_report(self, new_run: type[Run]) -> tuple[Any, dict[str, Any]]:
+        try:
+            lab = self.load()
+        except BaseException as error:
+            return None, {"load_failed": describe(error, "other")}
+        missing = [function for function in self.functions if not callable(getattr(lab, function, None))]
+        if missing == self.functions and self.answer.error:
+            return None, {"load_failed": describe(self.answer.error, "other")}
+        lacks = new_run.cannot_hold(lab) if self.is_tolerant else []
+        return lab, {"loaded": {"missing": missing, "notes": self.answer.notes, "cannot_hold": lacks}}
 
 
 def serve(lab_name: str, functions: list[str], new_run: type[Run]) -> None:
+    # Cases make many small objects and few cycles.
+    gc.set_threshold(50_000)
     requests, send = take_streams()
     send({"protocol": 1, "labs": [lab_name], "can_reset": True})
-    answer = Answer(*sys.argv[1:])
-    lab, loaded = load(answer, functions)
+    loader = Loader(functions, send)
+    lab, loaded = loader.load_and_report(new_run)
     send(loaded)
     for line in requests:
-        run = new_run(lab, line)
+        run = new_run(lab, line, loader.load)
         if "reset" in run.request:
-            lab, loaded = load(answer, functions)
+            lab, loaded = loader.load_and_report(new_run)
             send(loaded)
         elif run.request["stream"]:
             for observation in run.observations():

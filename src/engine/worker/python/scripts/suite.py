@@ -197,9 +197,6 @@ class Plugin:
         self.left_out = begin_run()
         session.config.args = [folder]
 
-    def pytest_ignore_collect(self, collection_path: pathlib.Path) -> bool:
-        return not any(pathlib.Path(folder, file).is_relative_to(collection_path) for file in files)
-
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         error = call.excinfo.value
         if report.when == "collect":
@@ -229,6 +226,16 @@ class Plugin:
             self.outcome = report.outcome
 
 
+class OnlyTheTests:
+    def pytest_ignore_collect(self, collection_path: pathlib.Path) -> bool:
+        return not any(pathlib.Path(folder, file).is_relative_to(collection_path) for file in files)
+
+
+class OnlyTheTestsBeforePytest7:
+    def pytest_ignore_collect(self, path: Any) -> bool:
+        return OnlyTheTests().pytest_ignore_collect(pathlib.Path(path))
+
+
 def run_pytest() -> None:
     try:
         pytest = importlib.import_module("pytest")
@@ -236,11 +243,12 @@ def run_pytest() -> None:
         send({"no_pytest": True})
         return
     plugin = Plugin()
-    unused = ["cacheprovider", "doctest", "faulthandler", "junitxml", "pastebin", "stepwise", "unraisableexception"]
+    unused = ["doctest", "faulthandler", "pastebin", "stepwise", "unraisableexception"]
     options = ["-s", "-qq", "--tb=no", "--assert=plain", "--import-mode=importlib", "-c", os.devnull]
-    options += ["-o", "python_files=*.py"]
+    options += ["-o", "python_files=*.py", "-o", f"cache_dir={os.getcwd()}/.pytest_cache"]
+    only = OnlyTheTests() if hasattr(pytest, "version_tuple") else OnlyTheTestsBeforePytest7()
     places = [f"--rootdir={folder}", f"--confcutdir={folder}", "--log-file", os.devnull, os.getcwd()]
-    pytest.main([*options, *(f"-pno:{name}" for name in unused), *places], plugins=[plugin])
+    pytest.main([*options, *(f"-pno:{name}" for name in unused), *places], plugins=[plugin, only])
     if requests.closed:
         send({"collected": {"tests": [], "unloaded": plugin.unloaded}})
         finish()

@@ -1,0 +1,188 @@
+"""Loads a student's file or notebook: whole, or a statement at a time so that one failure spares the rest."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+import types
+from importlib.machinery import FileFinder, SourceFileLoader
+
+import confined
+from confined import describe, link_files
+from samekey_statements import Statement, statements
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+MODULE = "submission"
+IS_COROUTINE = 0x80
+# A statement that takes longer is run once in a process, and later loads reuse what it assigned.
+SLOW_SECONDS = 0.5
+# The cell magics whose cells hold Python.
+PYTHON_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file", "%%prun", "%%python")
+
+
+class Answer:
+    """It is loaded whole, as the first rules have it, and can be loaded afresh any number of times."""
+
+    def __init__(self, root: str, file: str) -> None:
+        confined.folder, self.path = root, os.path.normpath(os.path.join(root, file))
+        self.code: types.CodeType | None = None
+        self.notes: list[str] = []
+        # The first error that was passed over.
+        self.error: BaseException | None = None
+        # Last, so that a file named json.py or copy.py does not hide the real one.
+        sys.path += [os.path.dirname(self.path), root]
+        link_files(os.path.dirname(self.path))
+        sys.argv = [self.path]
+
+    def load(self) -> types.ModuleType:
+        for name in own_modules():
+            del sys.modules[name]
+        module = sys.modules[MODULE] = types.ModuleType(MODULE)
+        module.__file__, module.__package__, module.__path__ = self.path, MODULE, [os.path.dirname(self.path)]
+        self.notes = []
+        with open(self.path, "rb") as file:
+            source = file.read()
+        if not self.path.lower().endswith(".ipynb"):
+            self.run_file(source, module)
+            return module
+        for number, cell in enumerate(json.loads(source)["cells"], 1):
+            if cell.get("cell_type") == "code":
+                self.run_cell("".join(cell.get("source", "")), number, module)
+        return module
+
+    def run_file(self, source: bytes, module: types.ModuleType) -> None:
+        self.code = self.code or compile(source, self.path, "exec", dont_inherit=True)
+        exec(self.code, vars(module))
+
+    def run_cell(self, source: str, number: int, module: types.ModuleType) -> None:
+        """As in a notebook, a cell that fails does not stop the next."""
+        name = f"{self.path}, cell {number}"
+        try:
+            try:
+                code = compile(source, name, "exec", dont_inherit=True)
+            except SyntaxError:
+                lines = ["" if line.lstrip().startswith(("%", "!")) else line for line in source.split("\n")]
+                code = compile("\n".join(lines), name, "exec", dont_inherit=True)
+            exec(code, vars(module))
+        except (Exception, SystemExit) as error:
+            self.notes.append(f"Cell {number} stopped with {type(error).__name__}; the other cells were run.")
+
+
+class TolerantAnswer(Answer):
+    """A statement that fails is left out, in the student's other modules too.
+
+    Each is announced on the first load, so that the parent can list one that hangs or crashes in `skipped`.
+    """
+
+    def __init__(self, root: str, file: str, skipped: list[str], send: Callable[[object], None]) -> None:
+        super().__init__(root, file)
+        self.skipped, self.send = skipped, send
+        self.parsed: dict[str, list[Statement]] = {}
+        self.slow: dict[Statement, dict[str, Any]] = {}
+        self.is_first = self.is_loading = True
+        answer, sleep = self, time.sleep
+
+        class Loader(SourceFileLoader):
+            def exec_module(self, module: types.ModuleType) -> None:
+                answer.run(self.get_data(self.path), self.path, module)
+
+        def find_own(path: str) -> FileFinder:
+            if not path.startswith(root):
+                raise ImportError
+            return FileFinder(path, (Loader, [".py"]))
+
+        sys.path_hooks.insert(0, find_own)
+        # The answer is loaded many times, and each would wait again.
+        time.sleep = lambda seconds: None if self.is_loading else sleep(seconds)
+
+    def load(self) -> types.ModuleType:
+        self.is_loading = True
+        try:
+            return super().load()
+        finally:
+            self.is_first = self.is_loading = False
+
+    def run_file(self, source: bytes, module: types.ModuleType) -> None:
+        self.run(source, self.path, module)
+
+    def run_cell(self, source: str, number: int, module: types.ModuleType) -> None:
+        vars(module).setdefault("display", lambda *_, **__: None)
+        if source.lstrip().startswith(PYTHON_MAGICS) or not source.lstrip().startswith("%%"):
+            self.run(source, f"{self.path}, cell {number}", module)
+
+    def run(self, source: bytes | str, name: str, module: types.ModuleType) -> None:
+        if name not in self.parsed:
+            self.parsed[name] = statements(source, name)
+        for statement in self.parsed[name]:
+            at = f"{name[len(confined.folder) + 1 :].replace(os.sep, '/')}:{statement.line}"
+            if isinstance(statement.code, Exception):
+                self.note(statement.code, f"{at} is not valid Python, so that part of the file was left out")
+            elif at not in self.skipped:
+                if self.is_first:
+                    self.send({"loading": {"at": at, "defines": statement.defines}})
+                self.execute(statement, at, vars(module))
+
+    def execute(self, statement: Statement, at: str, names: dict[str, Any]) -> None:
+        assert isinstance(statement.code, types.CodeType)
+        if statement in self.slow:
+            names.update(self.slow[statement])
+            return
+        before, started = dict(names), time.monotonic()
+        try:
+            result = eval(statement.code, names)
+            if statement.code.co_flags & IS_COROUTINE:
+                __import__("asyncio").run(result)
+        except MemoryError:
+            # What it filled would stay full.
+            os.write(2, b"\nthe memory limit was reached\n")
+            os._exit(1)
+        except BaseException as error:
+            self.note(error, f"{at} raised an error, and grading went on without it")
+        changed = {name: value for name, value in names.items() if before.get(name, before) is not value}
+        # A function that is kept would go on using the names of the load that made it.
+        if time.monotonic() - started > SLOW_SECONDS and not any(map(holds_code, changed.values())):
+            self.slow[statement] = changed
+
+    def note(self, error: BaseException, what: str) -> None:
+        raised = describe(error, "other")
+        self.error = self.error or error
+        self.notes.append(f"{what}: {raised['name']}: {raised['message']}".rstrip(": "))
+
+
+def holds_code(value: object) -> bool:
+    return callable(value) or isinstance(value, types.ModuleType)
+
+
+def own_modules() -> dict[str, types.ModuleType]:
+    def is_own(module: object) -> bool:
+        return str(getattr(module, "__dict__", {}).get("__file__")).startswith(confined.folder)
+
+    return {name: module for name, module in list(sys.modules.items()) if is_own(module)}
+
+
+def replace(module: types.ModuleType, name: str, correct: Any) -> None:
+    """Puts `correct` in the place of the answer's function, under every name that the student's code has for it."""
+    own = getattr(module, name, None)
+
+    def called_alike(*arguments: Any, **named: Any) -> Any:
+        # The student's calls use the student's names for the parameters.
+        if named and callable(own):
+            arguments, named = __import__("inspect").signature(own).bind(*arguments, **named).args, {}
+        return correct(*arguments[: correct.__code__.co_argcount], **named)
+
+    setattr(module, name, called_alike)
+    function = getattr(own, "__func__", own)
+    if getattr(function, "__module__", None) not in own_modules():
+        return
+    for home in own_modules().values():
+        classes = [value for value in vars(home).values() if isinstance(value, type)]
+        for holder in [home, *(value for value in classes if value.__module__ == home.__name__)]:
+            for alias, value in list(vars(holder).items()):
+                if value is function or (isinstance(value, (staticmethod, classmethod)) and value.__func__ is function):
+                    setattr(holder, alias, called_alike if holder is home else staticmethod(called_alike))
