@@ -107,7 +107,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let unused =
         accepted.accept.iter().map(|entry| entry.mutant.as_str()).filter(|name| !is_used(name));
     let notes = unused
-        .map(|name| format!("The accept-list's {name:?} quiets nothing."))
+        .map(|name| format!("The accept-list names {name:?}, but no such mutant needed accepting."))
         .chain(report::guards(&runtimes.policy.guards_off(root)))
         .collect();
     let audit = Audit { seed: sampling.seed, cases: auditor.cases(), mutants, notes };

@@ -74,7 +74,7 @@ fn chosen(Arguments { set: sets, mutant: ids, .. }: &Arguments) -> Result<Vec<Mu
     let mut mutants = all_mutants(LABS);
     for set in sets {
         let is_built = mutants.iter().any(|mutant| mutant.set == *set);
-        ensure!(is_built, "the hunt is void: this build has no mutant of the set {set}");
+        ensure!(is_built, "nothing was hunted, because this build has no mutant of the set {set}");
     }
     if !(sets.is_empty() && ids.is_empty()) {
         mutants.retain(|mutant| sets.contains(&mutant.set) || ids.iter().any(|id| id == mutant.id));

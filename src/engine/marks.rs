@@ -206,6 +206,7 @@ impl MarkScheme {
             if index == 0 { 0.0 } else { kind.kept().powf(weight) }
         };
         let mut lost: Vec<_> = (0..laws.len()).filter(|index| grades[*index].is_lost()).collect();
+        lost.sort_by_key(|index| laws[*index].is_incidental);
         lost.sort_by(|left, right| kept(*left).total_cmp(&kept(*right)));
         let (mut charged, mut share) = (Vec::<(usize, Points)>::new(), 1.0);
         for index in lost {

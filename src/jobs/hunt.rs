@@ -83,7 +83,7 @@ pub fn hunt(
 ) -> Result<Hunt> {
     ensure!(
         !mutants.is_empty(),
-        "the hunt is void: this build has no mutants; build with `--features mutants-worksheet`"
+        "nothing was hunted, because this build has no mutants; build with `--features mutants-worksheet`"
     );
     let hunted =
         labs.iter().filter(|lab| mutants.iter().any(|mutant| mutant.lab.name() == lab.name()));
@@ -107,7 +107,7 @@ fn check(labs: impl Iterator<Item = &'static dyn AnyLab>, sampling: Sampling) ->
     for lab in labs {
         checked.laws += lab.laws().len();
         checked.cases += lab.check_reference(sampling).map_err(|broken| {
-            anyhow!("the hunt is void: the reference breaks {}", broken.plain())
+            anyhow!("no kill can be trusted, because the reference breaks {}", broken.plain())
         })?;
     }
     Ok(checked)

@@ -366,7 +366,7 @@ fn json_of_schema_1_has_only_gained_members() {
         ("hunt", 0, "hunt --mutant unsorted-keys --mutant key-lowercased --matrix --cases 16"),
         ("replay", 1, "replay witness-1/requests --submission lab/lab.py"),
         ("grade", 1, "grade lab --cases 4 --rubric first-rules.toml"),
-        ("grade-load-failed", 1, "grade broken.py"),
+        ("grade-load-failed", 1, "grade broken.py --rubric first-rules.toml"),
         ("grade-class", 0, "grade-class class --rubric rubric-1/requests-1.toml --through 1"),
         ("grade-tests", 1, "grade-tests lab --through 3"),
         ("load", 0, "load e.csv --key id --into t.csv"),

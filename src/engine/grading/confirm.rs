@@ -47,6 +47,18 @@ pub fn shrink_and_confirm<C: Case>(
     Some(small.unwrap_or(confirmed))
 }
 
+/// Whether `found` still breaks `wider` once all that its own law is about has been shrunk away.
+pub fn is_incidental<C: Case>(
+    found: &Counterexample<C>,
+    wider: &'static Law<C>,
+    lacks: &[Lack],
+    runner: &mut Runner<C>,
+) -> bool {
+    let small = shrunk(found, lacks, runner, |case, runner| breaks(wider, case, runner));
+    let comparison = Comparison::of(&small.case, small.trace.clone()).expect("it was judged");
+    !comparison.iter().any(|seen| found.law.claims(seen))
+}
+
 fn confirm<C: Case>(
     suspect: &Counterexample<C>,
     blame: &StepBlame<C>,

@@ -31,6 +31,8 @@ pub struct LawResult {
     pub evidence: Option<Evidence>,
     /// The step's other laws that this counterexample breaks too.
     pub also_breaks: Vec<&'static str>,
+    /// One of those is broken just as well without what this law is about.
+    pub is_incidental: bool,
     /// The functions that had been replaced by correct ones when it was found.
     pub replaced: Vec<&'static str>,
     /// The counterexample was seen to fail, but would not do so again.
@@ -53,6 +55,7 @@ impl StepResult {
             is_core: law.is_core,
             evidence: None,
             also_breaks: Vec::new(),
+            is_incidental: false,
             replaced: Vec::new(),
             is_out_of_time: false,
             is_flaky: false,

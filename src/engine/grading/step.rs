@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use super::cases::{DrawnCases, LawCases};
-use super::confirm::shrink_and_confirm;
+use super::confirm::{is_incidental, shrink_and_confirm};
 use super::isolate::{Isolated, first_wrong, isolate};
 use super::results::StepResult;
 use super::runner::Runner;
@@ -48,6 +48,8 @@ pub struct StepCheck<'a, C: Case> {
     stops_at_blame: bool,
     /// The indices of the laws whose search has run to its end.
     searched: BTreeSet<usize>,
+    /// Those that have not been tested for being incidental.
+    counterexamples: Vec<Counterexample<C>>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -82,6 +84,7 @@ impl<'a, C: Case> StepCheck<'a, C> {
             inherited_leniencies: Vec::new(),
             stops_at_blame: false,
             searched: BTreeSet::new(),
+            counterexamples: Vec::new(),
         }
     }
 
@@ -115,6 +118,25 @@ impl<'a, C: Case> StepCheck<'a, C> {
         }
         // The simplest law comes again: ordinary calls must work after all the others.
         self.search_law(0, cases(0), &mut history, runner);
+        if runner.rules >= Rules::V2 {
+            self.mark_incidental(runner);
+        }
+    }
+
+    fn mark_incidental(&mut self, runner: &mut Runner<C>) {
+        for found in std::mem::take(&mut self.counterexamples) {
+            let own =
+                self.step.laws.iter().position(|law| law == found.law).expect("it is of this step");
+            let is_wider = |law: &&Law<C>| {
+                law.is_core == found.law.is_core
+                    && self.is_broken(law)
+                    && self.result.laws[own].also_breaks.contains(&law.name)
+            };
+            if let Some(wider) = self.step.laws.iter().find(is_wider) {
+                self.result.laws[own].is_incidental =
+                    is_incidental(&found, wider, &self.cases.lacks, runner);
+            }
+        }
     }
 
     fn is_stopped(&self) -> bool {
@@ -316,6 +338,7 @@ impl<'a, C: Case> StepCheck<'a, C> {
         let also_breaks = others.map(|law| law.name).collect();
         let result = self.result.laws.iter_mut().find(|result| result.name == found.law.name);
         let result = result.expect("the law is of this step");
+        self.counterexamples.push(found.clone());
         result.evidence = Some(Evidence::of(found, self.laws.write_test));
         (result.is_flaky, result.also_breaks) = (is_flaky, also_breaks);
     }
