@@ -9,8 +9,7 @@ use crate::engine::counterexample::Counterexample;
 use crate::engine::law::Law;
 use crate::engine::mutant::MutantSet;
 use crate::engine::strategy::Sampling;
-use crate::engine::{hunt, suggestion};
-use crate::labs::loader;
+use crate::engine::{audited, hunt, suggestion};
 use crate::labs::requests::adapter::InProcess;
 use crate::labs::requests::case::Case;
 use crate::labs::requests::interface::Lab;
@@ -18,6 +17,7 @@ use crate::labs::requests::laws::STEPS;
 use crate::labs::requests::mutants::SETS;
 use crate::labs::requests::variant::{Mutant, Variant};
 use crate::labs::requests::wording::{self, Rust};
+use crate::labs::{layer, loader};
 use crate::value::data::Lack;
 
 /// Which cases to run the laws on. The default is seed 1 and 256 cases a law.
@@ -124,6 +124,19 @@ impl fmt::Debug for BrokenLaws {
 
 impl std::error::Error for BrokenLaws {}
 
+/// Ends a test that `laws!` made. `lab` is the text of the macro's expression.
+#[doc(hidden)]
+#[track_caller]
+pub fn conclude(result: Result<(), BrokenLaws>, lab: &str) {
+    if audited::is_on_mutant() {
+        let first = result.as_ref().err().map(|broken| &broken.findings[0]);
+        let test = |found| wording::test(&Rust::of_lab(lab), audited::TEST_NAME, found);
+        audited::tell(first.map(|found| (found, test(found))));
+    } else if let Err(broken) = result {
+        panic!("{broken}");
+    }
+}
+
 /// The ids of the mutants of [`Lab`] that this build's features compiled in.
 pub fn mutant_ids() -> impl Iterator<Item = &'static str> {
     lab_mutants().map(|mutant| mutant.id)
@@ -153,12 +166,14 @@ pub struct UnknownMutant {
 impl fmt::Display for UnknownMutant {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let id = &self.id;
-        match loader::mutants::SET.mutants().any(|mutant| mutant.id == id) {
-            true => write!(
+        let of_loader = loader::mutants::SET.mutants().map(|mutant| (mutant.id, "loader"));
+        let of_layer = layer::mutants::SET.mutants().map(|mutant| (mutant.id, "layer"));
+        match of_loader.chain(of_layer).find(|(other, _)| other == id) {
+            Some((_, lab)) => write!(
                 out,
-                "{id} is a mutant of the loader, which `samekey hunt --mutant {id}` runs"
+                "{id} is a mutant of the {lab}, which `samekey hunt --mutant {id}` runs"
             ),
-            false => out.write_str(&suggestion::no_mutant_named(id, mutant_ids())),
+            None => out.write_str(&suggestion::no_mutant_named(id, mutant_ids())),
         }
     }
 }
@@ -186,9 +201,7 @@ macro_rules! laws {
     (@steps $lab:expr, $laws:expr, $($test:ident $step:literal),*) => {$(
         #[test]
         fn $test() {
-            if let ::core::result::Result::Err(broken) = $laws.check($step, || $lab) {
-                ::core::panic!("{broken}");
-            }
+            $crate::harness::conclude($laws.check($step, || $lab), ::core::stringify!($lab));
         }
     )*};
 }

@@ -11,8 +11,8 @@
 //! | --- | --- |
 //! | none | the eight functions, and [`lab`] |
 //! | `facts`, `load` | the modules of those names: the rules of the content-hash loader, and the loader |
-//! | `harness` | the module `harness` and the macro `laws!`, to test your own implementation of the eight functions |
-//! | `mutant-<id>`, `mutants-worksheet`, `mutants-field`, `mutants-loader` | broken variants, chosen at run time |
+//! | `harness` | the module `layer` and the macro `layer_laws!`, to test your own idempotency layer; the module `harness` and the macro `laws!`, to test your own implementation of the eight functions |
+//! | `mutant-<id>`, `mutants-worksheet`, `mutants-field`, `mutants-loader`, `mutants-layer` | broken variants, chosen at run time |
 //! | `cli` | the `samekey` binary |
 //!
 //! All are on by default. To use the functions alone, set `default-features = false`.
@@ -36,6 +36,9 @@ mod course;
 mod jobs;
 
 #[cfg(feature = "harness")]
+pub mod layer;
+
+#[cfg(feature = "harness")]
 pub mod harness;
 
 #[cfg_attr(
@@ -43,7 +46,8 @@ pub mod harness;
         feature = "cli",
         feature = "mutants-worksheet",
         feature = "mutants-field",
-        feature = "mutants-loader"
+        feature = "mutants-loader",
+        feature = "mutants-layer"
     )),
     allow(unused, reason = "the binary and the mutants use the rest")
 )]
@@ -91,3 +95,7 @@ pub mod lab {
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryPage;
+
+#[cfg(all(doctest, feature = "harness"))]
+#[doc = include_str!("../docs/layer.md")]
+struct LayerPage;

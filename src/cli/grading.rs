@@ -8,7 +8,7 @@ use clap::Args;
 use super::input;
 use super::options::{self, SamplingOptions};
 use super::output::tell;
-use crate::course::rubric::{Limits, Rubric, Show, most_steps};
+use crate::course::rubric::{Limits, Rubric, Show, WORKER_MEMORY_MIB, most_steps};
 use crate::engine::lab::AnyLab;
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
@@ -20,8 +20,6 @@ use crate::engine::worker::command::OwnCommand;
 use crate::jobs::grade::Grader;
 use crate::jobs::grade_tests::SuiteGrader;
 use crate::report::terminal::inert;
-
-const WORKER_MEMORY_MIB: u64 = 1_024;
 
 #[derive(Args)]
 #[command(next_help_heading = "Marking")]
@@ -56,7 +54,7 @@ pub struct Running {
     python: Option<PathBuf>,
     /// A worker for any other language; `{}` stands for the answer's file
     #[arg(long, value_name = "CMD")]
-    command: Option<String>,
+    pub command: Option<String>,
     #[command(flatten)]
     sandbox: SandboxOptions,
 }
@@ -113,7 +111,14 @@ impl Marking {
 
     pub fn rubric(&self) -> Result<Rubric> {
         let read = |path: &PathBuf| {
-            Rubric::read(&input::read_text(path)?, self.lab).with_context(|| input::name(path))
+            let text = input::read_text(path)?;
+            let rubric = Rubric::read(&text, self.lab).with_context(|| input::name(path))?;
+            if Rubric::lacks_version(&text) {
+                tell(
+                    "warning: the rubric names no version, so it is marked by the older rules. Begin it with `version = 2` for the current ones, or `version = 1` to keep these.",
+                );
+            }
+            anyhow::Ok(rubric)
         };
         let mut rubric = self.rubric.as_ref().map_or_else(|| Ok(Rubric::usual(self.lab)), read)?;
         rubric.feedback.show = self.show.unwrap_or(rubric.feedback.show);

@@ -1,8 +1,8 @@
 //! Reads the text files that users name.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -38,4 +38,21 @@ pub fn read_text(path: &Path) -> Result<String> {
 
 pub fn name(path: &Path) -> String {
     if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// That file, or the JSON files in that folder.
+pub fn json_files(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let entries =
+        fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> =
+        entries.with_context(|| format!("cannot read {}", path.display()))?;
+    files.retain(|file| {
+        file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    });
+    files.sort();
+    ensure!(!files.is_empty(), "{} holds no .json file", path.display());
+    Ok(files)
 }

@@ -51,13 +51,13 @@ enum Command {
     GradeClass(grade_class::Arguments),
     /// Grade a test suite by the mutants that it kills
     GradeTests(grade_tests::Arguments),
-    /// Run cargo mutants on a Rust answer, and find a test for each mutant that was missed
+    /// Run cargo mutants on a crate, and find a test for each mutant that was missed
     Audit(audit::Arguments),
     /// Make a Gradescope autograder
     Gradescope(gradescope::Arguments),
     /// Load each fact in CSV or JSON Lines once, into a database or a file
     Load(load::Arguments),
-    /// Check that a live HTTP service tells a resend from another request
+    /// Check that a live HTTP service charges once, whatever is resent, raced or killed
     Probe(Box<probe::Arguments>),
 }
 

@@ -10,11 +10,11 @@ use super::output::tell;
 use crate::engine::lab::AnyLab;
 use crate::engine::materials::Language;
 use crate::engine::strategy::Sampling;
-use crate::labs::LABS;
+use crate::labs::{self, LABS};
 
-/// Takes the name of a lab in the registry.
+/// Takes the name of a lab that students answer.
 pub fn lab() -> impl TypedValueParser<Value = &'static dyn AnyLab> {
-    one_of(LABS.iter().map(|lab| (lab.name(), lab.materials().summary, *lab)).collect())
+    one_of(labs::graded().map(|lab| (lab.name(), lab.materials().summary, lab)).collect())
 }
 
 /// Takes the name of a set of mutants, of any lab.

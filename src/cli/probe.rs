@@ -1,24 +1,26 @@
 //! `samekey probe`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::options::SamplingOptions;
-use super::output::Output;
+use super::output::{Output, write_file};
 use super::{Verdict, input};
 use crate::engine::strategy::Sampling;
-use crate::jobs::probe::client::{Client, OutOfBudget};
+use crate::jobs::probe::client::Client;
+use crate::jobs::probe::row::Status;
 use crate::jobs::probe::service::Service;
 use crate::jobs::probe::settings::Settings;
-use crate::jobs::probe::{CASES, Probe};
+use crate::jobs::probe::{CASES, Probe, form};
 use crate::report;
-use crate::report::probe::{ProbeReport, Row, Status};
-use crate::value::data::Data;
-use crate::value::data::{DEEPEST_OBSERVED, data_of};
+use crate::report::probe::{ProbeReport, junit_of_error};
+use crate::value::data::{DEEPEST_OBSERVED, Data, data_of};
 
 const LARGEST_BODY_KIB: usize = 256;
+const NO_PROMISES: &str = "whether a failure, a hang-up or a crash leads to a second charge: give --effects, --start and --lease.";
 
 #[derive(Args)]
 pub struct Arguments {
@@ -30,6 +32,12 @@ pub struct Arguments {
     /// Send real writes to a host that is not loopback
     #[arg(long)]
     allow_remote: bool,
+    /// Save each finding's witness there as LAW.json
+    #[arg(long, value_name = "DIR")]
+    save_witnesses: Option<PathBuf>,
+    /// Play only this saved witness, or those in this folder
+    #[arg(long, value_name = "PATH")]
+    replay: Option<PathBuf>,
     #[command(flatten)]
     sampling: SamplingOptions,
     #[command(flatten)]
@@ -52,45 +60,65 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let file = arguments.config.as_ref().map(read).transpose();
     let settings =
         arguments.settings.clone().or(file.iter().flatten().next().cloned().unwrap_or_default());
-    let inputs = [arguments.config.as_deref(), settings.body_file(), settings.cacert.as_deref()];
+    let inputs = [
+        arguments.config.as_deref(),
+        settings.body_file(),
+        settings.cacert.as_deref(),
+        arguments.replay.as_deref(),
+    ];
     arguments.output.prepare(inputs.into_iter().flatten())?;
-    file?;
-    let service = Service::new(&settings, arguments.allow_remote)?;
-    let (client, sampling) = (
-        Client::new(&service, &settings)?,
-        arguments.sampling.or(Sampling { cases: CASES, ..Sampling::default() }),
-    );
-    let mut probe = Probe::new(&client, &settings);
-    let outcomes = probe.run(sample(&settings)?, &settings.vary, sampling)?;
-    let laws = outcomes.into_iter().map(|(law, result)| Row::of(law, result, &client)).collect();
-    let probed = ProbeReport {
-        seed: sampling.seed,
-        profile: service.profile,
-        requests: client.budget.spent(),
-        laws,
-    };
-    arguments.output.emit(|format| match format {
-        Format::Text => probed.text(),
-        Format::Json => report::json(&probed),
-        Format::Junit => probed.junit(),
+    let probed = file.and_then(|_| probe(arguments, &settings));
+    arguments.output.emit(|format| match (format, &probed) {
+        (Format::Text, Ok(probed)) => probed.text(),
+        (Format::Json, Ok(probed)) => report::json(probed),
+        (Format::Junit, Ok(probed)) => probed.junit(),
+        (Format::Junit, Err(error)) => junit_of_error(&format!("{error:#}")),
+        (_, Err(_)) => String::new(),
     })?;
-    let has_findings = probed.count(Status::Broken) > 0;
-    match probe.stop {
-        Some(error) if !(has_findings && error.is::<OutOfBudget>()) => return Err(error),
-        _ if has_findings => return Ok(Verdict::Findings),
-        _ => {}
+    let probed = probed?;
+    for row in &probed.laws {
+        if let (Some(folder), Some(witness)) = (&arguments.save_witnesses, &row.witness) {
+            write_file(&folder.join(format!("{}.json", row.law)), format!("{witness:#}\n"))?;
+        }
     }
-    ensure!(probed.count(Status::Held) > 0, "no law could be checked");
-    Ok(Verdict::AllHeld)
+    let verdict = Verdict::held_if(probed.that_are(Status::Broken).next().is_none());
+    probed.error.map_or(Ok(verdict), |error| Err(anyhow::anyhow!(error)))
+}
+
+fn probe(arguments: &Arguments, settings: &Settings) -> Result<ProbeReport> {
+    let client = Arc::new(Client::new(Service::new(settings, arguments.allow_remote)?, settings)?);
+    let sampling = arguments.sampling.or(Sampling { cases: CASES, ..Sampling::default() });
+    let read = |file: PathBuf| Ok((input::name(&file), input::read_text(&file)?));
+    let read_all =
+        |path| input::json_files(path)?.into_iter().map(read).collect::<Result<Vec<_>>>();
+    let witnesses = arguments.replay.as_deref().map(read_all).transpose()?;
+    let probe = Probe::start(client.clone(), settings, sample(settings)?)?;
+    let mut probed =
+        witnesses.map_or_else(|| probe.check(sampling), |saved| probe.replay(&saved))?;
+    Ok(ProbeReport {
+        seed: sampling.seed,
+        profile: client.service.profile,
+        requests: client.budget.spent(),
+        error: probed.problem(&settings.require).map(|error| format!("{error:#}")),
+        notes: Vec::from_iter((!probed.has_promises).then(|| NO_PROMISES.to_owned())),
+        laws: probed.rows,
+    })
 }
 
 fn sample(settings: &Settings) -> Result<Data> {
-    let body =
-        settings.body.as_deref().context("give --body, with JSON that the service accepts")?;
-    let text = body
-        .strip_prefix('@')
-        .map_or_else(|| Ok(body.to_owned()), |file| input::read_text(Path::new(file)))?;
+    let text = match (&settings.body, &settings.form, settings.body_file()) {
+        (Some(_), Some(_), _) => anyhow::bail!("give a body or a form, not both"),
+        (.., Some(file)) => input::read_text(file)?,
+        (body, form, None) => body
+            .clone()
+            .or(form.clone())
+            .context("give --body, with JSON that the service accepts, or --form")?,
+    };
     ensure!(text.len() <= LARGEST_BODY_KIB << 10, "the body is larger than {LARGEST_BODY_KIB} KiB");
+    if settings.form.is_some() {
+        ensure!(text.contains('='), "--form takes fields, as in 'amount=5&currency=eur'");
+        return Ok(form::read(text.trim()));
+    }
     let sample = data_of(&text.parse().context("the body is not JSON")?);
     ensure!(
         !sample.any(&|part| matches!(part, Data::Other(_))),

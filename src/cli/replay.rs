@@ -1,7 +1,6 @@
 //! `samekey replay`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
@@ -12,8 +11,9 @@ use super::{Verdict, input};
 use crate::course::rubric::Limits;
 use crate::engine::lab::find_mutant;
 use crate::engine::submission::Submission;
+use crate::jobs::probe;
 use crate::jobs::replay::{self, Saved};
-use crate::labs::LABS;
+use crate::labs::{self, LABS};
 use crate::report;
 
 #[derive(Args)]
@@ -43,12 +43,13 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments.output.prepare(
         [&arguments.path].into_iter().chain(&arguments.submission).map(PathBuf::as_path),
     )?;
-    let witnesses = files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-    let mut labs: Vec<_> = LABS.to_vec();
-    labs.retain(|lab| witnesses.iter().any(|saved| saved.lab.name() == lab.name()));
-    let runtimes = labs.into_iter().map(|lab| arguments.running.runtimes(lab, Limits::default()));
+    let witnesses =
+        input::json_files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+    let labs =
+        labs::graded().filter(|lab| witnesses.iter().any(|saved| saved.lab.name() == lab.name()));
+    let runtimes = labs.map(|lab| arguments.running.runtimes(lab, Limits::default()));
     let runtimes = runtimes.collect::<Result<Vec<_>>>()?;
-    let replay = match (&arguments.mutant, &arguments.submission, &runtimes[0].command) {
+    let replay = match (&arguments.mutant, &arguments.submission, &arguments.running.command) {
         (Some(_), _, Some(_)) => bail!("give --mutant or --command, not both"),
         (Some(id), ..) => replay::on_mutant(&witnesses, find_mutant(LABS, id)?)?,
         (None, None, None) => replay::on_reference(&witnesses),
@@ -65,23 +66,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     Ok(Verdict::held_if(replay.broken() == 0))
 }
 
-fn files(path: &Path) -> Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let entries =
-        fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> =
-        entries.with_context(|| format!("cannot read {}", path.display()))?;
-    files.retain(|file| {
-        file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
-    });
-    files.sort();
-    ensure!(!files.is_empty(), "{} holds no .json file", path.display());
-    Ok(files)
-}
-
 fn read(file: PathBuf) -> Result<Saved> {
     let name = input::name(&file);
-    Saved::read(LABS, &name, &input::read_text(&file)?).context(name)
+    let json = input::read_text(&file)?;
+    ensure!(
+        !probe::is_witness(&json),
+        "{name} is a witness against a service; give it to `samekey probe` with --replay"
+    );
+    Saved::read(LABS, &name, &json).context(name)
 }

@@ -1,7 +1,7 @@
 //! `samekey show`.
 
 use anstyle::Style;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 
 use super::options::SamplingOptions;
@@ -47,10 +47,13 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let test = |style| {
         let test = evidence()?.test(style, id);
         test.with_context(|| {
-            format!("a mutant of the {} has only a Python test", mutant.lab.name())
+            format!("a mutant of the {} lab has no test in that language", mutant.lab.name())
         })
     };
     output::print(&match arguments.only {
+        Some(Only::PythonLab) if !mutant.lab.materials().is_graded() => {
+            bail!("{id} has no Python form")
+        }
         Some(Only::PythonLab) => mutant.python_source(),
         Some(Only::PythonTest) => test(TestStyle::Python)?,
         Some(Only::RustTest) => test(TestStyle::RustMutant)?,

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 
 use crate::engine::materials::Language;
 use crate::engine::submission::tree::{Entry, Tree, is_archive, stem};
-use crate::labs::LABS;
+use crate::labs;
 
 const GRADESCOPE_NAMES: &str = "submission_metadata.yml";
 
@@ -174,7 +174,7 @@ fn unwrapped(entries: Vec<Entry>, known: &[&str]) -> Vec<Entry> {
         .collect();
     let inside = unwrapped(inside, known);
     let tops: BTreeSet<_> = inside.iter().map(top).collect();
-    let answers = LABS.iter().map(|lab| lab.materials().python_file());
+    let answers = labs::graded().map(|lab| lab.materials().python_file());
     let mut usual = answers
         .flat_map(|file| [format!("test_{file}"), file])
         .chain(["ANSWERS.md", "Cargo.toml", "src"].map(String::from));

@@ -19,7 +19,7 @@ use crate::engine::submission::Submission;
 use crate::engine::suggestion::nearest;
 use crate::jobs::grade_tests::SuiteSettings;
 use crate::jobs::grade_tests::marks::Hint;
-use crate::labs::LABS;
+use crate::labs::{self, LABS};
 
 const VERSION: u32 = 2;
 /// A platform needs some of its time to start the grader and to collect the results.
@@ -28,6 +28,7 @@ const USUAL_PLATFORM_SECONDS: f64 = 600.0;
 /// The first rules leave the edges to chance, and so need more cases.
 const FIRST_RULES_CASES: u32 = 96;
 const USUAL_POINTS: f64 = 10.0;
+pub const WORKER_MEMORY_MIB: u64 = 1_024;
 
 /// A type for the names that the registry has, so that any other is an error with a line number.
 macro_rules! known_name {
@@ -38,7 +39,7 @@ macro_rules! known_name {
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
                 static KNOWN: LazyLock<Vec<&str>> =
-                    LazyLock::new(|| LABS.iter().flat_map($of_lab).collect());
+                    LazyLock::new(|| labs::graded().flat_map($of_lab).collect());
                 let name = String::deserialize(input)?;
                 let known = KNOWN.iter().find(|known| **known == name).map(|known| $name(known));
                 known.ok_or_else(|| de::Error::unknown_variant(&name, &KNOWN))
@@ -52,7 +53,7 @@ known_name!(LeniencyName, |lab| lab.materials().leniencies.iter().map(|leniency|
 
 /// How many steps the longest lab has.
 pub fn most_steps() -> u8 {
-    LABS.iter().map(|lab| lab.steps().len() as u8).max().unwrap_or(0)
+    labs::graded().map(|lab| lab.steps().len() as u8).max().unwrap_or(0)
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -304,6 +305,11 @@ impl Rubric {
         Ok(())
     }
 
+    /// Whether a file gets the older rules only because it names no version.
+    pub fn lacks_version(text: &str) -> bool {
+        text.parse::<toml::Table>().is_ok_and(|table| !table.contains_key("version"))
+    }
+
     pub fn rules(&self) -> Rules {
         if self.version == 1 { Rules::V1 } else { Rules::V2 }
     }
@@ -316,6 +322,19 @@ impl Rubric {
         marking.seed = if self.rules() == Rules::V1 { self.seed } else { 0 };
         marking.through = self.scheme().points.len() as u8;
         marking.points.retain(|_, points| *points != USUAL_POINTS);
+        // A default that is written out changes nothing.
+        marking.limits.total_seconds =
+            self.settings(false).time_limit.map(|limit| limit.as_secs_f64());
+        marking.limits.memory_mib = self.limits.memory_mib.filter(|mib| *mib != WORKER_MEMORY_MIB);
+        let usual = MarkScheme { rulings: BTreeMap::new(), ..self.scheme() };
+        for leniency in self.lab().materials().leniencies {
+            let name = LeniencyName(leniency.name);
+            let is_usual =
+                |language| self.leniencies.get(&name) == Some(&usual.ruling(*leniency, language));
+            if is_usual(Language::Python) && is_usual(Language::Other) {
+                marking.leniencies.remove(&name);
+            }
+        }
         let settings = serde_json::to_vec(&(marking, &private.files)).expect("a rubric is JSON");
         hex::encode(&Sha256::digest(settings)[..6])
     }

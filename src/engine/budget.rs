@@ -40,6 +40,10 @@ impl Budget {
         self.spent.load(Ordering::Relaxed)
     }
 
+    pub fn left(&self) -> usize {
+        self.most.saturating_sub(self.spent())
+    }
+
     pub fn is_spent(&self) -> bool {
         self.spent() >= self.most || self.deadline.is_some_and(|end| end <= Instant::now())
     }

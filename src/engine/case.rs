@@ -89,6 +89,11 @@ pub trait Observation: Clone + Debug + DeserializeOwned + Send + Sync {
     fn raised_at(&self) -> Option<&str> {
         None
     }
+
+    /// For a slip that any law may meet, and that the law's own hint would not lead to.
+    fn hint(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 pub trait Subject<C: Case> {

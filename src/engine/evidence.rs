@@ -42,6 +42,8 @@ pub struct Evidence {
     #[serde(skip)]
     pub raised_at: Option<String>,
     #[serde(skip)]
+    pub hint: Option<&'static str>,
+    #[serde(skip)]
     write_test: Option<Arc<TestWriter>>,
 }
 
@@ -50,6 +52,7 @@ impl Evidence {
         let words = Evidence::new(found.law, &found.case, found.contrast());
         Evidence {
             raised_at: found.trace[found.deviation.index].raised_at().map(String::from),
+            hint: found.trace[found.deviation.index].hint(),
             write_test: Some(Arc::new(move |style, name| write_test(&found, style, name))),
             ..words
         }
@@ -74,6 +77,7 @@ impl Evidence {
             observed,
             witness: Witness::new(law.name, case),
             raised_at: None,
+            hint: None,
             write_test: None,
         }
     }

@@ -62,6 +62,8 @@ impl Finding {
 
     pub fn add_advice(&mut self, all: &[Advice]) {
         let own = all.iter().find(|advice| advice.law == self.evidence.law);
-        (self.harm, self.hint) = own.map(|own| (own.harm.to_owned(), own.hint.to_owned())).unzip();
+        (self.harm, self.hint) = own
+            .map(|own| (own.harm.to_owned(), self.evidence.hint.unwrap_or(own.hint).to_owned()))
+            .unzip();
     }
 }

@@ -247,11 +247,11 @@ impl MutantInfo {
     }
 
     pub fn python_source(&self) -> String {
-        mutant::edited(self.lab.materials().python_reference, &[self.python])
+        mutant::edited(self.lab.materials().reference().1, &[self.python])
     }
 
     /// The whole lines in which the fragment lies, with `text` in its place.
     pub fn python_lines(&self, text: &str) -> String {
-        self.python.lines(self.lab.materials().python_reference, text)
+        self.python.lines(self.lab.materials().reference().1, text)
     }
 }

@@ -33,6 +33,8 @@ pub struct Materials {
     /// Whether students' own tests can be graded.
     pub grades_suites: bool,
     pub python_mutants: &'static [PythonMutant],
+    /// Set if nobody is graded on the lab: the name and the text of the file that its mutants edit.
+    pub ungraded_reference: Option<(&'static str, &'static str)>,
 }
 
 /// What a student is told of a broken law, beside its counterexample.
@@ -70,6 +72,40 @@ pub enum Language {
 }
 
 impl Materials {
+    /// For a lab that is only hunted, and takes no answers.
+    pub const fn ungraded(
+        name: &'static str,
+        summary: &'static str,
+        reference: (&'static str, &'static str),
+    ) -> Materials {
+        Materials {
+            name,
+            summary,
+            leniencies: &[],
+            advice: &[],
+            is_served_by_default: false,
+            module: "",
+            python_reference: "",
+            python_worker: "",
+            python_lacks: &[],
+            rust: None,
+            starter: |_| None,
+            grades_suites: false,
+            python_mutants: &[],
+            ungraded_reference: Some(reference),
+        }
+    }
+
+    pub fn is_graded(&self) -> bool {
+        self.ungraded_reference.is_none()
+    }
+
+    /// The name and the text of the file that mutants are shown as edits of.
+    pub fn reference(&self) -> (String, &'static str) {
+        let python = || (self.python_file(), self.python_reference);
+        self.ungraded_reference.map_or_else(python, |(file, text)| (file.to_owned(), text))
+    }
+
     pub fn python_file(&self) -> String {
         format!("{}.py", self.module)
     }

@@ -3,6 +3,7 @@
 //! A lab defines a [`case::Case`] and its [`law::Law`]s, and hands them over as a `lab::Lab`.
 
 pub mod attribution;
+pub mod audited;
 pub mod budget;
 pub mod case;
 pub mod comparison;
@@ -14,8 +15,10 @@ pub mod mutant;
 pub mod rules;
 pub mod search;
 pub mod shrink;
+pub mod stored;
 pub mod strategy;
 pub mod suggestion;
+pub mod witness;
 
 #[cfg(feature = "cli")]
 pub mod blame;
@@ -44,10 +47,6 @@ pub mod rust_answer;
 #[cfg(feature = "cli")]
 pub mod sandbox;
 #[cfg(feature = "cli")]
-pub mod stored;
-#[cfg(feature = "cli")]
 pub mod submission;
-#[cfg(feature = "cli")]
-pub mod witness;
 #[cfg(feature = "cli")]
 pub mod worker;

@@ -115,7 +115,7 @@ fn check(labs: impl Iterator<Item = &'static dyn AnyLab>, sampling: Sampling) ->
 
 fn row(mutant: &MutantInfo, sampling: Sampling, matrix: bool) -> Row {
     let MutantInfo { lab, set, id, step, summary, .. } = *mutant;
-    let (kill, materials) = (lab.kill(id, sampling), lab.materials());
+    let (kill, (file, reference)) = (lab.kill(id, sampling), lab.materials().reference());
     let killer = kill.as_ref().map(|kill| kill.evidence.law);
     let kills = |law: &&str| Some(*law) == killer || (matrix && lab.breaks(id, law, sampling));
     Row {
@@ -127,11 +127,7 @@ fn row(mutant: &MutantInfo, sampling: Sampling, matrix: bool) -> Row {
         killed_by: lab.laws().into_iter().filter(kills).collect(),
         cases_to_kill: kill.as_ref().map(|kill| kill.cases),
         evidence: kill.map(|kill| kill.evidence),
-        edit: Edit::between(
-            &materials.python_file(),
-            materials.python_reference,
-            &mutant.python_source(),
-        ),
+        edit: Edit::between(&file, reference, &mutant.python_source()),
         lab,
     }
 }

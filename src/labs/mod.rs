@@ -3,6 +3,8 @@
 #[cfg(feature = "harness")]
 pub mod common;
 #[cfg(feature = "harness")]
+pub mod layer;
+#[cfg(feature = "harness")]
 pub mod loader;
 pub mod requests;
 #[cfg(all(test, feature = "default"))]
@@ -13,4 +15,10 @@ use crate::engine::lab::AnyLab;
 
 /// A row a lab. The first is the default.
 #[cfg(feature = "cli")]
-pub static LABS: &[&dyn AnyLab] = &[&requests::lab::LAB, &loader::lab::LAB];
+pub static LABS: &[&dyn AnyLab] = &[&requests::lab::LAB, &loader::lab::LAB, &layer::lab::LAB];
+
+/// The labs that students answer.
+#[cfg(feature = "cli")]
+pub fn graded() -> impl Iterator<Item = &'static dyn AnyLab> {
+    LABS.iter().copied().filter(|lab| lab.materials().is_graded())
+}

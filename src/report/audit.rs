@@ -7,12 +7,13 @@ use super::matrix::{Cell, KillMatrix, MutantRow, Verdict};
 use super::plural;
 use super::terminal::{self, BAD, BOLD, CODE, GOOD, NOTE, block, paint, prose};
 use crate::engine::evidence::Evidence;
+use crate::jobs::audit::outcomes::Mutation;
 use crate::jobs::edit::Edit;
 
 #[derive(Serialize)]
 pub struct Audit {
     pub seed: u64,
-    /// How many were run on each missed mutant.
+    /// How many were run on each missed mutant. It is 0 if the crate's own tests ran the laws.
     pub cases: usize,
     pub mutants: Vec<Row>,
     pub notes: Vec<String>,
@@ -36,6 +37,8 @@ pub enum Status {
     NoDifference,
     NeverReached,
     CouldNotRun,
+    /// The crate's other tests miss it.
+    CaughtByLaws,
     Accepted,
     Timeout,
     Unviable,
@@ -43,11 +46,12 @@ pub enum Status {
 }
 
 /// In the order of `Status`.
-const STATUSES: [(Status, &str, Verdict); 8] = [
+const STATUSES: [(Status, &str, Verdict); 9] = [
     (Status::Gap, "gap", Verdict::Survived),
     (Status::NoDifference, "no-difference", Verdict::Survived),
     (Status::NeverReached, "never-reached", Verdict::NoCoverage),
     (Status::CouldNotRun, "could-not-run", Verdict::Survived),
+    (Status::CaughtByLaws, "caught-by-laws", Verdict::Killed),
     (Status::Accepted, "accepted", Verdict::Ignored),
     (Status::Timeout, "timeout", Verdict::Timeout),
     (Status::Unviable, "unviable", Verdict::CompileError),
@@ -59,8 +63,21 @@ impl Status {
         STATUSES[self as usize].1
     }
 
-    fn is_open(self) -> bool {
-        (self as usize) < Status::Accepted as usize
+    pub fn is_open(self) -> bool {
+        (self as usize) < Status::CaughtByLaws as usize
+    }
+}
+
+impl Row {
+    pub fn of(mutation: &Mutation, status: Status, reason: &str) -> Row {
+        Row {
+            name: mutation.name.clone(),
+            status,
+            reason: reason.to_owned(),
+            evidence: None,
+            test: None,
+            edit: Edit::between(&mutation.file, &mutation.original, &mutation.mutated),
+        }
     }
 }
 
@@ -113,7 +130,7 @@ impl Audit {
         {
             let label = paint(
                 if row.status.is_open() { BAD } else { NOTE },
-                format!("{:<14}", row.status.name()),
+                format!("{:<15}", row.status.name()),
             );
             out += &format!("{label}{}\n", paint(BOLD, &row.name));
             out.extend((!row.reason.is_empty()).then(|| prose(4, Style::new(), &row.reason)));
@@ -126,9 +143,10 @@ impl Audit {
             paint(if self.percent() == 100.0 { GOOD } else { BAD }.bold(), self.summary())
         );
         out.extend(
-            self.that_are(Status::Gap)
-                .next()
-                .map(|_| "`--report tests=FILE` writes the gaps' tests as one file.\n"),
+            self.mutants
+                .iter()
+                .find(|row| row.test.is_some())
+                .map(|_| "`--report tests=FILE` writes these tests as one file.\n"),
         );
         out
     }
@@ -142,7 +160,7 @@ impl Audit {
             cells: match row.status {
                 Status::Caught => vec![Cell::Kill, Cell::Blank],
                 Status::Timeout => vec![Cell::Doubt, Cell::Blank],
-                Status::Gap => vec![Cell::Blank, Cell::Kill],
+                Status::Gap | Status::CaughtByLaws => vec![Cell::Blank, Cell::Kill],
                 _ => vec![Cell::Blank; 2],
             },
             edit: row.edit.clone(),
@@ -157,7 +175,6 @@ impl Audit {
                 .map(String::from)
                 .into(),
             rows: self.mutants.iter().map(row_of).collect(),
-            language: "rust",
         }
     }
 }

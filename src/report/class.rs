@@ -79,7 +79,8 @@ impl Class {
     /// Each law that was broken, with one such finding and how many broke it; the commonest first.
     pub fn most_broken(&self) -> Vec<(&Finding, usize)> {
         let mut counts = BTreeMap::new();
-        for finding in self.marked().flat_map(Grade::findings) {
+        for finding in self.marked().flat_map(Grade::findings).filter(|it| it.charged_to.is_none())
+        {
             counts.entry(finding.evidence.law).or_insert((finding, 0)).1 += 1;
         }
         let mut counts: Vec<_> = counts.into_values().collect();

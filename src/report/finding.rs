@@ -48,7 +48,10 @@ fn example(finding: &Finding) -> String {
     let code = clipped(block(INDENT + LABEL.len(), CODE, code));
     let labelled = field(INDENT, LABEL, CODE, "").replace('\n', "") + code.trim_start_matches(' ');
     let replaced = (!finding.replaced.is_empty()).then(|| {
-        format!("This ran with a correct {} in place of yours, so you may see it only once you have fixed that.", finding.replaced.join(" and "))
+        format!(
+            "This ran with correct versions of: {}. Fix yours first, to see the same result.",
+            finding.replaced.join(", ")
+        )
     });
     let flaky =
         (!finding.repeats).then(|| "This happened once, and not when it was run again.".to_owned());

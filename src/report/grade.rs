@@ -65,7 +65,9 @@ fn findings<'a>(steps: impl IntoIterator<Item = &'a StepGrade>, show: Show) -> V
 /// What there is to say of a step besides its findings.
 fn asides(indent: usize, grade: &Grade, step: &StepGrade, show: Show) -> String {
     let blocked = why_blocked(grade, step).map(|text| prose(indent, NOTE, &text));
-    let others = untried(step).into_iter().chain(step.notes.iter().map(leniency));
+    // Beside a fault that costs points, a note that costs none would read as a contradiction.
+    let notes = step.notes.iter().filter(|_| step.findings.is_empty()).map(leniency);
+    let others = untried(step).into_iter().chain(notes);
     let others = others.filter(|_| show > Show::Score).map(|text| prose(indent, DIM, &text));
     blocked.into_iter().chain(others).collect()
 }

@@ -195,7 +195,6 @@ impl TestsGrade {
             killers: self.tests.clone(),
             // A row shows the mutant's code.
             rows: self.mutants.iter().filter(|_| self.hint >= Hint::Fragment).map(row_of).collect(),
-            language: "python",
         }
     }
 }

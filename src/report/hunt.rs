@@ -88,7 +88,6 @@ impl Hunt {
             remarks: Vec::new(),
             killers: self.laws.iter().map(|law| (*law).to_owned()).collect(),
             rows: self.mutants.iter().map(row_of).collect(),
-            language: "python",
         }
     }
 

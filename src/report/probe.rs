@@ -1,16 +1,12 @@
 //! The result of a probe.
 
+use anstyle::Style;
 use serde::Serialize;
-use serde_json::{Value, json};
 
-use super::terminal::{BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose};
+use super::terminal::{BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose, uncoloured};
 use super::{junit, plural};
-use crate::jobs::probe::client::Client;
-use crate::jobs::probe::judge::{Observed, outcome};
-use crate::jobs::probe::laws::Law;
-use crate::jobs::probe::script::as_curl;
+use crate::jobs::probe::row::{Row, Status};
 use crate::jobs::probe::settings::Profile;
-use crate::jobs::probe::{Finding, LawOutcome};
 
 #[derive(Serialize)]
 pub struct ProbeReport {
@@ -18,138 +14,94 @@ pub struct ProbeReport {
     pub profile: Profile,
     pub requests: usize,
     pub laws: Vec<Row>,
+    /// What was left out, beyond the laws that are listed.
+    pub notes: Vec<String>,
+    /// Why there is no verdict.
+    pub error: Option<String>,
 }
 
-#[derive(Serialize)]
-pub struct Row {
-    law: &'static str,
-    sentence: &'static str,
-    status: Status,
-    reason: Option<String>,
-    witness: Option<Value>,
-    #[serde(flatten)]
-    shown: Option<Shown>,
-}
+const TITLE: &str = "samekey probe";
 
-#[derive(Serialize)]
-struct Shown {
-    curl: Vec<String>,
-    expected: String,
-    observed: String,
-    /// The earlier response that it is to be compared with.
-    earlier: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    Held,
-    Broken,
-    NotChecked,
-}
-
-impl Row {
-    pub fn of(law: Law, result: LawOutcome, client: &Client) -> Row {
-        let service = client.service;
-        let row = |status, reason| Row {
-            law: law.name(),
-            sentence: law.sentence(service.profile),
-            status,
-            reason,
-            witness: None,
-            shown: None,
-        };
-        let Finding { script, trace, deviation, repeats } = match result {
-            LawOutcome::Held(remark) => return row(Status::Held, remark),
-            LawOutcome::NotChecked(reason) => return row(Status::NotChecked, Some(reason)),
-            LawOutcome::Broken(finding) => finding,
-        };
-        let Observed { replies, runs } = &trace[deviation.index];
-        let replies: Vec<_> = replies.iter().map(|reply| client.describe(reply)).collect();
-        let runs = runs.map(|runs| format!(" ({})", plural(runs.unsigned_abs() as usize, "run")));
-        let shown = Shown {
-            curl: as_curl(&script, service),
-            expected: deviation.expected,
-            observed: replies.join("; ") + &runs.unwrap_or_default(),
-            earlier: deviation.beside.map(|earlier| client.describe(outcome(&trace[earlier]))),
-        };
-        let now = outcome(&trace[deviation.index]);
-        let did_not_run = trace[deviation.index].runs.unwrap_or(0) == 0
-            && deviation
-                .beside
-                .is_some_and(|earlier| outcome(&trace[earlier]).status == now.status);
-        let reason = match law {
-            _ if !repeats => Some("This happened once, and was not seen again."),
-            Law::ResendReplays if did_not_run => {
-                Some("If a member may differ in a replay, name it with --ignore.")
-            }
-            _ => None,
-        };
-        let witness = json!({"version": 1, "requests": script.iter().map(|call| call.json(service)).collect::<Vec<_>>()});
-        Row {
-            witness: Some(witness),
-            shown: Some(shown),
-            ..row(Status::Broken, reason.map(String::from))
-        }
-    }
-
-    fn detail(&self, indent: usize) -> String {
-        let shown = self.shown.iter().map(|shown| {
-            block(indent, CODE, &shown.curl.join("\n"))
-                + &String::from_iter(
-                    shown.earlier.iter().map(|earlier| field(indent, "earlier   ", DIM, earlier)),
-                )
-                + &field(indent, "expected  ", GOOD, &shown.expected)
-                + &field(indent, "observed  ", NOTE, &shown.observed)
-        });
-        shown.chain(self.reason.iter().map(|reason| prose(indent, DIM, reason))).collect()
-    }
+fn detail(row: &Row, indent: usize) -> String {
+    let shown = row.shown.iter().map(|shown| {
+        let moments = shown.timeline.iter();
+        let timeline =
+            moments.map(|it| field(indent + 2, &format!("{:10}", it.who), Style::new(), &it.what));
+        prose(indent, BAD, shown.harm)
+            + &String::from_iter(timeline)
+            + &field(indent, "expected    ", GOOD, &shown.expected)
+            + &field(indent, "observed    ", NOTE, &shown.observed)
+            + &field(indent, "usual fix   ", Style::new(), shown.fix)
+            + &block(indent, CODE, &shown.curl.join("\n"))
+    });
+    shown.chain(row.reason.iter().map(|reason| prose(indent, DIM, reason))).collect()
 }
 
 impl ProbeReport {
-    pub fn count(&self, status: Status) -> usize {
-        self.laws.iter().filter(|row| row.status == status).count()
+    pub fn that_are(&self, status: Status) -> impl Iterator<Item = &Row> {
+        self.laws.iter().filter(move |row| row.status == status)
     }
 
     pub fn text(&self) -> String {
+        let marks = [
+            (Status::Held, GOOD, "✓ held"),
+            (Status::Skipped, DIM, "- skipped"),
+            (Status::Broken, BAD, "✗ broken"),
+        ];
         let mut out = String::new();
-        for row in &self.laws {
-            let mark = [
-                paint(GOOD, "✓ held       "),
-                paint(BAD, "✗ broken     "),
-                paint(NOTE, "- not checked"),
-            ];
-            out += &format!(
-                "{} {}{}\n{}",
-                mark[row.status as usize],
-                paint(BOLD, format!("{:<22}", row.law)),
-                row.sentence,
-                row.detail(4)
-            );
+        for (status, style, mark) in marks {
+            for row in self.that_are(status) {
+                let gap = if status == Status::Broken && !out.is_empty() { "\n" } else { "" };
+                let (mark, law) =
+                    (paint(style, format!("{mark:<10}")), paint(BOLD, format!("{:<23}", row.law)));
+                out += &format!("{gap}{mark}{law}{}\n", row.sentence);
+                out.extend(row.shown.is_some().then(|| detail(row, 4)));
+            }
         }
         if ["$TENANT_", "$HEADER_"].iter().any(|variable| out.contains(variable)) {
             out += "\n$TENANT_n and $HEADER_n stand for what follows the colon in your nth --tenant and --header.\n";
         }
-        let [held, broken, unchecked] =
-            [Status::Held, Status::Broken, Status::NotChecked].map(|status| self.count(status));
-        let summary = format!(
-            "{held} held, {broken} broken, {unchecked} not checked, in {}.",
-            plural(self.requests, "request")
-        );
-        format!(
-            "{out}\n{}\n",
-            paint(
-                if broken > 0 {
-                    BAD
-                } else if unchecked > 0 {
-                    NOTE
-                } else {
-                    GOOD
-                }
-                .bold(),
-                summary
-            )
-        )
+        out + "\n" + &self.summary()
+    }
+
+    /// What was not checked comes first, so that it cannot be taken for a pass.
+    fn summary(&self) -> String {
+        let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
+        for row in self.that_are(Status::NotChecked) {
+            let reason = row.reason.as_deref().unwrap_or_default();
+            match groups.iter_mut().find(|(known, _)| *known == reason) {
+                Some((_, laws)) => laws.push(row.law),
+                None => groups.push((reason, vec![row.law])),
+            }
+        }
+        let lines = groups.iter().map(|(reason, laws)| format!("{}: {reason}.", laws.join(", ")));
+        let in_part = self
+            .that_are(Status::Held)
+            .filter_map(|row| Some(format!("part of {}: {}", row.law, row.reason.as_ref()?)));
+        let lines: String = lines
+            .chain(in_part)
+            .chain(self.notes.clone())
+            .map(|line| field(2, "- ", NOTE, &line))
+            .collect();
+        let count = |status| self.that_are(status).count();
+        let counts = [
+            (Status::NotChecked, "not checked"),
+            (Status::Skipped, "skipped"),
+            (Status::Broken, "broken"),
+            (Status::Held, "held"),
+        ];
+        let counts = counts.into_iter().filter(|(status, _)| {
+            *status >= Status::Held && *status != Status::Skipped || count(*status) > 0
+        });
+        let counts: Vec<_> =
+            counts.map(|(status, word)| format!("{} {word}", count(status))).collect();
+        let (heading, style) = match lines.is_empty() {
+            true => (String::new(), GOOD),
+            false => (paint(NOTE.bold(), "Not checked:") + "\n", NOTE),
+        };
+        let style = if count(Status::Broken) > 0 { BAD } else { style };
+        let total = format!("{}, in {}.", counts.join(", "), plural(self.requests, "request"));
+        format!("{heading}{lines}{}\n", paint(style.bold(), total))
     }
 
     pub fn junit(&self) -> String {
@@ -157,10 +109,26 @@ impl ProbeReport {
             suite: "samekey.probe".to_owned(),
             name: row.law.to_owned(),
             failure: (row.status == Status::Broken).then(|| row.sentence.to_owned()),
-            detail: super::terminal::uncoloured(&row.detail(0)),
+            detail: uncoloured(&detail(row, 0)),
         });
-        junit::xml_skipping("samekey probe", entries, |entry| {
-            self.laws.iter().any(|row| row.law == entry.name && row.status == Status::NotChecked)
+        junit::xml_skipping(TITLE, entries.chain(self.error.as_deref().map(no_verdict)), |entry| {
+            self.that_are(Status::NotChecked)
+                .chain(self.that_are(Status::Skipped))
+                .any(|row| row.law == entry.name)
         })
+    }
+}
+
+/// For a probe that could not start.
+pub fn junit_of_error(error: &str) -> String {
+    junit::xml(TITLE, [no_verdict(error)])
+}
+
+fn no_verdict(error: &str) -> junit::Entry {
+    junit::Entry {
+        suite: "samekey.probe".to_owned(),
+        name: "reaches a verdict".to_owned(),
+        failure: Some(error.lines().take(1).collect()),
+        detail: error.to_owned(),
     }
 }

@@ -8,9 +8,9 @@ use std::path::Path;
 
 use syn::visit::{self, Visit};
 
-const LAYERS: [&str; 12] = [
-    "fuzzing", "cli", "report", "course", "jobs", "harness", "labs", "load", "facts", "tls",
-    "engine", "value",
+const LAYERS: [&str; 13] = [
+    "fuzzing", "cli", "report", "course", "jobs", "layer", "harness", "labs", "load", "facts",
+    "tls", "engine", "value",
 ];
 
 type Name = Vec<String>;
@@ -106,9 +106,11 @@ impl Crate {
             (_, Some(origin)) if origin[0] != *first && rest.is_empty() => {
                 self.resolve(here, origin)
             }
-            (_, Some(origin)) if origin[0] != *first => {
-                self.resolve(&self.resolve(here, origin), rest)
-            }
+            (_, Some(origin)) if origin[0] != *first => match self.resolve(here, origin) {
+                // It comes from another crate.
+                module if module == here => module,
+                module => self.resolve(&module, rest),
+            },
             _ => here.to_vec(),
         }
     }

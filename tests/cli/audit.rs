@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::{RUST_LAB, Ran, Workdir, edited};
+use crate::support::{RUST_LAB, Ran, Workdir, edited, in_project};
 
 fn starter(answer: &str) -> Workdir {
     let dir = Workdir::new();
@@ -43,7 +43,7 @@ fn results_that_say_nothing_of_this_code_are_refused_each_with_its_cause() {
     dir.samekey("audit lab --from out").cannot_run("has changed since");
     Ran::of(dir.binary("audit lab").env("PATH", ""), b"")
         .cannot_run("cargo install --locked cargo-mutants");
-    dir.samekey("audit out").cannot_run("no starter crate");
+    dir.samekey("audit out").cannot_run("is no crate");
     dir.write("lab/samekey-accept.toml", "[[accept]]\nmutant = 'a'\nreason = ''")
         .samekey("audit lab")
         .cannot_run("without a reason");
@@ -118,4 +118,57 @@ fn with_the_suggested_tests_cargo_mutants_misses_none_of_the_gaps() {
             .out
             .contains("4 accepted")
     );
+}
+
+#[test]
+fn a_crate_that_cannot_be_audited_is_refused_before_any_build() {
+    let dir = starter(&format!("{RUST_LAB}\npub fn f() {{ serde_json::json!(1); }}"));
+    dir.write("lab/Cargo.toml", dir.read("lab/Cargo.toml") + "serde_json = '1'\n");
+    dir.write("plain/Cargo.toml", "[package]\nname = 'plain'\nedition = '2024'\n[workspace]\n[dev-dependencies]\nsamekey = '*'");
+    dir.write("plain/src/lib.rs", "// samekey::layer_laws!(layer());");
+    // With no PATH there is no cargo-mutants, and no compiler.
+    let audit = |name| Ran::of(dir.binary("audit").arg(name).env("PATH", ""), b"");
+    audit("lab")
+        .cannot_run("uses serde_json, and a starter is built with labkit, sha2 and hex alone");
+    audit("plain").cannot_run("call `samekey::layer_laws!` in a test file");
+}
+
+#[test]
+#[ignore = "needs cargo-mutants, and builds samekey again"]
+fn the_laws_in_a_crate_expose_what_its_other_tests_miss_and_the_test_can_be_pasted() {
+    let dir = Workdir::new();
+    // A relative path, which `cargo mutants` alone would lose.
+    let relative = dir.path("").components().skip(1).map(|_| "../").collect::<String>()
+        + in_project("").to_str().unwrap();
+    let samekey =
+        format!("{{ path = {relative:?}, default-features = false, features = ['harness'] }}");
+    let manifest =
+        "[package]\nname = 'own'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false";
+    dir.write("Cargo.toml", format!("{manifest}\n[dev-dependencies]\nsamekey = {samekey}"));
+    dir.write("src/lib.rs", "pub fn scope(parts: [&str; 5]) -> String { parts.join(\" \") }\npub fn log() { println!() }");
+    let laws = r#"
+        use samekey::layer::{Layer, Outcome};
+        use std::{collections::HashMap, sync::Mutex};
+        fn layer() -> Layer<Mutex<HashMap<String, Outcome>>> {
+            Layer::new(Mutex::<HashMap<_, _>>::default, |records, it, action| {
+                let scope = own::scope([&it.tenant, &it.method, &it.path, &it.key, &it.json().to_string()]);
+                let run = || action.run().map_or_else(Outcome::error, Outcome::done);
+                records.lock().unwrap().entry(scope).or_insert_with(run).clone()
+            })
+        }
+    "#;
+    dir.write("tests/laws.rs", format!("{laws}\nsamekey::layer_laws!(layer());"));
+    let audit = dir.samekey("audit --format json --report tests=gaps.txt").exits(1).json();
+    assert_eq!(with_status(&audit, "caught-by-laws").len(), 2, "{audit:#}");
+    assert_eq!(with_status(&audit, "no-difference"), ["replace log with ()"]);
+
+    dir.write("tests/laws.rs", format!("{laws}\n{}", dir.read("gaps.txt")));
+    Ran::of(
+        dir.command("cargo")
+            .args(["mutants", "--in-place", "--re", "scope"])
+            .env_remove("CARGO_TARGET_DIR"),
+        b"",
+    )
+    .exits(0);
+    assert_eq!(dir.read("mutants.out/caught.txt").lines().count(), 2);
 }

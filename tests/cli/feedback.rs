@@ -76,3 +76,16 @@ fn grading_tests_names_the_survivors_and_does_not_solve_them_unasked() {
     };
     assert_eq!([told(""), told("--hint test")], [[true, false, false], [true; 3]]);
 }
+
+#[test]
+fn a_slip_that_no_rule_is_about_gets_a_hint_of_its_own() {
+    let dir = Workdir::new();
+    for (body, hint) in [
+        ("return value if value else ValueError()", "Write `raise`, and not `return`"),
+        ("return valeu", "Python does not know that name"),
+    ] {
+        dir.write("lab.py", format!("def valid_key(value):\n    {body}\n"));
+        let feedback = dir.samekey("grade lab.py --through 1").exits(1).out;
+        assert!(feedback.contains(hint), "{feedback}");
+    }
+}

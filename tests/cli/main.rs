@@ -18,6 +18,8 @@ mod loading;
 mod marks;
 mod pasted;
 mod probe;
+#[cfg(unix)]
+mod probe_effects;
 mod probe_guards;
 mod regrade;
 mod released;

@@ -163,7 +163,7 @@ fn a_finding_is_the_fewest_curl_commands_and_holds_no_credential() {
 #[ignore = "needs the packages in examples/probe/requirements.txt, openssl and curl"]
 fn real_middleware_behaves_as_it_is_known_to_over_https() {
     let dir = Workdir::new();
-    let certify = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE -keyout key.pem -out cert.pem";
+    let certify = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem";
     Ran::of(dir.command("openssl").args(certify.split(' ')), b"").exits(0);
     for (middleware, expected) in [
         ("asgi-idempotency-header", "hhBBBBh"),
@@ -270,4 +270,70 @@ fn a_service_that_runs_dry_is_no_finding() {
     });
     let ran = probe(service.bare(), "--fail-header X-Fail:1").exits(2);
     assert!(ran.err.contains("begun to reject") && ran.out.contains("0 broken"), "{}", ran.out);
+}
+
+#[test]
+fn a_service_that_ignores_the_key_is_a_finding() {
+    let by_body = Mutex::new(HashMap::new());
+    let service = Service::start(move |call, run| {
+        (200, by_body.lock().unwrap().entry(call.body).or_insert_with(run).to_string())
+    });
+    for _ in 0..2 {
+        let ran = probe(service.bare(), &format!("--runs-url {}/runs", service.url)).exits(1);
+        assert!(ran.out.contains("✗ broken  keys-apart"), "{}", ran.out);
+    }
+}
+
+#[test]
+fn a_run_that_someone_else_caused_is_no_finding() {
+    let state = Mutex::new((HashMap::new(), false));
+    let service = Service::start(move |call, run| {
+        let (records, has_intruded) = &mut *state.lock().unwrap();
+        if records.contains_key(&call.key) && !std::mem::replace(has_intruded, true) {
+            run();
+        }
+        (200, records.entry(call.key).or_insert_with(run).to_string())
+    });
+    let ran = probe(service.bare(), &format!("--runs-url {}/runs", service.url)).exits(2);
+    assert!(ran.err.contains("could not tell") && ran.out.contains("0 broken"), "{}", ran.out);
+}
+
+#[test]
+fn a_witness_of_a_profile_replays() {
+    let dir = Workdir::new();
+    let saved = dir.path("saved").display().to_string();
+    let faulty = Service::of_lab(mutant("unsorted-keys").unwrap());
+    probe(faulty.full(), &format!("--cases 1 --save-witnesses {saved}")).exits(1);
+    assert_eq!(letters(faulty.full(), &format!("--replay {saved}")), "B");
+    let fixed = Service::of_lab(Reference);
+    assert_eq!(letters(fixed.full(), &format!("--replay {saved}")), "h");
+}
+
+#[test]
+fn a_run_that_failed_is_no_effect_and_an_escaped_credential_is_still_hidden() {
+    let records = Mutex::new(HashMap::new());
+    let service = Service::start(move |call, run| {
+        if call.fails {
+            return (500, run().to_string());
+        }
+        let body: serde_json::Value = serde_json::from_str(&call.body).unwrap();
+        let first = || format!("{} for {}", run(), call.tenant.replace('+', "%2B"));
+        (
+            200,
+            records
+                .lock()
+                .unwrap()
+                .entry((call.key, body.to_string()))
+                .or_insert_with(first)
+                .clone(),
+        )
+    });
+    let options = format!(
+        "--profile any --cases 1 --skip old-key-runs-once --fail-header X-Fail:1 --runs-url {}/runs",
+        service.url
+    );
+    probe(service.bare(), &options).exits(0);
+    let ran =
+        probe(service.bare(), &format!("{options} --tenant Authorization:hush+hush")).exits(1);
+    assert!(ran.out.contains("for [credential]") && !ran.out.contains("hush"), "{}", ran.out);
 }

@@ -129,6 +129,15 @@ fn witnesses_of_version_1_from_a_hunt_hold_on_the_reference_and_kill_their_mutan
 }
 
 #[test]
+fn witnesses_of_version_1_of_a_layer_hold_on_the_reference_and_kill_their_mutants() {
+    let dir = dir_with(&["witness-1/layer"]);
+    dir.samekey("replay witness-1/layer").exits(0);
+    for file in listed("witness-1/layer") {
+        dir.samekey(&format!("replay witness-1/layer/{file} --mutant {}", stem(&file))).exits(1);
+    }
+}
+
+#[test]
 fn witnesses_of_version_1_from_a_grade_hold_on_the_reference_and_fail_their_answers() {
     let dir = dir_with(&["witness-1"]);
     for lab in ["requests", "loader"] {

@@ -1,9 +1,11 @@
 //! Explains each mutant that `cargo mutants` missed, by looking for an input that shows it.
 
 pub mod accept;
-
+pub mod law_tests;
 pub mod outcomes;
+pub mod package;
 mod reach;
+pub mod workspace;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -1,14 +1,15 @@
 //! Runs `cargo mutants`, and reads what it leaves in `mutants.out`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use crate::engine::submission::Submission;
+use super::package::rust_files;
+use crate::engine::audited;
 
 /// File times are not exact, and a copy takes a moment.
 const SLACK: Duration = Duration::from_secs(2);
@@ -20,7 +21,10 @@ pub struct Mutation {
     pub summary: Summary,
     pub genre: String,
     pub span: Span,
+    pub original: String,
     pub mutated: String,
+    /// What the tests printed, if they passed.
+    pub log: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -57,6 +61,8 @@ struct Outcome {
     scenario: Scenario,
     summary: Summary,
     diff_path: Option<String>,
+    #[serde(default)]
+    log_path: String,
 }
 
 #[derive(Deserialize)]
@@ -65,11 +71,12 @@ enum Scenario {
     Mutant { name: String, file: String, genre: String, span: Span },
 }
 
-/// `copy` is the crate, and `mutants.out` is left in `out`.
-pub fn run(copy: &Path, out: &Path, arguments: &[String]) -> Result<()> {
+/// `mutants.out` is left in `out`.
+pub fn run(root: &Path, out: &Path, arguments: &[String]) -> Result<()> {
     let cargo = || {
         let mut cargo = Command::new("cargo");
-        cargo.arg("mutants").current_dir(copy).stdin(Stdio::null()).env_remove("CARGO_TARGET_DIR");
+        cargo.arg("mutants").current_dir(root).stdin(Stdio::null()).env_remove("CARGO_TARGET_DIR");
+        cargo.env(audited::VARIABLE, out.join("mutants.out/outcomes.json"));
         cargo
     };
     let is_there = cargo().arg("--version").output().is_ok_and(|output| output.status.success());
@@ -85,32 +92,33 @@ pub fn run(copy: &Path, out: &Path, arguments: &[String]) -> Result<()> {
 }
 
 /// Refuses results that are older than the code or the tests in `root`.
-pub fn check_age(folder: &Path, root: &Path, sources: &Submission) -> Result<()> {
+pub fn check_age(folder: &Path, root: &Path) -> Result<()> {
     let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified());
     let ended = modified(&folder.join("outcomes.json"))
         .with_context(|| format!("{} holds no outcomes.json", folder.display()))?;
     // A folder's time shows a file that has gone.
-    let folders = ["src", "tests"].into_iter().filter(|folder| root.join(folder).exists());
-    for file in
-        sources.files.keys().map(String::as_str).filter(|file| file.ends_with(".rs")).chain(folders)
-    {
+    let folders =
+        ["src", "tests"].map(PathBuf::from).into_iter().filter(|folder| root.join(folder).exists());
+    for file in rust_files(root).into_iter().chain(folders) {
         ensure!(
-            modified(&root.join(file))? <= ended + SLACK,
-            "{} is stale: {file} has changed since; {RERUN}",
-            folder.display()
+            modified(&root.join(&file))? <= ended + SLACK,
+            "{} is stale: {} has changed since; {RERUN}",
+            folder.display(),
+            file.display()
         );
     }
     Ok(())
 }
 
-pub fn read(folder: &Path, sources: &Submission) -> Result<Vec<Mutation>> {
+/// `source` gives the text of a file that the results name.
+pub fn read(folder: &Path, source: impl Fn(&str) -> String) -> Result<Vec<Mutation>> {
     let none = "`cargo mutants` tested no mutants, so nothing was audited; check its filters";
     let path = folder.join("outcomes.json");
     ensure!(path.exists(), none);
     let Outcomes { outcomes, end_time } = serde_json::from_slice(&fs::read(&path)?)
         .with_context(|| format!("{} is not as cargo-mutants 27 writes it", path.display()))?;
     let mut mutations = Vec::new();
-    for Outcome { scenario, summary, diff_path } in outcomes {
+    for Outcome { scenario, summary, diff_path, log_path } in outcomes {
         let Scenario::Mutant { name, file, genre, span } = scenario else {
             ensure!(
                 summary == Summary::Success,
@@ -121,10 +129,13 @@ pub fn read(folder: &Path, sources: &Submission) -> Result<Vec<Mutation>> {
         ensure!(!matches!(summary, Summary::Success | Summary::Failure), none);
         let diff = fs::read_to_string(folder.join(diff_path.unwrap_or_default()))
             .with_context(|| format!("cannot read the diff of {name}"))?;
-        let Some(mutated) = patched(&sources.text(&file), &diff) else {
+        let original = source(&file);
+        let Some(mutated) = patched(&original, &diff) else {
             bail!("{} is stale: it was made from another {file}; {RERUN}", folder.display());
         };
-        mutations.push(Mutation { name, file, summary, genre, span, mutated });
+        let log = (summary == Summary::MissedMutant).then(|| fs::read(folder.join(log_path)).ok());
+        let log = String::from_utf8_lossy(&log.flatten().unwrap_or_default()).into_owned();
+        mutations.push(Mutation { name, file, summary, genre, span, original, mutated, log });
     }
     ensure!(!mutations.is_empty(), none);
     ensure!(end_time.is_some(), "{} is of a run that did not finish; {RERUN}", folder.display());

@@ -1,50 +1,53 @@
 //! Sends requests, within a budget, a deadline and a cap on size. It follows no redirect and uses no proxy.
 
-use std::fmt;
 use std::io::{ErrorKind, Read};
-
-use std::sync::{Condvar, Mutex};
-use std::thread;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use ureq::http::Request;
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use flate2::read::{MultiGzDecoder, ZlibDecoder};
+use rustls::ClientConfig;
+use ureq::http::{HeaderMap, Request, Response};
+use ureq::unversioned::resolver::DefaultResolver;
 use ureq::{Agent, SendBody};
 
-use super::script::Call;
+use super::connection::Dialer;
+use super::sent::Sent;
 use super::service::Service;
 use super::settings::{Profile, Settings};
 use crate::engine::budget::Budget;
+use crate::labs::layer::endpoint::{Barrier, HangUp, Stop};
+use crate::tls::{self, Trust};
 
-/// A server that takes one connection at a time would never let the others reach the barrier.
-const BARRIER_TIMEOUT: Duration = Duration::from_secs(1);
-
-pub struct Client<'a> {
-    pub service: &'a Service,
-    agent: Agent,
+pub struct Client {
+    pub service: Service,
+    tls: Option<Arc<ClientConfig>>,
     /// Counts requests.
-    pub budget: Budget,
+    pub budget: Arc<Budget>,
+    pub timeout: Duration,
     max_response: u64,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reply {
     /// 0 for a dropped connection, which a failing handler, an early refusal or an odd body may cause.
     pub status: u16,
+    pub headers: HeaderMap,
+    /// Decompressed.
     pub body: String,
 }
 
-#[derive(Debug)]
-pub struct OutOfBudget;
-
-impl fmt::Display for OutOfBudget {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("the budget of requests ran out; raise --max-requests")
-    }
+/// How one request is sent.
+#[derive(Default)]
+pub struct Delivery<'a> {
+    /// The last byte waits there for the other copies.
+    pub barrier: Option<&'a Barrier>,
+    pub hang_up: Arc<HangUp>,
+    /// A dropped connection is a reply, and no error.
+    pub may_drop: bool,
+    /// How long the provider may hold it, beyond the timeout.
+    pub held_for: Duration,
 }
-
-impl std::error::Error for OutOfBudget {}
 
 impl Reply {
     pub fn is_success(&self) -> bool {
@@ -52,82 +55,68 @@ impl Reply {
     }
 }
 
-impl<'a> Client<'a> {
-    pub fn new(service: &'a Service, settings: &Settings) -> Result<Client<'a>> {
-        let roots = crate::tls::roots(settings.cacert.as_deref())?;
-        let roots =
-            RootCerts::from(roots.iter().map(|root| Certificate::from_der(root).to_owned()));
-        let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(crate::tls::provider())
-            .root_certs(roots)
-            .build();
+impl Client {
+    pub fn new(service: Service, settings: &Settings) -> Result<Client> {
+        let mut urls =
+            service.operations.iter().map(|operation| &operation.url).chain(&service.runs_url);
+        let is_secured =
+            settings.cacert.is_some() || urls.any(|url| url.scheme_str() == Some("https"));
+        let tls = is_secured.then(|| tls::client(Some(Trust::read(settings.cacert.as_deref())?)));
         let timeout = settings.timeout.unwrap_or(10.0);
         ensure!(
             (0.001..=3_600.0).contains(&timeout),
             "--timeout must be from 0.001 to 3600 seconds"
         );
-        let config = Agent::config_builder()
-            .tls_config(tls)
-            .proxy(None)
-            .max_redirects(0)
-            .http_status_as_error(false);
-        // A connection that a failed handler closed would cost the next request.
-        let config =
-            config.max_idle_connections(0).allow_non_standard_methods(true).user_agent("samekey");
-        let agent =
-            config.timeout_global(Some(Duration::from_secs_f64(timeout))).build().new_agent();
-        let (budget, max_response) = (
-            Budget::of(settings.max_requests.unwrap_or(1_000)),
-            settings.max_response.unwrap_or(1 << 20),
-        );
-        Ok(Client { service, agent, budget, max_response })
-    }
-
-    /// Sends `call.copies` requests. Each is written but for its last byte, and then all are
-    /// finished at once, so that they overlap however quick the service is.
-    pub fn send(&self, call: &Call, key: &str, may_drop: bool) -> Result<Vec<Reply>> {
-        self.spend(call.copies)?;
-        let barrier = Barrier { absent: Mutex::new(call.copies), all_here: Condvar::new() };
-        thread::scope(|scope| {
-            let racers: Vec<_> = (0..call.copies)
-                .map(|_| scope.spawn(|| self.send_one(call, key, may_drop, &barrier)))
-                .collect();
-            racers.into_iter().map(|racer| racer.join().expect("sending does not panic")).collect()
+        Ok(Client {
+            service,
+            tls: tls.transpose()?.map(Arc::new),
+            budget: Arc::new(Budget::of(settings.max_requests.unwrap_or(1_000))),
+            timeout: Duration::from_secs_f64(timeout),
+            max_response: settings.max_response.unwrap_or(1 << 20),
         })
     }
 
-    fn send_one(&self, call: &Call, key: &str, may_drop: bool, barrier: &Barrier) -> Result<Reply> {
-        let (service, body) = (self.service, call.text());
-        let operation = &service.operations[call.operation];
+    pub fn spend(&self, requests: usize) -> Result<()> {
+        ensure!(self.budget.reserve(requests), Stop::OutOfBudget);
+        Ok(())
+    }
+
+    /// Sends one copy of a request that has been paid for.
+    pub fn send(&self, sent: &Sent, key: &str, delivery: &Delivery) -> Result<Reply> {
+        let service = &self.service;
+        let operation = &service.operations[sent.operation];
         let key =
             if service.profile == Profile::Ietf { format!("\"{key}\"") } else { key.to_owned() };
         let mut request = Request::builder()
             .method(&operation.method)
             .uri(&operation.url)
-            .header(&service.key_header, key);
-        let headers: Vec<_> = call.headers(service).collect();
-        if headers.iter().all(|header| header.name != "content-type") {
-            request = request.header("content-type", "application/json");
+            .header(&service.key_header, key)
+            .header("content-length", sent.body.len())
+            .header("connection", "close");
+        if let Some(kind) = sent.added_content_type(service) {
+            request = request.header("content-type", kind);
         }
-        let request = headers
-            .iter()
+        let request = sent
+            .headers(service)
             .fold(request, |request, header| request.header(&header.name, &header.value));
-        let (start, last) = body.as_bytes().split_at(body.len() - 1);
-        let mut held_back = start.chain(AtBarrier(Some(barrier))).chain(last);
-        let request = request.header("content-length", body.len()).header("connection", "close");
-        let response = match call.copies {
-            1 => self.agent.run(request.body(&body)?),
-            _ => self.agent.run(request.body(SendBody::from_reader(&mut held_back))?),
+        let (start, last) = sent.body.as_bytes().split_at(sent.body.len().saturating_sub(1));
+        let mut held_back = start.chain(AtBarrier(delivery.barrier)).chain(last);
+        let agent = self.agent(delivery);
+        let response = match delivery.barrier {
+            None => agent.run(request.body(&sent.body)?),
+            Some(_) => agent.run(request.body(SendBody::from_reader(&mut held_back))?),
+        };
+        let is_dropped = |kind| {
+            use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+            matches!(kind, BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
         };
         match response {
-            Err(ureq::Error::Io(error))
-                if error.kind() != ErrorKind::ConnectionRefused
-                    && (call.fails || call.copies > 1 || may_drop) =>
-            {
-                Ok(Reply { status: 0, body: String::new() })
+            Err(ureq::Error::Io(error)) if delivery.may_drop && is_dropped(error.kind()) => {
+                Ok(Reply::default())
             }
             response => self
                 .reply(response)
+                .and_then(|reply| self.trusted(reply, sent.tenant.is_none()))
                 .with_context(|| format!("{} {}", operation.method, operation.url)),
         }
     }
@@ -149,8 +138,9 @@ impl<'a> Client<'a> {
             .fold(Request::get(url).header("connection", "close"), |request, header| {
                 request.header(&header.name, &header.value)
             });
-        let reply =
-            self.reply(self.agent.run(request.body(())?)).with_context(|| format!("GET {url}"))?;
+        let response = self.agent(&Delivery::default()).run(request.body(())?);
+        let reply = self.reply(response).and_then(|reply| self.trusted(reply, false));
+        let reply = reply.with_context(|| format!("GET {url}"))?;
         let runs = serde_json::from_str::<f64>(&reply.body)
             .ok()
             .filter(|runs| reply.is_success() && runs.fract() == 0.0);
@@ -162,51 +152,73 @@ impl<'a> Client<'a> {
     pub fn describe(&self, reply: &Reply) -> String {
         const LONGEST: usize = 300;
         let body = self.service.redacted(reply.body.trim());
+        let rest = if body.chars().count() > LONGEST { "…" } else { "" };
         match reply.status {
             0 => "a dropped connection".to_owned(),
-            status => format!(
-                "{status} {body:.LONGEST$}{}",
-                if body.chars().count() > LONGEST { "…" } else { "" }
-            )
-            .trim_end()
-            .to_owned(),
+            status => format!("{status} {body:.LONGEST$}{rest}").trim_end().to_owned(),
         }
     }
 
-    fn spend(&self, requests: usize) -> Result<()> {
-        ensure!(self.budget.reserve(requests), OutOfBudget);
-        Ok(())
+    fn agent(&self, delivery: &Delivery) -> Agent {
+        let config = Agent::config_builder()
+            .proxy(None)
+            .max_redirects(0)
+            .http_status_as_error(false)
+            .allow_non_standard_methods(true)
+            .user_agent("samekey")
+            .timeout_global(Some(self.timeout + delivery.held_for));
+        let dialer = Dialer { tls: self.tls.clone(), hang_up: delivery.hang_up.clone() };
+        Agent::with_parts(config.build(), dialer, DefaultResolver::default())
     }
 
-    fn reply(
-        &self,
-        response: Result<ureq::http::Response<ureq::Body>, ureq::Error>,
-    ) -> Result<Reply> {
+    fn reply(&self, response: Result<Response<ureq::Body>, ureq::Error>) -> Result<Reply> {
         let explained = |error: ureq::Error| match error {
             ureq::Error::Timeout(_) => anyhow!("no response in time; raise --timeout"),
             error if error.to_string().contains("certificate") => {
-                anyhow!("{error}; name its authority with --cacert")
+                anyhow!(
+                    "{error}; --cacert must hold the certificate or its authority, and the certificate needs a subjectAltName for this host"
+                )
             }
             error => anyhow!("{error}"),
         };
-        let (mut response, mut bytes) = (response.map_err(explained)?, Vec::new());
-        response
-            .body_mut()
-            .as_reader()
-            .take(self.max_response.saturating_add(1))
-            .read_to_end(&mut bytes)
-            .map_err(|error| explained(error.into()))?;
-        ensure!(
-            bytes.len() as u64 <= self.max_response,
-            "a response of more than {} bytes; raise --max-response",
-            self.max_response
-        );
+        let (head, body) = response.map_err(explained)?.into_parts();
+        let whole = |reader: &mut dyn Read| {
+            let mut bytes = Vec::new();
+            let mut reader = reader.take(self.max_response.saturating_add(1));
+            reader.read_to_end(&mut bytes).map_err(|error| explained(error.into()))?;
+            let most = self.max_response;
+            ensure!(
+                bytes.len() as u64 <= most,
+                "a response of more than {most} bytes; raise --max-response"
+            );
+            Ok(bytes)
+        };
+        let sent = whole(&mut body.into_reader())?;
+        let encoding = head.headers.get("content-encoding").filter(|_| !sent.is_empty());
+        let encoding = encoding.map(|name| String::from_utf8_lossy(name.as_bytes()).to_lowercase());
+        let bytes = match encoding.as_deref().unwrap_or("identity") {
+            "gzip" | "x-gzip" => whole(&mut MultiGzDecoder::new(&sent[..]))?,
+            "deflate" => whole(&mut ZlibDecoder::new(&sent[..]))?,
+            "br" => whole(&mut brotli_decompressor::Decompressor::new(&sent[..], 4_096))?,
+            "zstd" | "compress" => bail!(
+                "the response is compressed in a way that the probe cannot read; it reads gzip, deflate and br"
+            ),
+            _ => sent,
+        };
         let body = String::from_utf8(bytes)
             .unwrap_or_else(|error| error.as_bytes().escape_ascii().to_string());
-        let reply = Reply { status: response.status().as_u16(), body };
+        Ok(Reply { status: head.status.as_u16(), headers: head.headers, body })
+    }
+
+    /// Refuses a reply after which no other would mean anything.
+    fn trusted(&self, reply: Reply, is_anonymous: bool) -> Result<Reply> {
+        let is_busy =
+            self.service.profile == Profile::Any && reply.headers.contains_key("retry-after");
         match reply.status {
-            401 => bail!("the service refused the credentials: {}", self.describe(&reply)),
-            429 => bail!(
+            401 if !is_anonymous => {
+                bail!("the service refused the credentials: {}", self.describe(&reply))
+            }
+            429 if !is_busy => bail!(
                 "the service limits the rate of requests, so nothing that it says next can be trusted: {}",
                 self.describe(&reply)
             ),
@@ -215,25 +227,12 @@ impl<'a> Client<'a> {
     }
 }
 
-struct Barrier {
-    absent: Mutex<usize>,
-    all_here: Condvar,
-}
-
-/// Reads as nothing, once every racer has come this far.
+/// Reads as nothing, once every copy has come this far.
 struct AtBarrier<'a>(Option<&'a Barrier>);
 
 impl Read for AtBarrier<'_> {
     fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
-        if let Some((barrier, Ok(mut absent))) =
-            self.0.take().map(|barrier| (barrier, barrier.absent.lock()))
-        {
-            *absent -= 1;
-            barrier.all_here.notify_all();
-            drop(
-                barrier.all_here.wait_timeout_while(absent, BARRIER_TIMEOUT, |absent| *absent > 0),
-            );
-        }
+        self.0.take().into_iter().for_each(Barrier::wait);
         Ok(0)
     }
 }

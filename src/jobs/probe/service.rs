@@ -6,7 +6,10 @@ use std::net::IpAddr;
 use anyhow::{Context, Result, anyhow, ensure};
 use ureq::http::{HeaderName, HeaderValue, Method, Uri};
 
+use super::form;
 use super::settings::{Profile, Settings};
+use crate::labs::layer::bodies;
+use crate::value::data::Data;
 
 /// A shorter text would match too much that is no secret.
 const SHORTEST_SECRET: usize = 4;
@@ -20,6 +23,7 @@ pub struct Service {
     pub fail_header: Option<Header>,
     pub runs_url: Option<Uri>,
     pub profile: Profile,
+    pub is_form: bool,
     /// The longest first.
     secrets: Vec<String>,
 }
@@ -92,6 +96,11 @@ impl Service {
             common.iter().chain(&tenants).all(|header| header.name != key_header),
             "leave out {key_header}: the probe makes its own keys"
         );
+        let escaped = |secret: &String| {
+            let in_url = String::from_iter(form_urlencoded::byte_serialize(secret.as_bytes()));
+            [in_url.replace('+', "%20"), in_url, secret.replace('=', r"\u003d")]
+        };
+        secrets.extend(Vec::from_iter(secrets.iter().flat_map(escaped)));
         secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
         secrets.sort_by_key(|secret| usize::MAX - secret.len());
         let (runs_url, profile) = (
@@ -106,8 +115,13 @@ impl Service {
             fail_header,
             runs_url,
             profile,
+            is_form: settings.form.is_some(),
             secrets,
         })
+    }
+
+    pub fn write(&self, body: &Data) -> String {
+        if self.is_form { form::write(body) } else { bodies::json(body) }
     }
 
     /// A service may echo what it was sent.

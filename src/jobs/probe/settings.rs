@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::labs::layer::bodies::Variation;
 
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -16,6 +18,9 @@ pub struct Settings {
     /// A JSON body that it accepts, or @FILE
     #[arg(long, short = 'd', value_name = "JSON")]
     pub body: Option<String>,
+    /// A form that it accepts, in place of --body
+    #[arg(long, value_name = "'A=1&B=2'", conflicts_with = "body")]
+    pub form: Option<String>,
     /// [default: POST]
     #[arg(long, short = 'X')]
     pub method: Option<String>,
@@ -34,6 +39,9 @@ pub struct Settings {
     /// Vary only this member of the body, as in `items.0.count`; may be repeated [default: all]
     #[arg(long, value_name = "MEMBER")]
     pub vary: Vec<String>,
+    /// Another valid value for a member of the body, as in `plan=gold`; may be repeated
+    #[arg(long, value_name = "MEMBER=VALUE")]
+    pub value: Vec<String>,
     /// A member of responses that may differ in a replay; may be repeated
     #[arg(long, value_name = "MEMBER")]
     pub ignore: Vec<String>,
@@ -43,6 +51,30 @@ pub struct Settings {
     /// A URL whose GET gives the number of handler runs, as a bare JSON number
     #[arg(long, value_name = "URL")]
     pub runs_url: Option<String>,
+    /// Play the payment provider at 127.0.0.1:PORT, and count each call to it as an effect
+    #[arg(long, value_name = "PORT")]
+    pub effects: Option<u16>,
+    /// The provider's answer, with {id} for the effect's id [default: {"id": "{id}"}]
+    #[arg(long, value_name = "TEXT")]
+    pub effect_body: Option<String>,
+    /// Start the service with this shell command, so that the probe can kill and restart it
+    #[arg(long, value_name = "COMMAND")]
+    pub start: Option<String>,
+    /// Where that command runs.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub start_in: PathBuf,
+    /// The longest that an unfinished attempt may keep a key busy
+    #[arg(long, value_name = "SECONDS")]
+    pub lease: Option<f64>,
+    /// Leave this law out; may be repeated
+    #[arg(long, value_name = "LAW", value_delimiter = ',')]
+    #[serde(deserialize_with = "one_or_many")]
+    pub skip: Vec<String>,
+    /// Exit with 2 if this law, or any for `all`, could not be checked; may be repeated
+    #[arg(long, value_name = "LAW", value_delimiter = ',')]
+    #[serde(deserialize_with = "one_or_many")]
+    pub require: Vec<String>,
     /// What is expected of the service [default: lab]
     #[arg(long, value_enum)]
     pub profile: Option<Profile>,
@@ -70,6 +102,22 @@ pub enum Profile {
     Ietf,
     /// Stripe's v1 API
     Stripe,
+    /// Only what every sound design agrees on
+    Any,
+}
+
+/// Takes `require = "all"` as well as a list.
+fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a law's name, or a list of names")]
+    enum Names {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Names::deserialize(input)? {
+        Names::One(name) => vec![name],
+        Names::Many(names) => names,
+    })
 }
 
 impl Settings {
@@ -94,11 +142,16 @@ impl Settings {
         Ok(settings)
     }
 
-    /// A file's own paths start from its folder.
+    /// A file's own paths start from its folder, and its command runs there.
     pub fn lying_in(self, folder: &Path) -> Settings {
         let body =
             self.body_file().map(|file| format!("@{}", folder.join(file).display())).or(self.body);
-        Settings { body, cacert: self.cacert.map(|file| folder.join(file)), ..self }
+        let cacert = self.cacert.map(|file| folder.join(file));
+        Settings { body, cacert, start_in: folder.to_owned(), ..self }
+    }
+
+    pub fn variation(&self) -> Variation<'_> {
+        Variation { members: &self.vary, values: &self.value }
     }
 
     pub fn body_file(&self) -> Option<&Path> {
@@ -108,19 +161,30 @@ impl Settings {
     /// These, with whatever they leave out taken from `file`.
     pub fn or(self, file: Settings) -> Settings {
         let list = |own: Vec<String>, other| if own.is_empty() { other } else { own };
+        let has_body = self.body.is_some() || self.form.is_some();
+        let (body, form) = if has_body { (self.body, self.form) } else { (file.body, file.form) };
         Settings {
             version: file.version,
             url: self.url.or(file.url),
-            body: self.body.or(file.body),
+            body,
+            form,
             method: self.method.or(file.method),
             header: list(self.header, file.header),
             key_header: self.key_header.or(file.key_header),
             tenant: list(self.tenant, file.tenant),
             also: list(self.also, file.also),
             vary: list(self.vary, file.vary),
+            value: list(self.value, file.value),
             ignore: list(self.ignore, file.ignore),
             fail_header: self.fail_header.or(file.fail_header),
             runs_url: self.runs_url.or(file.runs_url),
+            effects: self.effects.or(file.effects),
+            effect_body: self.effect_body.or(file.effect_body),
+            start_in: if self.start.is_some() { self.start_in } else { file.start_in },
+            start: self.start.or(file.start),
+            lease: self.lease.or(file.lease),
+            skip: list(self.skip, file.skip),
+            require: list(self.require, file.require),
             profile: self.profile.or(file.profile),
             max_requests: self.max_requests.or(file.max_requests),
             timeout: self.timeout.or(file.timeout),

@@ -13,6 +13,7 @@ use proptest::prelude::*;
 use crate::engine::case;
 use crate::engine::failure::Death;
 use crate::engine::strategy::Cases;
+use crate::value::data::Data;
 use calls::{Observation, Outcome, Script};
 
 /// Cases of one op.
@@ -30,6 +31,18 @@ impl case::Observation for Observation {
 
     fn death(&self) -> Option<&Death> {
         if let Outcome::Died(death) = &self.outcome { Some(death) } else { None }
+    }
+
+    fn hint(&self) -> Option<&'static str> {
+        match &self.outcome {
+            Outcome::Returned(Data::Other(kind)) if kind.ends_with("Error") => Some(
+                "Your function returned the error as a value. Write `raise`, and not `return`.",
+            ),
+            Outcome::Raised(raised) if raised.name == "NameError" => Some(
+                "Python does not know that name. Check its spelling, and that its import works.",
+            ),
+            _ => None,
+        }
     }
 
     fn raised_at(&self) -> Option<&str> {

@@ -26,6 +26,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         starter: |language| (language == Language::Python).then(starter),
         grades_suites: false,
         python_mutants: &[],
+        ungraded_reference: None,
     },
     steps: &laws::STEPS,
     subject: |replacement| Box::new(InProcess(move || Reference::new(replacement))),

@@ -66,7 +66,7 @@ pub const ADVICE: &[Advice] = &[
     advice(
         "canonical-text",
         "A name or address would be changed, so two requests could be mixed up or a retry refused.",
-        "Keep strings as they are. Look at accents, spaces and characters that need a backslash.",
+        "Keep strings as they are. Look at spaces, backslashes and accents, which `json.dumps` escapes unless told not to.",
     ),
     advice(
         "canonical-scalars",
@@ -81,7 +81,7 @@ pub const ADVICE: &[Advice] = &[
     advice(
         "canonical-json-only",
         "A request with an impossible value, such as an amount of NaN, would go through or crash the server.",
-        "Anything that JSON cannot hold must end in a ValueError: NaN, infinity, a set, a list that holds itself.",
+        "Anything that JSON cannot hold must end in a ValueError: NaN, infinity, a set, a list that holds itself. Turn any other error into one.",
     ),
     advice(
         "canonical-leaves-body",
@@ -226,7 +226,7 @@ pub const ADVICE: &[Advice] = &[
     advice(
         "remember-stores",
         "Nothing usable would be stored, so every retry would be charged again.",
-        "Put a record with \"fingerprint\" and \"response\" into the records that you were given.",
+        "Put a record with \"fingerprint\" and \"response\" into the records that you were given. Store a deep copy of the response.",
     ),
     advice(
         "remember-copies",
@@ -266,7 +266,7 @@ pub const ADVICE: &[Advice] = &[
     advice(
         "replay-returns",
         "A retry would not get its receipt.",
-        "Return the response that is in the record, and not the record itself.",
+        "Return a deep copy of the response that is in the record, and not the record itself.",
     ),
     advice(
         "replay-copies",
@@ -296,7 +296,7 @@ pub const ADVICE: &[Advice] = &[
     advice(
         "execute-responds",
         "A customer's first request would get no proper response.",
-        "For a new request, call the action and return what it gave.",
+        "For a new request, call the action, and return a deep copy of what it gave.",
     ),
     advice(
         "execute-replays",

@@ -33,6 +33,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         starter: starter::files,
         grades_suites: true,
         python_mutants: &python_only::MUTANTS,
+        ungraded_reference: None,
     },
     steps: &laws::STEPS,
     subject: |replacement| match replacement {

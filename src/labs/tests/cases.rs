@@ -23,6 +23,7 @@ fn every_case_that_is_drawn_is_judged_and_so_is_its_control() {
     }
     check(REQUESTS.steps);
     check(LOADER.steps);
+    check(&crate::labs::layer::laws::STEPS);
 }
 
 #[test]
@@ -74,7 +75,7 @@ fn a_seed_draws_the_recorded_cases() {
 
 #[test]
 fn every_law_has_advice_and_later_laws_come_last_in_their_step() {
-    for lab in LABS {
+    for lab in crate::labs::graded() {
         assert_eq!(
             Vec::from_iter(lab.materials().advice.iter().map(|advice| advice.law)),
             lab.laws()

@@ -13,7 +13,6 @@ pub struct KillMatrix {
     /// Laws, or tests.
     pub killers: Vec<String>,
     pub rows: Vec<MutantRow>,
-    pub language: &'static str,
 }
 
 /// One mutant.

@@ -9,7 +9,7 @@ pub fn report(matrix: &KillMatrix) -> String {
     for rows in matrix.rows.chunk_by(|left, right| left.edit.file == right.edit.file) {
         let edit = &rows[0].edit;
         let file = files.entry(&edit.file).or_insert_with(
-            || json!({"language": matrix.language, "source": *edit.original, "mutants": []}),
+            || json!({"language": if edit.file.ends_with(".rs") { "rust" } else { "python" }, "source": *edit.original, "mutants": []}),
         );
         if let Value::Array(mutants) = &mut file["mutants"] {
             mutants.extend(rows.iter().map(|row| mutant(matrix, row)));

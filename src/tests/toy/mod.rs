@@ -249,6 +249,7 @@ pub static LAB: Lab<Toy, Replacement> = Lab {
         starter: |_| None,
         grades_suites: true,
         python_mutants: &[],
+        ungraded_reference: None,
     },
     steps: &STEPS,
     subject: |replacement| Box::new(InProcess(Vec::from_iter(replacement.copied()))),

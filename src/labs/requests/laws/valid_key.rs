@@ -15,7 +15,7 @@ use crate::value::data::Data;
 pub const STEP: Step = Step {
     number: 1,
     function: "valid_key",
-    promise: "Gives back, unchanged, a string of 1 to 64 letters, digits, `_` and `-`. \
+    promise: "Gives back, unchanged, a string of 1 to 64 ASCII letters, digits, `_` and `-`. \
         Anything else, a non-string too, is a ValueError.",
     why: "An empty or unbounded key must not pass for a resend.",
     laws: &[

@@ -1,8 +1,40 @@
 //! Other bodies, made from the user's: ones that mean the same, and ones that only just do not.
 
-use anyhow::{Result, ensure};
+use std::collections::BTreeSet;
 
-use crate::value::data::Data;
+use crate::value::data::{Data, build, data_of};
+use crate::value::json::Dumps;
+
+/// What the user says of the changes to try.
+#[derive(Clone, Copy, Default)]
+pub struct Variation<'a> {
+    /// The members to change. With none, all are.
+    pub members: &'a [String],
+    /// Other valid values, each as `MEMBER=VALUE`.
+    pub values: &'a [String],
+}
+
+/// Which changes count as another body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nearness {
+    Any,
+    /// Only those that no service would normalise away: not a type, letter case or unknown member.
+    SameType,
+}
+
+/// Compact, and with members in their order.
+pub fn json(body: &Data) -> String {
+    let dumps = Dumps { sort_keys: false, ensure_ascii: false };
+    dumps.text(&build(body)).expect("a body was read from JSON")
+}
+
+/// A response as it is compared: JSON as a value without the ignored members, and the rest as text.
+pub fn meaning(text: &str, ignored: &[Path]) -> Data {
+    match text.parse() {
+        Ok(value) => without(&data_of(&value), ignored, &[]),
+        Err(_) => Data::Other(text.to_owned()),
+    }
+}
 
 /// The names and indexes that lead to a member.
 pub type Path = Vec<String>;
@@ -69,36 +101,92 @@ pub fn reorderings(body: &Data, most: usize) -> Vec<Data> {
         .collect()
 }
 
-/// Up to `most` changed bodies, each with the member that it changes, and how many there are in all. Each member is changed once before
-/// any is changed twice.
+/// Up to `most` changed bodies, each with the member that it changes, and how many there are in all.
+/// Each member is changed once before any is changed twice.
 pub fn changes(
     body: &Data,
-    allowed: &[String],
+    variation: Variation,
     most: usize,
-) -> Result<(Vec<(String, Data)>, usize)> {
-    let (mut sites, allowed) = (sites(body), Vec::from_iter(allowed.iter().map(|text| path(text))));
-    for wanted in &allowed {
-        ensure!(
-            sites.iter().any(|(path, _)| path == wanted),
-            "--vary names {}, which the body does not have",
-            wanted.join(".")
-        );
-    }
+    nearness: Nearness,
+) -> Result<(Vec<(String, Data)>, usize), String> {
+    let mut sites = sites(body);
+    let member = |option: &str, text: &str| {
+        let found = sites.iter().find(|(known, _)| *known == path(text));
+        found.cloned().ok_or_else(|| format!("{option} names {text}, which the body does not have"))
+    };
+    let allowed = variation.members.iter().map(|text| Ok(member("--vary", text)?.0));
+    let allowed = allowed.collect::<Result<Vec<_>, String>>()?;
+    let given = variation.values.iter().map(|text| {
+        let (name, value) = text.split_once('=').ok_or("--value takes MEMBER=VALUE")?;
+        let (path, old) = member("--value", name)?;
+        let new = if old.as_str().is_some() { Data::text(value) } else { meaning(value, &[]) };
+        match new.any(&|part| matches!(part, Data::Other(_))) || is_same(&new, old) {
+            true => {
+                Err(format!("--value must give {name} another value, in JSON unless it is a text"))
+            }
+            false => Ok((path, new)),
+        }
+    });
+    let given = given.collect::<Result<Vec<_>, String>>()?;
     sites.retain(|(path, _)| {
         allowed.is_empty() || allowed.iter().any(|wanted| path.starts_with(wanted))
     });
     sites.sort_by_key(|(_, data)| data.is_container());
-    let options: Vec<_> = sites.iter().map(|(path, data)| (path, near(data))).collect();
+    let others = |data| {
+        let others = near(data).into_iter();
+        others
+            .filter(|other| nearness == Nearness::Any || is_plainly_another(data, other))
+            .collect()
+    };
+    let options: Vec<(_, Vec<_>)> = sites.iter().map(|(path, data)| (path, others(data))).collect();
     let mut chosen = Vec::new();
     for round in 0..options.iter().map(|(_, near)| near.len()).max().unwrap_or(0) {
         let due =
             options.iter().filter_map(|(path, near)| Some((*path, near.get(round)?))).collect();
         chosen.extend(spread_out(due, most - chosen.len()));
     }
+    let chosen = given.iter().map(|(path, new)| (path, new)).chain(chosen);
     Ok((
-        chosen.into_iter().map(|(path, new)| (path.join("."), replaced(body, path, new))).collect(),
-        options.iter().map(|(_, near)| near.len()).sum(),
+        chosen.map(|(path, new)| (path.join("."), replaced(body, path, new))).collect(),
+        given.len() + options.iter().map(|(_, near)| near.len()).sum::<usize>(),
     ))
+}
+
+fn is_plainly_another(data: &Data, other: &Data) -> bool {
+    match (data, other) {
+        (Data::Str(text), Data::Str(other)) => {
+            text.trim().to_lowercase() != other.trim().to_lowercase()
+        }
+        (Data::Float(number), Data::Float(other)) => (number.get() - other.get()).abs() > 0.005,
+        (Data::Dict(members), Data::Dict(others)) => {
+            others.len() < members.len() && members.last().is_some_and(|last| last.1 != Data::Null)
+        }
+        _ => std::mem::discriminant(data) == std::mem::discriminant(other),
+    }
+}
+
+/// A remark, if some changes were left out.
+pub fn untried(tried: usize, all: usize) -> Option<String> {
+    (tried < all)
+        .then(|| format!("{tried} of {all} changes were tried; --vary or --cases reaches others."))
+}
+
+/// A remark on those `members` of which no change was accepted.
+pub fn unchanged(members: &BTreeSet<String>, accepted: &[&String]) -> Option<String> {
+    let is_covered = |member: &str| {
+        let lies_in =
+            |known: &&String| *known == member || known.starts_with(&format!("{member}."));
+        member.is_empty() || accepted.iter().any(lies_in)
+    };
+    let rejected: Vec<_> =
+        members.iter().map(String::as_str).filter(|member| !is_covered(member)).collect();
+    (!rejected.is_empty()).then(|| {
+        format!("No other value of {} was accepted; give one with --value.", rejected.join(", "))
+    })
+}
+
+pub fn joined(remarks: [Option<String>; 2]) -> Option<String> {
+    remarks.into_iter().flatten().reduce(|first, second| format!("{first} {second}"))
 }
 
 /// No more than `most`, from all along the list.
@@ -138,7 +226,7 @@ fn near(data: &Data) -> Vec<Data> {
             };
             let ended =
                 ending.map(|end| format!("{stem}{end}")).into_iter().find(|other| other != text);
-            let texts = ended.into_iter().chain([
+            let texts = other_currency(text).or(ended).into_iter().chain([
                 text.to_uppercase(),
                 text.to_lowercase(),
                 format!("{text} "),
@@ -170,6 +258,15 @@ fn near(data: &Data) -> Vec<Data> {
     near
 }
 
+/// A payment service rejects a currency that does not exist.
+fn other_currency(text: &str) -> Option<String> {
+    const CODES: [&str; 10] =
+        ["usd", "eur", "gbp", "jpy", "cad", "aud", "chf", "cny", "inr", "brl"];
+    let place = CODES.iter().position(|code| text.eq_ignore_ascii_case(code))?;
+    let other = CODES[usize::from(place == 0)];
+    Some(if text == CODES[place] { other.to_owned() } else { other.to_uppercase() })
+}
+
 /// Over HTTP `1` and `1.0` are one value, since many languages cannot tell them apart.
 pub fn is_same(left: &Data, right: &Data) -> bool {
     left.equals_by(right, &|left, right| match (left, right) {
@@ -182,7 +279,7 @@ pub fn is_same(left: &Data, right: &Data) -> bool {
 }
 
 /// Without the members at those paths or, for a path of one name, of that name at any depth.
-pub fn without(data: &Data, ignored: &[Path], here: &[String]) -> Data {
+fn without(data: &Data, ignored: &[Path], here: &[String]) -> Data {
     let kept = members(data).into_iter().filter_map(|(name, value)| {
         let path = [here, std::slice::from_ref(&name)].concat();
         let is_ignored =

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::bodies::{self, Path};
-use super::client::Reply;
 use super::laws::Law;
 use super::script::Call;
-use super::settings::Profile;
-use crate::value::data::Data;
-use crate::value::data::data_of;
+use crate::jobs::probe::client::Reply;
+use crate::jobs::probe::settings::Profile;
+use crate::labs::layer::bodies::{self, Path};
 
 /// What came of one line of a script.
 #[derive(Clone)]
@@ -47,10 +45,7 @@ pub struct Deviation {
 
 impl Judge {
     pub fn is_same(&self, left: &Reply, right: &Reply) -> bool {
-        let meaning = |reply: &Reply| match reply.body.parse() {
-            Ok(value) => bodies::without(&data_of(&value), &self.ignored, &[]),
-            Err(_) => Data::Other(reply.body.clone()),
-        };
+        let meaning = |reply: &Reply| bodies::meaning(&reply.body, &self.ignored);
         left.status == right.status
             && (left.body == right.body || bodies::is_same(&meaning(left), &meaning(right)))
     }
@@ -146,7 +141,8 @@ impl Judge {
                     if !(is_replay && did_not_run) {
                         let law =
                             match context.filter(|_| self.resends_replay || script[first].fails) {
-                                _ if script[first].text() != call.text()
+                                _ if (&script[first].body, script[first].is_spaced)
+                                    != (&call.body, call.is_spaced)
                                     && (self.resends_replay || !reply.is_success()) =>
                                 {
                                     Law::OrderIgnored

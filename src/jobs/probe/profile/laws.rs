@@ -1,14 +1,14 @@
-//! The probe's laws, and the scripts that try each.
+//! The profiles' laws, and the scripts that try each.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::bodies::reorderings;
 use super::script::Call;
-use super::service::Service;
-use super::settings::Profile;
-use crate::engine::strategy::Sampling;
-use crate::engine::strategy::pick;
+use crate::engine::strategy::{Sampling, pick};
+use crate::jobs::probe::service::Service;
+use crate::jobs::probe::settings::Profile;
+use crate::labs::layer::advice::{self, Advice};
+use crate::labs::layer::bodies::reorderings;
 use crate::value::data::Data;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,6 +65,25 @@ impl Law {
             }
             (Law::FailureForgotten, _) => "After the handler fails, a retry gets that error again.",
             (Law::RaceRunsOnce, _) => "First requests that overlap run the handler once.",
+        }
+    }
+
+    pub fn advice(self, profile: Profile) -> Advice {
+        match (self, profile) {
+            (Law::OrderIgnored, _) => Advice {
+                harm: "A client that builds its body again for a retry is refused, or charged twice.",
+                fix: "Fingerprint the body as a value, with its members sorted.",
+            },
+            (Law::ChangedBodyRefused, _) => advice::of("bodies-apart"),
+            (Law::FailureForgotten, Profile::Lab) => Advice {
+                harm: "After one error, the customer cannot pay under that key.",
+                fix: "Store nothing for an action that failed.",
+            },
+            (Law::FailureForgotten, _) => Advice {
+                fix: "Store the error with the key, and send it again.",
+                ..advice::of("failure-runs-once")
+            },
+            _ => advice::of(self.name()),
         }
     }
 

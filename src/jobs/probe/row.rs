@@ -1,0 +1,54 @@
+//! What came of one law.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::labs::layer::wording::Moment;
+
+#[derive(Serialize)]
+pub struct Row {
+    pub law: &'static str,
+    pub sentence: &'static str,
+    pub status: Status,
+    pub reason: Option<String>,
+    pub witness: Option<Value>,
+    #[serde(flatten)]
+    pub shown: Option<Shown>,
+    /// It was not checked because of a finding.
+    #[serde(skip)]
+    pub is_hidden: bool,
+}
+
+#[derive(Serialize)]
+pub struct Shown {
+    /// Empty if the finding needs more than requests, such as a held effect.
+    pub curl: Vec<String>,
+    pub expected: String,
+    pub observed: String,
+    /// The earlier response that it is to be compared with.
+    pub earlier: Option<String>,
+    pub timeline: Vec<Moment>,
+    pub harm: &'static str,
+    pub fix: &'static str,
+}
+
+/// Where two sets of laws both try one, the later of these stands.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    NotChecked,
+    Held,
+    Broken,
+    Skipped,
+}
+
+impl Row {
+    pub fn new(
+        law: &'static str,
+        sentence: &'static str,
+        status: Status,
+        reason: Option<String>,
+    ) -> Row {
+        Row { law, sentence, status, reason, witness: None, shown: None, is_hidden: false }
+    }
+}

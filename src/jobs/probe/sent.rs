@@ -1,0 +1,90 @@
+//! A request as it is sent, and as a report shows it.
+
+use serde::{Deserialize, Serialize};
+
+use super::service::{Header, Service, shell_word};
+use super::settings::Profile;
+
+pub struct Sent {
+    /// From 0. `None` sends no tenant's header.
+    pub tenant: Option<usize>,
+    pub operation: usize,
+    pub body: String,
+    /// It carries the header that makes the handler fail.
+    pub fails: bool,
+    /// More than one are sent at the same moment.
+    pub copies: usize,
+}
+
+/// One of a witness's `requests`.
+#[derive(Serialize, Deserialize)]
+pub struct Recorded {
+    pub method: String,
+    pub url: String,
+    /// From 1.
+    pub tenant: Option<usize>,
+    pub body: String,
+    pub fails: bool,
+    pub copies: usize,
+}
+
+impl Sent {
+    pub fn headers<'a>(&self, service: &'a Service) -> impl Iterator<Item = &'a Header> {
+        let tenant = self.tenant.and_then(|tenant| service.tenants.get(tenant));
+        service
+            .headers
+            .iter()
+            .chain(tenant)
+            .chain(service.fail_header.as_ref().filter(|_| self.fails))
+    }
+
+    /// `None` if the user's headers have one.
+    pub fn added_content_type(&self, service: &Service) -> Option<&'static str> {
+        let kind =
+            if service.is_form { "application/x-www-form-urlencoded" } else { "application/json" };
+        self.headers(service).all(|header| header.name != "content-type").then_some(kind)
+    }
+
+    pub fn recorded(&self, service: &Service) -> Recorded {
+        let operation = &service.operations[self.operation];
+        Recorded {
+            method: operation.method.to_string(),
+            url: operation.url.to_string(),
+            tenant: self
+                .tenant
+                .filter(|tenant| *tenant < service.tenants.len())
+                .map(|tenant| tenant + 1),
+            body: self.body.clone(),
+            fails: self.fails,
+            copies: self.copies,
+        }
+    }
+
+    fn curl(&self, service: &Service) -> String {
+        let key = if service.profile == Profile::Ietf { r#"\"$KEY\""# } else { "$KEY" };
+        let key = format!("\"{}: {key}\"", service.key_header.as_str().replace(['$', '`'], ""));
+        let kind = self
+            .added_content_type(service)
+            .map(|kind| shell_word(&format!("content-type: {kind}")));
+        let headers = [key]
+            .into_iter()
+            .chain(kind)
+            .chain(self.headers(service).map(|header| header.shown.clone()));
+        let headers: String = headers.map(|header| format!(" -H {header}")).collect();
+        let operation = &service.operations[self.operation];
+        let (method, url) =
+            (shell_word(operation.method.as_str()), shell_word(&operation.url.to_string()));
+        let curl =
+            format!("curl -gsi -X {method} {url}{headers} --data-raw {}", shell_word(&self.body));
+        match self.copies {
+            1 => curl,
+            copies => format!("for _ in $(seq {copies}); do {curl} & done; wait"),
+        }
+    }
+}
+
+/// Lines for a POSIX shell, which make a new key each time that they are run.
+pub fn as_curl(requests: &[Sent], service: &Service) -> Vec<String> {
+    let key = "KEY=samekey-$(date +%s)-$$-$RANDOM".to_owned();
+    [key].into_iter().chain(requests.iter().map(|sent| sent.curl(service))).collect()
+}
