@@ -12,6 +12,8 @@ from typing import Any
 from measure import HYPOTHESIS, build, race
 
 BASELINE_CASES = 8 * 256
+# durable.py has the other.
+SETS = ["worksheet", "field", "loader", "layer"]
 
 
 def hunt(samekey: str, *arguments: str) -> Any:
@@ -37,7 +39,7 @@ def kills(samekey: str, seeds: int) -> bool:
     witnesses: dict[str, set[str]] = defaultdict(set)
     survivals, hunted = [], 0
     for seed in range(seeds):
-        for mutant in hunt(samekey, "--seed", str(seed))["mutants"]:
+        for mutant in hunt(samekey, "--seed", str(seed), *(f"--set={name}" for name in SETS))["mutants"]:
             hunted += 1
             if mutant["status"] != "killed":
                 survivals.append((mutant["id"], seed))

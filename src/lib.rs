@@ -11,8 +11,9 @@
 //! | --- | --- |
 //! | none | the eight functions, and [`lab`] |
 //! | `facts`, `load` | the modules of those names: the rules of the content-hash loader, and the loader |
+//! | `durable` | the module `durable`: records in SQLite, for several workers that may crash |
 //! | `harness` | the module `layer` and the macro `layer_laws!`, to test your own idempotency layer; the module `harness` and the macro `laws!`, to test your own implementation of the eight functions |
-//! | `mutant-<id>`, `mutants-worksheet`, `mutants-field`, `mutants-loader`, `mutants-layer` | broken variants, chosen at run time |
+//! | `mutant-<id>`, `mutants-worksheet`, `mutants-field`, `mutants-loader`, `mutants-layer`, `mutants-durable` | broken variants, chosen at run time |
 //! | `cli` | the `samekey` binary |
 //!
 //! All are on by default. To use the functions alone, set `default-features = false`.
@@ -47,7 +48,8 @@ pub mod harness;
         feature = "mutants-worksheet",
         feature = "mutants-field",
         feature = "mutants-loader",
-        feature = "mutants-layer"
+        feature = "mutants-layer",
+        feature = "mutants-durable"
     )),
     allow(unused, reason = "the binary and the mutants use the rest")
 )]
@@ -90,6 +92,37 @@ pub mod lab {
     pub use crate::labs::requests::reference::Reference;
     pub use crate::value::json::ParseError;
     pub use crate::value::{Dict, Integer, List, Place, Value, spell_float};
+}
+
+/// Records in SQLite, for several workers that may crash.
+///
+/// Open one connection for each worker, in WAL mode, and run [`SCHEMA`](durable::SCHEMA) once. Then call
+/// [`execute`](durable::execute) for an effect outside the database, or
+/// [`execute_atomic`](durable::execute_atomic) for one inside it. Times are in seconds.
+///
+/// ```
+/// use samekey::durable::{Executed, SCHEMA, execute, rusqlite::Connection};
+/// use serde_json::json;
+///
+/// let db = Connection::open_in_memory()?;
+/// db.execute_batch(SCHEMA)?;
+/// let scope = samekey::scoped_key("acme", "POST", "/pay", "k1")?;
+/// let digest = samekey::fingerprint(&json!({"amount": 5}))?;
+/// let charge = || Ok::<_, std::io::Error>(json!({"charge": 1}));
+///
+/// let first = execute(&db, &scope, &digest, "attempt-1", charge, || 1_000)?;
+/// let retry = execute(&db, &scope, &digest, "attempt-2", charge, || 1_060)?;
+/// assert_eq!([first, retry], [Executed::New(json!({"charge": 1})), Executed::Replay(json!({"charge": 1}))]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[cfg(feature = "durable")]
+pub mod durable {
+    pub use rusqlite;
+
+    pub use crate::labs::durable::reference::{
+        claim, complete, execute, execute_atomic, lookup, purge, release,
+    };
+    pub use crate::labs::durable::types::{Error, Executed, KEEP, LEASE, SCHEMA, State};
 }
 
 #[cfg(doctest)]

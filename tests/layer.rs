@@ -217,3 +217,39 @@ fn responses_that_differ_only_by_a_coarse_time_are_no_leak() {
     };
     Layer::new(Records::default, timed).check().assert_held();
 }
+
+#[test]
+#[cfg(feature = "durable")]
+fn the_durable_reference_keeps_the_four_promises() {
+    use samekey::durable::{Executed, LEASE, SCHEMA, execute, rusqlite::Connection};
+
+    type Service = Arc<(tempfile::TempDir, AtomicUsize, AtomicUsize)>;
+    fn connect(service: &Service) -> Connection {
+        let db = Connection::open(service.0.path().join("records.db")).unwrap();
+        db.execute_batch("PRAGMA synchronous = OFF").unwrap();
+        db
+    }
+    let open = || {
+        let service: Service = Arc::new((tempfile::tempdir().unwrap(), 0.into(), 0.into()));
+        let first = connect(&service);
+        first.execute_batch(&format!("PRAGMA journal_mode = WAL; {SCHEMA}")).unwrap();
+        (service, Mutex::new(first))
+    };
+    let layer = Layer::new(open, |(service, _), request, action| {
+        let (scope, digest) = (scope(&request), request.json().to_string());
+        let (owner, clock) =
+            (service.2.fetch_add(1, SeqCst).to_string(), || service.1.load(SeqCst) as i64);
+        let charge = || action.with_key(scope.clone() + &digest).run().map(Into::into);
+        match execute(&connect(service), &scope, &digest, &owner, charge, clock) {
+            Ok(Executed::New(id) | Executed::Replay(id)) => Outcome::done(id.to_string()),
+            Ok(Executed::Busy | Executed::Lost) => Outcome::busy(),
+            Ok(Executed::Conflict) => Outcome::error("another request"),
+            Err(error) => Outcome::error(error),
+        }
+    });
+    let layer = layer.reopen(|(service, _)| (service.clone(), Mutex::new(connect(service))));
+    let report =
+        layer.lease(|(service, _)| _ = service.1.fetch_add(LEASE as usize, SeqCst)).check();
+    report.assert_held();
+    assert_eq!(report.unchecked().count(), 0);
+}

@@ -201,7 +201,7 @@ impl Rubric {
     /// For when there is no file.
     pub fn usual(lab: Option<&'static dyn AnyLab>) -> Rubric {
         let usual = Rubric::default();
-        Rubric { lab: lab.map_or(usual.lab, |lab| LabName(lab.name())), ..usual }
+        Rubric { lab: lab.map_or(usual.lab, |lab| LabName(lab.name())), ..usual }.with_own_set()
     }
 
     /// `lab`, if given, takes the place of the file's own.
@@ -218,6 +218,9 @@ impl Rubric {
         rubric.lab = lab.map_or(rubric.lab, |lab| LabName(lab.name()));
         if rubric.rules() == Rules::V1 && !table.contains_key("cases") {
             rubric.cases = FIRST_RULES_CASES;
+        }
+        if table.get("tests").and_then(|tests| tests.get("sets")).is_none() {
+            rubric = rubric.with_own_set();
         }
         let functions = rubric.lab().functions();
         for (name, points) in &rubric.points {
@@ -259,6 +262,12 @@ impl Rubric {
         }
         rubric.check_laws()?;
         Ok(rubric)
+    }
+
+    /// Tests are run on the lab's first set of mutants.
+    fn with_own_set(mut self) -> Rubric {
+        self.tests.sets = vec![SetName(self.lab().sets()[0].0)];
+        self
     }
 
     fn check_laws(&self) -> Result<()> {

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::failure::Death;
 use super::shrink::Shrink;
+use super::timeline::Timeline;
 use crate::value::data::Lack;
 
 pub type Trace<C> = Vec<<C as Case>::Observation>;
@@ -37,6 +38,15 @@ pub trait Case: Shrink + Debug + Serialize + DeserializeOwned + Send + Sync + 's
         trace: &[Self::Observation],
         focus: Focus<Self::Kind>,
     ) -> [String; 2];
+
+    /// The story of a deviation, if the case has several actors.
+    fn timeline(
+        &self,
+        _trace: &[Self::Observation],
+        _deviation: &Deviation<Self::Kind>,
+    ) -> Option<Timeline> {
+        None
+    }
 
     /// The case without whatever follows the observation at this index.
     fn up_to(&self, _index: usize) -> Self {

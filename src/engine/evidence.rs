@@ -9,6 +9,7 @@ use super::comparison::Comparison;
 use super::counterexample::Counterexample;
 use super::law::Law;
 use super::stored::{self, Name};
+use super::timeline::Timeline;
 use super::witness::Witness;
 
 /// What a test is written in, and what it calls.
@@ -38,6 +39,8 @@ pub struct Evidence {
     pub expected: String,
     pub observed: String,
     pub witness: Witness,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeline: Option<Timeline>,
     /// The place in the answer's source at which an error was raised.
     #[serde(skip)]
     pub raised_at: Option<String>,
@@ -53,6 +56,7 @@ impl Evidence {
         Evidence {
             raised_at: found.trace[found.deviation.index].raised_at().map(String::from),
             hint: found.trace[found.deviation.index].hint(),
+            timeline: found.case.timeline(&found.trace, &found.deviation),
             write_test: Some(Arc::new(move |style, name| write_test(&found, style, name))),
             ..words
         }
@@ -76,6 +80,7 @@ impl Evidence {
             expected,
             observed,
             witness: Witness::new(law.name, case),
+            timeline: None,
             raised_at: None,
             hint: None,
             write_test: None,

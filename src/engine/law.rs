@@ -27,6 +27,8 @@ pub struct Law<C: Case> {
     pub is_core: bool,
     /// The step is blocked if an unfinished step hides this law, and no second look is possible.
     pub is_essential: bool,
+    /// It claims every deviation, so that none goes free. It costs nothing beside another core law.
+    pub is_last_resort: bool,
     /// The first rules that mark it. Later laws come last in their step.
     pub since: Rules,
     /// An answer with this lack cannot be judged on it.
@@ -51,6 +53,7 @@ pub const fn law<C: Case>(
         leniency: None,
         is_core: false,
         is_essential: false,
+        is_last_resort: false,
         since: Rules::V1,
         barred_by: None,
         strategy,
@@ -70,6 +73,10 @@ impl<C: Case> Law<C> {
 
     pub const fn essential(self) -> Self {
         Law { is_essential: true, ..self.core() }
+    }
+
+    pub const fn last_resort(self) -> Self {
+        Law { is_last_resort: true, claims: |_| true, ..self }
     }
 
     pub const fn since(self, since: Rules) -> Self {

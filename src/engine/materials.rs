@@ -24,6 +24,8 @@ pub struct Materials {
     pub python_reference: &'static str,
     /// A script that runs this lab's cases by `samekey_worker.serve`.
     pub python_worker: &'static str,
+    /// Further modules that the worker and students' tests can import, by their file names.
+    pub python_modules: &'static [(&'static str, &'static str)],
     /// What a Python answer may do without, at no cost.
     pub python_lacks: &'static [Lack],
     /// Set if the lab takes answers in Rust.
@@ -54,6 +56,8 @@ pub const fn advice(law: &'static str, harm: &'static str, hint: &'static str) -
 pub struct RustCrates {
     /// The correct Rust answer.
     pub reference: &'static str,
+    /// The crates that an answer and its tests may use.
+    pub offered: &'static [&'static str],
     /// The crate `labworker`.
     pub worker: fn() -> Files,
     /// The module that joins an answer to that crate. It calls each function from a `fn` of its own.
@@ -87,6 +91,7 @@ impl Materials {
             module: "",
             python_reference: "",
             python_worker: "",
+            python_modules: &[],
             python_lacks: &[],
             rust: None,
             starter: |_| None,

@@ -18,6 +18,7 @@ pub mod shrink;
 pub mod stored;
 pub mod strategy;
 pub mod suggestion;
+pub mod timeline;
 pub mod witness;
 
 #[cfg(feature = "cli")]

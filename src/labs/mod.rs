@@ -2,6 +2,8 @@
 
 #[cfg(feature = "harness")]
 pub mod common;
+#[cfg(feature = "durable")]
+pub mod durable;
 #[cfg(feature = "harness")]
 pub mod layer;
 #[cfg(feature = "harness")]
@@ -15,7 +17,8 @@ use crate::engine::lab::AnyLab;
 
 /// A row a lab. The first is the default.
 #[cfg(feature = "cli")]
-pub static LABS: &[&dyn AnyLab] = &[&requests::lab::LAB, &loader::lab::LAB, &layer::lab::LAB];
+pub static LABS: &[&dyn AnyLab] =
+    &[&requests::lab::LAB, &loader::lab::LAB, &layer::lab::LAB, &durable::lab::LAB];
 
 /// The labs that students answer.
 #[cfg(feature = "cli")]

@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 
-use super::terminal::{BOLD, CODE, DIM, GOOD, NOTE, block, clipped, field, prose};
+use super::terminal::{BOLD, CODE, DIM, GOOD, NOTE, block, clipped, field, prose, timeline};
 use crate::course::rubric::Show;
 use crate::engine::finding::Finding;
 use crate::engine::points::Points;
@@ -58,6 +58,7 @@ fn example(finding: &Finding) -> String {
     let remarks =
         replaced.into_iter().chain(flaky).map(|text| field(INDENT, "note      ", DIM, &text));
     labelled
+        + &String::from_iter(finding.evidence.timeline.iter().map(|story| timeline(INDENT, story)))
         + &field(INDENT, "expected  ", GOOD, &finding.evidence.expected)
         + &field(INDENT, "got       ", NOTE, &finding.evidence.observed)
         + &remarks.collect::<String>()

@@ -14,9 +14,10 @@ use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
 
 pub fn text(grade: &Grade, Feedback { show, .. }: Feedback) -> String {
+    let width = grade.steps.iter().map(|step| step.function.len() + 2).fold(14, usize::max);
     let row = |has_passed, name: &str, score: Points, max_score: Points| {
         let mark = if has_passed { paint(GOOD, "✓") } else { paint(BAD, "✗") };
-        format!("{mark} {name:<14}{score:>6} / {max_score}\n")
+        format!("{mark} {name:<width$}{score:>6} / {max_score}\n")
     };
     let steps = grade.steps.iter().filter(|_| grade.status == Status::Graded);
     let mut table = String::new();

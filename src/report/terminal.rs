@@ -3,6 +3,7 @@
 use anstyle::{AnsiColor, Style};
 
 use crate::engine::evidence::Evidence;
+use crate::engine::timeline::{Entry, Timeline};
 
 pub const WIDTH: usize = 100;
 
@@ -65,8 +66,40 @@ pub fn block(indent: usize, style: Style, code: &str) -> String {
 
 pub fn evidence(indent: usize, evidence: &Evidence) -> String {
     script(indent, "input     ", &evidence.input)
+        + &String::from_iter(evidence.timeline.iter().map(|story| timeline(indent, story)))
         + &field(indent, "expected  ", GOOD, &evidence.expected)
         + &field(indent, "observed  ", NOTE, &evidence.observed)
+}
+
+/// A column for each actor. What they share runs across, and a mark shows where it went wrong.
+pub fn timeline(indent: usize, Timeline { columns, entries }: &Timeline) -> String {
+    const MARK: usize = 2;
+    let room = WIDTH - indent - MARK;
+    let width = room / columns.len().max(1);
+    let headings: String = columns.iter().map(|heading| format!("{heading:width$}")).collect();
+    let entry = |Entry { column, text, is_wrong }: &Entry| {
+        let (margin, width) = column.map_or((0, room), |column| (column * width, width - 2));
+        let style = if *is_wrong {
+            BAD
+        } else if column.is_some() {
+            CODE
+        } else {
+            DIM
+        };
+        let text = if column.is_some() { inert(text) } else { format!("· {}", inert(text)) };
+        let lines = textwrap::wrap(&text, textwrap::Options::new(width).subsequent_indent("  "));
+        let line = |(index, line)| {
+            let mark = if *is_wrong && index == 0 { paint(BAD, "✗ ") } else { "  ".to_owned() };
+            format!("{:indent$}{mark}{:margin$}{}\n", "", "", paint(style, line))
+        };
+        lines.iter().enumerate().map(line).collect::<String>()
+    };
+    format!(
+        "\n{:indent$}  {}\n{}\n",
+        "",
+        paint(BOLD, headings.trim_end()),
+        String::from_iter(entries.iter().map(entry))
+    )
 }
 
 /// A witness in one line, folded between its calls where that is enough.

@@ -110,7 +110,10 @@ fn show_keeps_the_answer_back_until_it_is_asked_for() {
     snapshot!("show-reveal", samekey("show action-on-replay --reveal").exits(0).out);
     let listing = samekey("show").exits(0).out;
     assert_eq!(
-        listing.lines().filter(|row| !row.contains(" loader ") && !row.contains(" layer ")).count(),
+        listing
+            .lines()
+            .filter(|row| [" loader ", " layer ", " durable "].iter().all(|set| !row.contains(set)))
+            .count(),
         1 + samekey::harness::mutant_ids().count()
     );
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod blame;
 mod class;
+mod durable;
 mod feedback;
 mod fingerprint;
 mod grade;

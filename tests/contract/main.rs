@@ -2,6 +2,8 @@
 //!
 //! `SAMEKEY_MUTANT=<id> cargo test --test contract` runs the laws on that mutant instead.
 
+#[cfg(feature = "durable")]
+mod durable;
 mod facts;
 mod json;
 #[cfg(feature = "harness")]

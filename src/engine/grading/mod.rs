@@ -113,8 +113,9 @@ impl<C: Case> Checker for LabChecker<C> {
             let is_missing = handshake.missing.iter().any(|name| name == step.function);
             StepCheck::new(&self.laws, step, cases, is_missing)
         };
-        let check = |step, runner: &mut Runner<C>| {
+        let check = |step, has_faulty_helper, runner: &mut Runner<C>| {
             let mut check = new_check(step);
+            check.stops_at_fault = has_faulty_helper;
             if can_look_again {
                 check.run_until_blame(runner);
             } else {
@@ -135,8 +136,11 @@ impl<C: Case> Checker for LabChecker<C> {
         };
         // A step's second look comes as soon as its helpers are known, before a later step can use up the time.
         let mut checks = Vec::<StepCheck<C>>::new();
-        let mut add = |first_look, runner: &mut Runner<C>| {
-            checks.push(first_look);
+        let mut add = |done: Option<_>, runner: &mut Runner<C>| {
+            let is_faulty =
+                |helper| checks.get(helper).is_some_and(|it: &StepCheck<C>| it.result.has_fault());
+            let has_faulty_helper = helpers(checks.len()).any(is_faulty);
+            checks.push(done.unwrap_or_else(|| check(checks.len(), has_faulty_helper, runner)));
             let newest = checks.len() - 1;
             let is_due =
                 |step: &usize| can_look_again && helpers(*step).fold(*step, usize::max) == newest;
@@ -154,15 +158,14 @@ impl<C: Case> Checker for LabChecker<C> {
         thread::scope(|scope| {
             let in_second_worker = move |last| {
                 let mut worker = Worker::start(launch, timeout).ok()?;
-                let checked = check(last, &mut self.runner(&mut worker, launch));
+                let checked = check(last, false, &mut self.runner(&mut worker, launch));
                 worker.restart_error.is_none().then_some(checked)
             };
-            let aside = last.map(|last| (last, scope.spawn(move || in_second_worker(last))));
-            steps.into_iter().for_each(|step| add(check(step, runner), runner));
-            if let Some((last, thread)) = aside {
-                let checked = thread.join().expect("a check does not panic");
-                add(checked.unwrap_or_else(|| check(last, runner)), runner);
-            }
+            let aside = last.map(|last| scope.spawn(move || in_second_worker(last)));
+            steps.iter().for_each(|_| add(None, runner));
+            aside
+                .into_iter()
+                .for_each(|thread| add(thread.join().expect("a check does not panic"), runner));
         });
         let steps = follow_up(&self.laws, checks, runner);
         let results = Results { steps, notes: handshake.notes };

@@ -21,7 +21,7 @@ pub fn finish<'a, C: Case>(
     runner: &mut Runner<C>,
     look_again: LookAgain<'a, '_, C>,
 ) {
-    let was_stopped = !first.referrals.is_empty();
+    let was_stopped = first.needs_second_look();
     if !was_stopped && (faulty.is_empty() || !first.result.has_fault()) {
         return;
     }

@@ -16,7 +16,7 @@ use crate::engine::comparison::{Comparison, DeviationRef};
 use crate::engine::counterexample::Counterexample;
 use crate::engine::evidence::{Evidence, WriteTest};
 use crate::engine::failure::Death;
-use crate::engine::law::{Law, Step};
+use crate::engine::law::{Law, Step, laws_of};
 use crate::engine::rules::Rules;
 use crate::engine::search::{Verdict, search};
 use crate::engine::worker::protocol::Request;
@@ -26,6 +26,8 @@ const LAW_TIME: Duration = Duration::from_secs(5);
 const LAW_DEATHS: usize = 3;
 /// When the laws share out a submission's time, this many shares are kept for second looks.
 const SPARE_SHARES: usize = 8;
+/// While so much is left, a busy machine is no reason to leave cases out.
+const PLENTY_OF_TIME: Duration = Duration::from_secs(30);
 
 /// The part of a lab that an answer is checked by.
 pub struct Laws<C: Case> {
@@ -46,6 +48,8 @@ pub struct StepCheck<'a, C: Case> {
     order_dependent: Option<OrderDependent<C>>,
     inherited_leniencies: Vec<Leniency>,
     stops_at_blame: bool,
+    /// A helper is known to be faulty, so the first fault is enough to call for a second look.
+    pub stops_at_fault: bool,
     /// The indices of the laws whose search has run to its end.
     searched: BTreeSet<usize>,
     /// Those that have not been tested for being incidental.
@@ -83,6 +87,7 @@ impl<'a, C: Case> StepCheck<'a, C> {
             order_dependent: None,
             inherited_leniencies: Vec::new(),
             stops_at_blame: false,
+            stops_at_fault: false,
             searched: BTreeSet::new(),
             counterexamples: Vec::new(),
         }
@@ -128,7 +133,8 @@ impl<'a, C: Case> StepCheck<'a, C> {
             let own =
                 self.step.laws.iter().position(|law| law == found.law).expect("it is of this step");
             let is_wider = |law: &&Law<C>| {
-                law.is_core == found.law.is_core
+                !found.law.is_last_resort
+                    && law.is_core == found.law.is_core
                     && self.is_broken(law)
                     && self.result.laws[own].also_breaks.contains(&law.name)
             };
@@ -140,7 +146,11 @@ impl<'a, C: Case> StepCheck<'a, C> {
     }
 
     fn is_stopped(&self) -> bool {
-        self.stops_at_blame && !self.referrals.is_empty()
+        self.stops_at_blame && self.needs_second_look()
+    }
+
+    pub fn needs_second_look(&self) -> bool {
+        !self.referrals.is_empty() || (self.stops_at_fault && self.result.has_fault())
     }
 
     /// Other cases for each law, if the step that the usual ones get ready with does not work.
@@ -160,11 +170,17 @@ impl<'a, C: Case> StepCheck<'a, C> {
         is_broken.then(|| self.step.laws.iter().map(of_law).collect())
     }
 
-    /// The time for one law's drawn cases. A slow answer leaves each later law an equal share.
+    /// The time for one law's drawn cases. A slow answer leaves each later law an equal share, but a
+    /// law with much of the work gets more.
     fn time_for(&self, index: usize, runner: &Runner<C>) -> Duration {
         let from_here = &self.laws.steps[usize::from(self.step.number) - 1..];
-        let laws_left = from_here.iter().map(|step| step.laws.len()).sum::<usize>() - index;
-        LAW_TIME.min(runner.deadline.left() / (laws_left + SPARE_SHARES) as u32)
+        let work = |law| self.cases.of(law).requests.iter().map(|it| it.case.cost()).sum();
+        let works: Vec<usize> = laws_of(from_here).skip(index).map(work).collect();
+        let equal = 1.0 / (works.len() + SPARE_SHARES) as f64;
+        let by_work = works[0] as f64 / (1 + 2 * works.iter().sum::<usize>()) as f64;
+        let left = runner.deadline.left();
+        let least = if left > PLENTY_OF_TIME { LAW_TIME / 4 } else { Duration::ZERO };
+        left.min(LAW_TIME * 10_000).mul_f64(equal.max(by_work)).clamp(least, LAW_TIME)
     }
 
     fn search_law<'c>(
@@ -334,7 +350,11 @@ impl<'a, C: Case> StepCheck<'a, C> {
     fn record(&mut self, found: Counterexample<C>, is_flaky: bool) {
         let comparison = Comparison::of(&found.case, found.trace.clone()).expect("it was judged");
         let seen = DeviationRef { comparison: &comparison, deviation: &found.deviation };
-        let others = self.step.laws.iter().filter(|law| *law != found.law && law.claims(seen));
+        let is_broken_too = |law: &Law<C>| match found.law.is_last_resort {
+            true => law.is_core,
+            false => law.claims(seen) && !law.is_last_resort,
+        };
+        let others = self.step.laws.iter().filter(|law| *law != found.law && is_broken_too(law));
         let also_breaks = others.map(|law| law.name).collect();
         let result = self.result.laws.iter_mut().find(|result| result.name == found.law.name);
         let result = result.expect("the law is of this step");

@@ -18,8 +18,6 @@ use super::worker::Launch;
 use super::worker::rust::{BuildFailure, RustBuilder};
 use items::{item_at, items};
 
-/// What the answer and our modules may use.
-const CRATES: [&str; 4] = ["labkit", "sha2", "hex", "labworker"];
 const MAIN: &str = "samekey_main";
 const REFERENCE: &str = "samekey_reference";
 /// rustc reports its errors a phase at a time.
@@ -131,7 +129,8 @@ impl<'a> RustAnswer<'a> {
         );
         let folder = Submission::of(files).unpack()?;
         let program = folder.products().join(format!("worker{EXE_SUFFIX}"));
-        let arguments = self.builder.arguments(&["--crate-name=lab", "--crate-type=bin"], &CRATES);
+        let arguments =
+            self.builder.arguments(&["--crate-name=lab", "--crate-type=bin"], "labworker");
         let root = Path::new(".").join(&self.root);
         let built = self.builder.compile(&folder.files(), &root, arguments, &program, deadline)?;
         let launch = self.builder.launch(program);

@@ -7,6 +7,8 @@ pub mod spelling;
 pub mod text;
 pub mod value;
 pub mod wording;
+#[cfg(feature = "cli")]
+pub mod worksheet;
 
 use proptest::prelude::*;
 

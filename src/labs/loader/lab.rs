@@ -21,6 +21,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         module: "load_events",
         python_reference: include_str!("python/load_events.py"),
         python_worker: include_str!("python/worker.py"),
+        python_modules: &[],
         python_lacks: &[Lack::Tables],
         rust: None,
         starter: |language| (language == Language::Python).then(starter),

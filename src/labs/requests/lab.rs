@@ -23,9 +23,11 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         module: "lab",
         python_reference: starter::PYTHON_REFERENCE,
         python_worker: include_str!("python/worker.py"),
+        python_modules: &[],
         python_lacks: &[],
         rust: Some(RustCrates {
             reference: include_str!("../../../examples/audit/answer.rs"),
+            offered: &["labkit", "sha2", "hex"],
             worker: rust::worker,
             main: include_str!("rust/main.rs.in"),
             variants: rust::variants,

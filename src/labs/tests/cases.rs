@@ -24,6 +24,7 @@ fn every_case_that_is_drawn_is_judged_and_so_is_its_control() {
     check(REQUESTS.steps);
     check(LOADER.steps);
     check(&crate::labs::layer::laws::STEPS);
+    check(&crate::labs::durable::laws::STEPS);
 }
 
 #[test]

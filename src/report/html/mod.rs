@@ -7,6 +7,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::terminal::inert;
 use crate::engine::evidence::Evidence;
+use crate::engine::timeline::Timeline;
 
 fn page(title: &str, body: Markup) -> String {
     let page = html! {
@@ -38,6 +39,25 @@ fn evidence(evidence: &Evidence, at: Option<&str>) -> Markup {
             dt { "expected" } dd { pre.good { (plain(&evidence.expected)) } }
             dt { "observed" } dd { pre.bad { (plain(&evidence.observed)) } }
             @if let Some(at) = at { dt { "raised at" } dd { pre { (plain(at)) } } }
+        }
+        @if let Some(story) = &evidence.timeline { (timeline(story)) }
+    }
+}
+
+fn timeline(Timeline { columns, entries }: &Timeline) -> Markup {
+    html! {
+        table.timeline {
+            tr { @for heading in columns { th scope="col" { (plain(heading)) } } }
+            @for entry in entries {
+                @let text = html! { code.bad[entry.is_wrong] { @if entry.is_wrong { "✗ " } (plain(&entry.text)) } };
+                tr {
+                    @if let Some(own) = entry.column {
+                        @for column in 0..columns.len() { td { @if column == own { (text) } } }
+                    } @else {
+                        td.shared colspan=(columns.len()) { (text) }
+                    }
+                }
+            }
         }
     }
 }

@@ -244,6 +244,7 @@ pub static LAB: Lab<Toy, Replacement> = Lab {
         module: "bank",
         python_reference: include_str!("bank.py"),
         python_worker: include_str!("worker.py"),
+        python_modules: &[],
         python_lacks: &[],
         rust: None,
         starter: |_| None,

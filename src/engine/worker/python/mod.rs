@@ -55,6 +55,9 @@ impl Python {
         let scripts = tempfile::tempdir()?;
         let own = [("worker.py".to_owned(), lab.python_worker), (lab.python_file(), PLACEHOLDER)];
         let shared = embedded::folder("src/engine/worker/python/scripts", "");
+        let own = own
+            .into_iter()
+            .chain(lab.python_modules.iter().map(|(name, text)| ((*name).to_owned(), *text)));
         for (name, text) in
             shared.into_iter().chain(own.map(|(name, text)| (name, text.to_owned())))
         {
@@ -100,6 +103,8 @@ impl Python {
         launch.environment = vec![
             ("SAMEKEY_PATH", self.path.clone()),
             ("PYTHONHASHSEED", "0".into()),
+            // Each further arena of a thread would take 64 MiB from the limit on addresses.
+            ("MALLOC_ARENA_MAX", "1".into()),
             ("TZ", LOCAL_TIME.into()),
         ];
         launch

@@ -96,10 +96,14 @@ impl RustBuilder {
     }
 
     pub fn launch(&self, program: PathBuf) -> Launch {
-        Launch::new(self.lab, program.clone(), None::<&str>, self.policy.reading([program]))
+        let launch =
+            Launch::new(self.lab, program.clone(), None::<&str>, self.policy.reading([program]));
+        Launch { environment: vec![("MALLOC_ARENA_MAX", "1".into())], ..launch }
     }
 
-    pub fn arguments(&self, flags: &[&str], crates: &[&str]) -> Vec<OsString> {
+    /// The code may use the crates that the lab offers, and `own`.
+    pub fn arguments(&self, flags: &[&str], own: &str) -> Vec<OsString> {
+        let crates = [self.lab.rust.map_or(&[][..], |crates| crates.offered), &[own]].concat();
         let joined = |name: &str, path: &Path| {
             OsString::from_iter([name.as_ref(), "=".as_ref(), path.as_os_str()])
         };

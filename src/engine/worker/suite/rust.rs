@@ -57,8 +57,7 @@ pub fn build(
         .concat();
         let root = Path::new(".").join(root.unwrap_or("all_tests.rs"));
         fs::write(folder.join(&root), source)?;
-        let mut arguments =
-            builder.arguments(&["--test", "--crate-name=tests"], &["lab", "labkit", "sha2", "hex"]);
+        let mut arguments = builder.arguments(&["--test", "--crate-name=tests"], "lab");
         arguments.push(format!("--remap-path-prefix={}=.", folder.display()).into());
         builder.compile(folder, &root, arguments, &program, deadline)
     };

@@ -159,11 +159,17 @@ def holds_code(value: object) -> bool:
     return callable(value) or isinstance(value, types.ModuleType)
 
 
+# The names of the modules that are not the student's. An answer may be loaded thousands of times.
+foreign: set[str] = set()
+
+
 def own_modules() -> dict[str, types.ModuleType]:
     def is_own(module: object) -> bool:
         return str(getattr(module, "__dict__", {}).get("__file__")).startswith(confined.folder)
 
-    return {name: module for name, module in list(sys.modules.items()) if is_own(module)}
+    others = {name: sys.modules[name] for name in sys.modules.keys() - foreign}
+    foreign.update(name for name, module in others.items() if not is_own(module))
+    return {name: others[name] for name in sorted(others.keys() - foreign)}
 
 
 def replace(module: types.ModuleType, name: str, correct: Any) -> None:

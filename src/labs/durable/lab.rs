@@ -1,0 +1,45 @@
+//! The lab as the registry holds it.
+
+use super::case::Case;
+use super::subject::InProcess;
+use super::variant::{CORRECT, Replacement};
+use super::wording::as_test;
+use super::{laws, mutants, rust, starter};
+use crate::engine::blame::BlameRules;
+use crate::engine::lab::Lab;
+use crate::engine::materials::Materials;
+
+pub static LAB: Lab<Case, Replacement> = Lab {
+    materials: Materials {
+        name: "durable",
+        summary: "Seven functions on SQLite, under races and crashes",
+        leniencies: &[],
+        advice: laws::ADVICE,
+        is_served_by_default: false,
+        module: "durable",
+        python_reference: starter::PYTHON_REFERENCE,
+        python_worker: include_str!("python/worker.py"),
+        python_modules: &[
+            ("durable_kit.py", starter::PYTHON_KIT),
+            ("samekey_correct.py", starter::PYTHON_REFERENCE),
+        ],
+        python_lacks: &[],
+        rust: Some(rust::CRATES),
+        starter: starter::files,
+        grades_suites: true,
+        python_mutants: &[],
+        ungraded_reference: None,
+    },
+    steps: &laws::STEPS,
+    subject: |replacement| Box::new(InProcess::new(replacement.map_or(CORRECT, |it| it.steps))),
+    step_of: |replacement| replacement.step,
+    mutants: &[mutants::SET],
+    alternatives: &[],
+    // The other workers of a case are correct, so only a call from inside a step can pass a fault on.
+    // The second look finds those.
+    blame: &BlameRules {
+        helpers: |step| &[1, 2, 3, 4, 5, 6][..usize::from(step) - 1],
+        ..BlameRules::NONE
+    },
+    write_test: as_test::write,
+};

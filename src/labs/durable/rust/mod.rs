@@ -1,0 +1,43 @@
+//! The crates that Rust answers and their tests are built with. They are made of samekey's own
+//! modules, so that both sides play a scenario with the same code.
+
+use crate::engine::embedded::{Files, folder, modules};
+use crate::engine::materials::RustCrates;
+
+pub const CRATES: RustCrates = RustCrates {
+    reference: concat!(
+        "use labkit as types;\npub use steps::*;\nmod steps {\n",
+        include_str!("../reference.rs"),
+        "}\n"
+    ),
+    offered: &["labkit", "rusqlite", "serde_json"],
+    worker: || {
+        let own = [
+            "src/engine/failure",
+            "src/engine/worker/rust/serve",
+            "src/labs/durable/case",
+            "src/labs/durable/subject",
+        ];
+        with_kit("worker", &own)
+    },
+    main: include_str!("main.rs.in"),
+    variants: || with_kit("variants", &["mutations/durable", "src/engine/mutant"]),
+};
+
+/// The crate `labkit`: the types and the simulation. It has no step.
+pub fn kit() -> Files {
+    let own = [
+        ("kit/src/types.rs", include_str!("../types.rs")),
+        ("kit/src/simulation.rs", include_str!("../simulation.rs")),
+    ];
+    [
+        folder("src/labs/durable/rust/kit", "kit/"),
+        own.map(|(name, text)| (name.into(), text.into())).into(),
+    ]
+    .concat()
+}
+
+fn with_kit(name: &str, own: &[&str]) -> Files {
+    let steps = modules(&["src/labs/durable/reference", "src/labs/durable/variant"]);
+    [kit(), folder(&format!("src/labs/durable/rust/{name}"), ""), steps, modules(own)].concat()
+}
