@@ -44,6 +44,11 @@ impl<C: Case> DrawnCases<C> {
         DrawnCases { lacks: lacks.to_vec(), laws }
     }
 
+    pub fn cost(&self, law: &Law<C>) -> usize {
+        let own = self.laws.iter().filter(|(other, _)| *other == law);
+        own.flat_map(|(_, cases)| &cases.requests).map(|request| request.case.cost()).sum()
+    }
+
     pub fn of(&self, law: &Law<C>) -> &LawCases<C> {
         &self.laws.iter().find(|(other, _)| *other == law).expect("every law has its cases").1
     }

@@ -174,8 +174,9 @@ impl<'a, C: Case> StepCheck<'a, C> {
     /// law with much of the work gets more.
     fn time_for(&self, index: usize, runner: &Runner<C>) -> Duration {
         let from_here = &self.laws.steps[usize::from(self.step.number) - 1..];
-        let work = |law| self.cases.of(law).requests.iter().map(|it| it.case.cost()).sum();
-        let works: Vec<usize> = laws_of(from_here).skip(index).map(work).collect();
+
+        let works: Vec<usize> =
+            laws_of(from_here).skip(index).map(|law| self.cases.cost(law)).collect();
         let equal = 1.0 / (works.len() + SPARE_SHARES) as f64;
         let by_work = works[0] as f64 / (1 + 2 * works.iter().sum::<usize>()) as f64;
         let left = runner.deadline.left();

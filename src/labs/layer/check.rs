@@ -21,6 +21,8 @@ use crate::engine::strategy::Sampling;
 
 /// A race can be lost many times before it is won.
 const RACE_ATTEMPTS: usize = 40;
+/// Requests that the provider lets go together finish in any order.
+const RELEASE_ATTEMPTS: usize = 12;
 /// A smaller race is kept only if it is won so many times running.
 const RACE_WINS: usize = 3;
 /// Fewer would not be hundreds.
@@ -166,8 +168,15 @@ impl Checker {
         calibrate::sample(&mut self.runner, &self.setup)?;
         self.shrink_time = Duration::ZERO;
         self.unrepeated.clear();
-        let attempts = if script.is_race() { RACE_ATTEMPTS } else { 1 };
+        let attempts = match script.is_race() {
+            true => RACE_ATTEMPTS,
+            false if script.0.contains(&Event::Release) && !script.0.contains(&Event::Wait) => {
+                RELEASE_ATTEMPTS
+            }
+            false => 1,
+        };
         let searched = search(0..attempts, &Budget::unlimited(), |_| {
+            self.traces.clear();
             self.examine(script, law.step).err().into()
         });
         // The fix for one fault can be another, and that must not pass.
@@ -279,7 +288,10 @@ impl Checker {
         for seen in comparison.iter() {
             let law = laws::owner(script, seen.deviation);
             let mut culprit = Reason::HiddenBy(law.name);
-            if !(self.findings.contains_key(law.name) || self.is_skipped(law)) {
+            // A restart may take longer than the lease.
+            if law.name == "restart-runs-once" && self.findings.contains_key("late-runs-once") {
+                culprit = Reason::HiddenBy("late-runs-once");
+            } else if !(self.findings.contains_key(law.name) || self.is_skipped(law)) {
                 let is_this = |_: &Law<Script>, other: DeviationRef<Script>| {
                     other.deviation == seen.deviation
                 };
