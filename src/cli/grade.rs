@@ -56,7 +56,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let save = |so_far: &Grade| {
         for path in arguments.interim.iter().filter(|_| !is_interrupted()) {
             // The final report does not depend on it.
-            let _ = replace_file(path, &report::gradescope::results(so_far, feedback));
+            let _ = replace_file(path, report::gradescope::results(so_far, feedback));
         }
     };
     let progress = arguments.interim.as_ref().map(|_| &save as Progress);

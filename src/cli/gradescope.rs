@@ -1,7 +1,7 @@
 //! `samekey gradescope`.
 
+use std::env;
 use std::path::PathBuf;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use clap::Args;
@@ -17,7 +17,7 @@ pub struct Arguments {
     /// The zip to write
     #[arg(value_name = "OUT.zip")]
     out: PathBuf,
-    /// A samekey built for x86-64 Linux [default: this one]
+    /// The wheel, archive or program for x86-64 Linux [default: this program]
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
     /// The language that students answer in; `rust` takes Python answers too
@@ -31,9 +31,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let rubric = arguments.marking.rubric()?;
     let private = arguments.marking.private_mutants(rubric.tests.points > 0.0)?;
     let path = arguments.binary.clone().map_or_else(env::current_exe, Ok)?;
-    let binary = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let binary = gradescope::read_binary(&path)?;
     gradescope::check_binary(&binary).with_context(|| {
-        format!("{} could not run on Gradescope; give --binary one built on Ubuntu 22.04, or for x86_64-unknown-linux-musl", path.display())
+        format!("{} could not run on Gradescope; give --binary the wheel or the archive for x86-64 Linux", path.display())
     })?;
     output::write_file(
         &arguments.out,

@@ -7,8 +7,8 @@ use clap::Args;
 
 use super::input;
 use super::options::{self, SamplingOptions};
-use super::output::tell;
-use crate::course::rubric::{Limits, Rubric, Show, WORKER_MEMORY_MIB, most_steps};
+use super::output::warn;
+use crate::course::rubric::{Limits, OwnCheck, Rubric, Show, WORKER_MEMORY_MIB, most_steps};
 use crate::engine::lab::AnyLab;
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
@@ -17,9 +17,9 @@ use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
 use crate::engine::submission::tree::has_extension;
 use crate::engine::worker::command::OwnCommand;
+use crate::jobs::checks::Checks;
 use crate::jobs::grade::Grader;
-use crate::jobs::grade_tests::SuiteGrader;
-use crate::report::terminal::inert;
+use crate::jobs::grade_tests::{SuiteGrader, test_timeout};
 
 #[derive(Args)]
 #[command(next_help_heading = "Marking")]
@@ -46,10 +46,10 @@ pub struct Marking {
     sampling: SamplingOptions,
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Running")]
 pub struct Running {
-    /// The Python to run answers with [default: python3]
+    /// The Python to run answers with [default: the one that samekey was installed into, or else python3]
     #[arg(long, value_name = "PATH")]
     python: Option<PathBuf>,
     /// A worker for any other language; `{}` stands for the answer's file
@@ -59,7 +59,7 @@ pub struct Running {
     sandbox: SandboxOptions,
 }
 
-#[derive(Args)]
+#[derive(Args, Debug)]
 pub struct SandboxOptions {
     /// Let confined code read this too; may be repeated
     #[arg(long, value_name = "PATH")]
@@ -77,7 +77,13 @@ impl Marking {
             true => Some(self.suite_grader(rubric, &runtimes, is_parallel)?),
             false => self.private_mutants(false).map(|_| None)?,
         };
-        Ok(Grader::new(runtimes, rubric.settings(is_parallel), rubric.scheme(), suites))
+        let (settings, checks) = (
+            rubric.settings(is_parallel),
+            Vec::from_iter(rubric.checks.iter().map(OwnCheck::check)),
+        );
+        let (checks, warnings) = Checks::new(&runtimes, &checks, test_timeout(settings))?;
+        warnings.iter().for_each(|warning| warn(warning));
+        Ok(Grader::new(runtimes, settings, rubric.scheme(), suites).with_checks(checks))
     }
 
     pub fn suite_grader(
@@ -93,7 +99,7 @@ impl Marking {
         let settings = rubric.suite_settings(is_parallel);
         let (grader, warnings) =
             SuiteGrader::new(runtimes, settings, &self.private_mutants(true)?)?;
-        warnings.iter().for_each(|warning| tell(&format!("warning: {}", inert(warning))));
+        warnings.iter().for_each(|warning| warn(warning));
         Ok(grader)
     }
 
@@ -112,10 +118,11 @@ impl Marking {
     pub fn rubric(&self) -> Result<Rubric> {
         let read = |path: &PathBuf| {
             let text = input::read_text(path)?;
-            let rubric = Rubric::read(&text, self.lab).with_context(|| input::name(path))?;
-            if Rubric::lacks_version(&text) {
-                tell(
-                    "warning: the rubric names no version, so it is marked by the older rules. Begin it with `version = 2` for the current ones, or `version = 1` to keep these.",
+            let mut rubric = Rubric::read(&text, self.lab).with_context(|| input::name(path))?;
+            rubric.open_checks(path.parent().unwrap_or(path))?;
+            if rubric.lacks_version {
+                warn(
+                    "the rubric names no version, so it is marked by the older rules. Begin it with `version = 2` for the current ones, or `version = 1` to keep these.",
                 );
             }
             anyhow::Ok(rubric)
@@ -129,7 +136,7 @@ impl Marking {
             rubric.leniencies.clear();
         }
         ensure!(
-            rubric.tests.points > 0.0
+            rubric.runs_tests()
                 || rubric.scheme().points.iter().any(|points| *points > Points::default()),
             "the rubric gives no points to the steps that are graded"
         );

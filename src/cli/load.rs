@@ -9,23 +9,23 @@ use clap::{Args, ValueEnum};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::Verdict;
-use super::output::Output;
+use super::output::{Output, warn};
 use crate::facts::{Keep, Recipe};
-use crate::load::{Load, overlap};
+use crate::load::{Load, LoadErrorKind, overlap};
 use crate::report;
 
 #[derive(Args)]
 pub struct Arguments {
-    /// CSV, TSV or JSON Lines; `-` is standard input
+    /// CSV, TSV, JSON Lines or a JSON array, plain or in gzip or zstd; `-` is standard input
     #[arg(value_name = "FILE", default_value = "-")]
     files: Vec<PathBuf>,
     /// The columns that say what happened
     #[arg(long, value_name = "A,B", value_delimiter = ',', required = true)]
     key: Vec<String>,
-    /// A .db, .csv, .tsv or .jsonl file, or a postgres:// URL
+    /// A .db, .duckdb, .csv, .tsv or .jsonl file, or a postgres:// URL
     #[arg(long, value_name = "TARGET")]
     into: OsString,
-    /// The table, in a database
+    /// The table in a database; in PostgreSQL and DuckDB it may be SCHEMA.TABLE
     #[arg(long, value_name = "NAME", default_value = "facts")]
     table: String,
     /// Which copy stays: first, last, min:COL or max:COL
@@ -37,12 +37,15 @@ pub struct Arguments {
     /// Read this column as an instant, and store it in UTC; may be repeated
     #[arg(long, value_name = "COL", value_delimiter = ',')]
     time: Vec<String>,
-    /// A strftime format for times that are not ISO 8601; may be repeated
+    /// For times that are not ISO 8601: a strftime format, unix, unix-ms or unix-us; may be repeated
     #[arg(long, value_name = "FORMAT", requires = "time")]
     time_format: Vec<String>,
     /// The zone of times that name no offset [default: UTC]
     #[arg(long, value_name = "ZONE", requires = "time", allow_hyphen_values = true)]
     timezone: Option<String>,
+    /// Take the white space off both ends of every text
+    #[arg(long)]
+    trim: bool,
     /// Set bad rows aside there, as JSON Lines, and go on
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
@@ -55,6 +58,9 @@ pub struct Arguments {
     /// What separates cells [default: the comma, tab, semicolon or bar that the header shows]
     #[arg(long, value_name = "CHAR", value_parser = delimiter)]
     delimiter: Option<u8>,
+    /// Whether a cell may stand in quotes [default: double]
+    #[arg(long, value_enum)]
+    quote: Option<Quote>,
     /// Leave out so many lines above the header
     #[arg(long, value_name = "N", default_value_t = 0)]
     skip: usize,
@@ -69,6 +75,15 @@ pub struct Arguments {
 enum Format {
     Text,
     Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Quote {
+    /// As in CSV
+    #[value(alias = "\"")]
+    Double,
+    /// A quote is a character like any other
+    None,
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {
@@ -97,7 +112,13 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         .on_progress(move |rows| shown.set_message(format!("{} rows read", HumanCount(rows))));
     let summary = load.run(&arguments.files, &arguments.into);
     progress.finish_and_clear();
-    let summary = summary.map_err(|error| anyhow!("{error}\nNothing was loaded."))?;
+    let summary = summary.map_err(|error| match error.kind() {
+        LoadErrorKind::OutcomeUnknown => anyhow!(
+            "{error}\nThe outcome is unknown: either all of the rows were loaded, or none. It is safe to run the load again."
+        ),
+        _ => anyhow!("{error}\nNothing was loaded."),
+    })?;
+    summary.warnings.iter().for_each(|warning| warn(warning));
     arguments.output.emit(|format| match format {
         Format::Text => report::load::text(&summary, arguments.dry_run),
         Format::Json => report::json(&summary),
@@ -114,7 +135,7 @@ fn load(arguments: &Arguments) -> Result<Load> {
         arguments.time_format.iter().fold(recipe, |recipe, format| recipe.time_format(format));
     let recipe =
         arguments.timezone.iter().try_fold(recipe, |recipe, zone| recipe.timezone(zone))?;
-    let load = Load::new(recipe)
+    let load = Load::new(if arguments.trim { recipe.trim() } else { recipe })
         .keep(arguments.keep.clone())
         .table(&arguments.table)
         .dry_run(arguments.dry_run)
@@ -122,5 +143,7 @@ fn load(arguments: &Arguments) -> Result<Load> {
     let load =
         arguments.rejects.iter().fold(load, |load, file| load.rejects(file, arguments.max_rejects));
     let load = arguments.delimiter.into_iter().fold(load, Load::delimiter);
+    let load =
+        arguments.quote.iter().fold(load, |load, quote| load.quotes(*quote == Quote::Double));
     Ok(arguments.encoding.iter().fold(load, |load, label| load.encoding(label)))
 }

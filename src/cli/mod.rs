@@ -1,9 +1,9 @@
 //! The command line. It is public for `main.rs` alone, and is no part of the library's API.
 
 mod audit;
+mod class;
 mod fingerprint;
 mod grade;
-mod grade_class;
 mod grade_tests;
 mod gradescope;
 mod grading;
@@ -11,7 +11,6 @@ mod hunt;
 mod input;
 mod interrupt;
 mod load;
-mod marks_folder;
 mod new;
 mod options;
 mod output;
@@ -21,7 +20,7 @@ mod show;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::report::terminal::{BAD, inert, paint};
 
@@ -48,7 +47,9 @@ enum Command {
     /// Grade one answer to the lab
     Grade(grade::Arguments),
     /// Grade a folder or zip of submissions
-    GradeClass(grade_class::Arguments),
+    GradeClass(Box<class::grade::Arguments>),
+    /// Join the shards of a class into one set of marks
+    MergeClass(class::merge::Arguments),
     /// Grade a test suite by the mutants that it kills
     GradeTests(grade_tests::Arguments),
     /// Run cargo mutants on a crate, and find a test for each mutant that was missed
@@ -59,6 +60,8 @@ enum Command {
     Load(load::Arguments),
     /// Check that a live HTTP service charges once, whatever is resent, raced or killed
     Probe(Box<probe::Arguments>),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// How a command that could run came out.
@@ -82,7 +85,9 @@ pub fn main() -> ExitCode {
         Command::Fingerprint(arguments) => fingerprint::run(&arguments),
         Command::New(arguments) => new::run(&arguments),
         Command::Grade(arguments) => grade::run(&arguments),
-        Command::GradeClass(arguments) => grade_class::run(&arguments),
+        Command::GradeClass(arguments) => class::grade::run(&arguments),
+        Command::MergeClass(arguments) => class::merge::run(&arguments),
+        Command::Completions { shell } => completions(shell),
         Command::GradeTests(arguments) => grade_tests::run(&arguments),
         Command::Audit(arguments) => audit::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
@@ -95,6 +100,12 @@ pub fn main() -> ExitCode {
     }
     interrupt::pass_on();
     ExitCode::from(exit_status(&result))
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<Verdict> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "samekey", &mut script);
+    output::print_exactly(&String::from_utf8(script)?).map(|()| Verdict::AllHeld)
 }
 
 fn exit_status(result: &anyhow::Result<Verdict>) -> u8 {

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 
 use crate::load::draft::Draft;
 use crate::load::paths::{is_file_or_absent, resolved};
-use crate::report::terminal::uncoloured;
+use crate::report::terminal::{inert, uncoloured};
 
 /// The formats that one command can write.
 pub trait Formats: ValueEnum + Copy + Send + Sync + 'static {}
@@ -76,10 +76,10 @@ pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// A reader finds the old file or the new one, and never a part of either.
-pub fn replace_file(path: &Path, content: &str) -> Result<()> {
+pub fn replace_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let replace = || {
         let mut draft = Draft::begin(path)?;
-        draft.file.write_all(content.as_bytes())?;
+        draft.file.write_all(content.as_ref())?;
         draft.publish(|| Ok(()))
     };
     replace().with_context(|| format!("cannot write {}", path.display()))
@@ -101,6 +101,10 @@ fn write_out(mut out: impl Write, text: &str) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),
     }
+}
+
+pub fn warn(sentence: &str) {
+    tell(&format!("warning: {}", inert(sentence)));
 }
 
 /// A line on standard error. If that is closed there is nobody left to tell.

@@ -1,7 +1,15 @@
-//! What a course brings: its rubric, its class's export, and its Gradescope autograder.
+//! What a course brings, and how that becomes a mark for each student.
 
+pub mod adjustments;
+pub mod class;
+pub mod export;
 pub mod gradescope;
+pub mod lateness;
+mod matching;
 pub mod roster;
 pub mod rubric;
+pub mod shard;
+mod sheet;
 #[cfg(all(test, feature = "default"))]
 mod tests;
+pub mod upload;

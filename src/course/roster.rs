@@ -1,208 +1,218 @@
-//! Sorts the files of a class's export by student.
+//! Who is enrolled: a Canvas gradebook, a Moodle grading worksheet, or a Gradescope roster.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
+use std::collections::HashMap;
 
-use regex_lite::Regex;
+use anyhow::{Context, Result, bail, ensure};
 
-use crate::engine::materials::Language;
-use crate::engine::submission::tree::{Entry, Tree, is_archive, stem};
-use crate::labs;
+use super::lateness::Timing;
+use super::sheet::{self, Sheet};
+use super::upload::Platform;
 
-const GRADESCOPE_NAMES: &str = "submission_metadata.yml";
+// Moodle translates its headers: English, German, French, Spanish, Portuguese and Italian.
+const IDENTIFIER: &[&str] = &["identifier", "id", "identifiant", "identificador", "identificativo"];
+const GRADE: &[&str] = &["grade", "bewertung", "note", "calificación", "avaliação", "valutazione"];
+const MAXIMUM: &[&str] = &[
+    "maximum grade",
+    "bestwertung",
+    "note maximale",
+    "calificación máxima",
+    "nota máxima",
+    "valutazione massima",
+];
+const COMMENT: &[&str] = &[
+    "feedback comments",
+    "feedback als kommentar",
+    "feedback par commentaires",
+    "comentarios de retroalimentación",
+    "comentários de feedback",
+    "commenti",
+];
+const GROUP: &[&str] = &["group", "gruppe", "groupe", "grupo", "gruppo"];
+const NAME: &[&str] = &[
+    "student",
+    "full name",
+    "name",
+    "vollständiger name",
+    "nom complet",
+    "nombre completo",
+    "nome completo",
+    "nome",
+];
+const EMAIL: &[&str] = &[
+    "email",
+    "email address",
+    "e-mail",
+    "e-mail-adresse",
+    "adresse de courriel",
+    "dirección de correo",
+    "indirizzo email",
+    "sis login id",
+];
+const STUDENT_ID: &[&str] = &["sis user id", "sid", "student id", "id number"];
 
-pub struct Student {
-    /// Unique in the class.
-    pub id: String,
+pub struct Roster {
+    /// Any list that is neither Canvas's nor Moodle's is read as Gradescope's.
+    pub platform: Platform,
+    pub people: Vec<Person>,
+    pub sheet: Sheet,
+}
+
+#[derive(Clone, Default)]
+pub struct Person {
     pub name: String,
-    pub platform: Option<Platform>,
-    /// What the platform knows them by.
-    pub number: String,
-    pub entries: Vec<Entry>,
+    /// As the roster writes it, such as `Participant 31`.
+    pub platform_id: String,
+    pub student_id: String,
+    pub email: String,
+    pub section: String,
+    /// Their team, in Moodle.
+    pub group: String,
+    /// Staff and Canvas's test student get a row only if they hand something in.
+    pub is_student: bool,
+    pub timing: Timing,
+    /// Which of the sheet's rows is theirs.
+    pub row: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Platform {
-    Canvas,
-    Moodle,
-    Gradescope,
+/// The column in which a platform takes this assignment's marks.
+pub struct MarkColumn {
+    pub index: usize,
+    pub maximum: Option<f64>,
 }
 
-/// Each matches the start of a path, up to the student's own file name.
-static LAYOUTS: LazyLock<[(Platform, Regex); 3]> = LazyLock::new(|| {
-    [
-        (Platform::Moodle, r"^(?<name>[^/]*)_(?<number>\d+)_assignsubmission_(?:file|onlinetext)_?/?"),
-        (Platform::Gradescope, r"^(?<name>submission)_(?<number>\d+)(?:/|$)"),
-        (Platform::Canvas, r"^(?:(?:LATE_)?(?<anon>anon)_(?<code>[^_/]+)|(?<name>[^/]+?)(?:_LATE)?_(?<number>\d+))_(?:\d+_|(?:text|link)\b)"),
-    ]
-    .map(|(platform, pattern)| (platform, Regex::new(pattern).expect("a valid pattern")))
-});
-
-/// `known` is the ids of an earlier run. They tell one student's folder from a folder of students.
-pub fn students(tree: &Tree, known: &[&str]) -> Vec<Student> {
-    let is_notice = |entry: &Entry| {
-        entry.is_file()
-            && ["readme.md", "readme.txt", "index.html"]
-                .contains(&entry.name.to_lowercase().as_str())
-    };
-    let entries =
-        unwrapped(tree.entries.iter().filter(|entry| !is_notice(entry)).cloned().collect(), known);
-    let is_known_section =
-        |entry: &Entry| known.iter().any(|id| id.contains('/') && top(id) == top(&entry.name));
-    let is_sectioned = is_sectioned(&entries) || entries.iter().all(is_known_section);
-    let is_lookalike = only_looks_like_canvas(&entries);
-    let names = entries
-        .iter()
-        .find(|entry| entry.name == GRADESCOPE_NAMES)
-        .and_then(|entry| tree.read(entry, 64 << 20).ok());
-    let names = gradescope_names(&String::from_utf8_lossy(&names.unwrap_or_default()));
-    let mut students = BTreeMap::new();
-    for entry in entries.iter().filter(|entry| entry.name != GRADESCOPE_NAMES) {
-        let (mut student, file) = match entry.name.split_once('/') {
-            Some((section, rest)) if is_sectioned => {
-                let (student, file) = owner(&entry.renamed(rest));
-                (Student { id: format!("{section}/{}", student.id), ..student }, file)
+impl Roster {
+    pub fn read(text: &str) -> Result<Roster> {
+        let sheet = Sheet::find(text, |sheet| platform_of(sheet).is_some()).context(
+            "it has none of the headers of a roster. Give a Canvas gradebook (Student, ID, Section), a Moodle \
+             grading worksheet (Identifier, Grade, Maximum grade), or a list with Name, and SID or Email",
+        )?;
+        let platform = platform_of(&sheet).expect("the header was chosen for it");
+        ensure!(
+            platform != Platform::Moodle || sheet.column(MAXIMUM).is_some(),
+            "this Moodle assignment is graded on a scale; set its grade type to Point"
+        );
+        let mut lines = HashMap::new();
+        let mut people = Vec::new();
+        for (row, (line, cells)) in sheet.rows.iter().enumerate() {
+            let person = Person { row, ..person(&sheet, platform, cells) };
+            // Canvas's "Points Possible" and "Manual Posting".
+            if platform == Platform::Canvas
+                && person.platform_id.is_empty()
+                && ["", "Points Possible"].contains(&person.name.as_str())
+            {
+                continue;
             }
-            None if is_sectioned => continue,
-            _ if is_lookalike => owner_among(&[], entry),
-            _ => owner(entry),
-        };
-        if let Some(name) = names.get(&student.id) {
-            student.name.clone_from(name);
-        }
-        let entries = &mut students.entry(student.id.clone()).or_insert(student).entries;
-        let is_taken = entries.iter().any(|known: &Entry| known.name == file);
-        entries.push(entry.renamed(if is_taken || file.is_empty() { &entry.name } else { &file }));
-    }
-    students.into_values().collect()
-}
-
-/// Whose file this is, and what they called it.
-fn owner(entry: &Entry) -> (Student, String) {
-    owner_among(&*LAYOUTS, entry)
-}
-
-fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Student, String) {
-    static RESUBMITTED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"-\d+(\.\w+)$").expect("a valid pattern"));
-    let path = entry.name.as_str();
-    let student = |id: String, name: &str, platform, number: &str| Student {
-        id,
-        name: name.to_owned(),
-        platform,
-        number: number.to_owned(),
-        entries: Vec::new(),
-    };
-    for (platform, layout) in layouts {
-        let is_flat = !path.contains('/') && entry.is_file();
-        let Some(found) =
-            layout.captures(path).filter(|_| *platform != Platform::Canvas || is_flat)
-        else {
-            continue;
-        };
-        let either = |names: [&str; 2]| {
-            names.iter().find_map(|name| found.name(name)).map_or("", |part| part.as_str())
-        };
-        let (name, number, file) =
-            (either(["name", "anon"]), either(["number", "code"]), &path[found[0].len()..]);
-        // Canvas numbers a second upload of `helpers.py`, which could then not be imported.
-        let file = if *platform == Platform::Canvas {
-            RESUBMITTED.replace(file, "$1").into_owned()
-        } else {
-            file.to_owned()
-        };
-        return (student(format!("{name}_{number}"), name, Some(*platform), number), file);
-    }
-    let (name, file) = match path.split_once('/') {
-        Some(split) => split,
-        None if entry.is_file() => (stem(path), path),
-        None => (path, ""),
-    };
-    (student(name.to_owned(), name, None, ""), file.to_owned())
-}
-
-/// `lab_2025_1001_a.py` and `lab_2025_1002_b.py` fit Canvas's pattern, as one student's. A class of
-/// one, with three or more answers, is the less likely reading.
-fn only_looks_like_canvas(entries: &[Entry]) -> bool {
-    let owners: Vec<Student> = entries.iter().map(|entry| owner(entry).0).collect();
-    let is_one = owners
-        .iter()
-        .all(|owner| owner.platform == Some(Platform::Canvas) && owner.id == owners[0].id);
-    is_one
-        && entries
-            .iter()
-            .filter(|entry| Language::of(&entry.name).is_some() || is_archive(&entry.name))
-            .count()
-            > 2
-}
-
-/// Whether each top folder is a group of students: it holds only folders, two or more of which have
-/// a source file of one name.
-fn is_sectioned(entries: &[Entry]) -> bool {
-    let mut sections = BTreeMap::<&str, Vec<&str>>::new();
-    for entry in entries {
-        match entry.name.splitn(3, '/').collect::<Vec<_>>()[..] {
-            [section, _, file] if Language::of(file).is_some() => {
-                sections.entry(section).or_default().push(file)
-            }
-            [_] | [_, _] if entry.is_file() => return false,
-            [section, ..] => _ = sections.entry(section).or_default(),
-            [] => {}
-        }
-    }
-    let has_twins = |files: &Vec<&str>| files.iter().collect::<BTreeSet<_>>().len() < files.len();
-    sections.len() > 1
-        && sections.values().all(has_twins)
-        && entries.iter().all(|entry| owner(entry).0.platform.is_none())
-}
-
-/// Takes off the folders that an export wraps the whole class in, but not the folder of a class of one.
-fn unwrapped(entries: Vec<Entry>, known: &[&str]) -> Vec<Entry> {
-    let is_known = entries.iter().any(|entry| known.iter().any(|id| top(id) == top(&entry.name)));
-    let top = |entry: &Entry| top(&entry.name).to_owned();
-    let is_export =
-        |entries: &[Entry]| entries.iter().any(|entry| owner(entry).0.platform.is_some());
-    if entries.iter().map(top).collect::<BTreeSet<_>>().len() != 1
-        || is_known
-        || is_export(&entries)
-    {
-        return entries;
-    }
-    let inside: Vec<Entry> = entries
-        .iter()
-        .filter_map(|entry| Some(entry.renamed(entry.name.split_once('/')?.1)))
-        .collect();
-    let inside = unwrapped(inside, known);
-    let tops: BTreeSet<_> = inside.iter().map(top).collect();
-    let answers = labs::graded().map(|lab| lab.materials().python_file());
-    let mut usual = answers
-        .flat_map(|file| [format!("test_{file}"), file])
-        .chain(["ANSWERS.md", "Cargo.toml", "src"].map(String::from));
-    let is_loose_work = |entry: &&Entry| {
-        entry.name.contains('/') || Language::of(&entry.name).is_some() || is_archive(&entry.name)
-    };
-    let is_one_students =
-        usual.any(|name| tops.contains(&name)) || inside.iter().filter(is_loose_work).count() == 1;
-    if is_export(&inside) || (tops.len() > 1 && !is_one_students) { inside } else { entries }
-}
-
-fn top(path: &str) -> &str {
-    path.split('/').next().unwrap_or_default()
-}
-
-/// The first submitter's name under each `submission_<id>:`.
-fn gradescope_names(yaml: &str) -> BTreeMap<String, String> {
-    let (mut names, mut submission) = (BTreeMap::new(), None);
-    for line in yaml.lines() {
-        if line.starts_with("submission_") {
-            submission = line.trim_end().strip_suffix(':');
-        } else if let Some((_, name)) = line.split_once(":name: ") {
-            names.extend(
-                submission
-                    .take()
-                    .map(|id| (id.to_owned(), name.trim().trim_matches(['"', '\'']).to_owned())),
+            let id = person.id();
+            ensure!(!id.is_empty(), "line {line} names nobody");
+            ensure!(
+                platform == Platform::Gradescope || !person.number().is_empty(),
+                "line {line}: {:?} is not an id of {platform:?}'s",
+                person.platform_id
             );
+            ensure!(
+                !(id.contains("E+") && sheet::number(id).is_some()),
+                "line {line}: a spreadsheet has rounded the id {id}; export the roster again"
+            );
+            if let Some(first) = lines.insert(id.to_lowercase(), line) {
+                bail!("lines {first} and {line} both have the id {id}");
+            }
+            people.push(person);
         }
+        ensure!(!people.is_empty(), "it lists nobody");
+        Ok(Roster { platform, people, sheet })
     }
-    names
+
+    /// In Canvas it is the assignment with this title, whose header is `Title (4711)`.
+    pub fn mark_column(&self, title: &str) -> Option<MarkColumn> {
+        let (index, maximum) = match self.platform {
+            Platform::Moodle => {
+                (self.sheet.column(GRADE)?, self.sheet.rows[0].1.get(self.sheet.column(MAXIMUM)?))
+            }
+            Platform::Canvas => {
+                let is_titled = |(_, own): &(usize, &str)| own.eq_ignore_ascii_case(title.trim());
+                let (index, _) = self.assignments().find(is_titled)?;
+                let mut rows = self.sheet.rows.iter().map(|(_, cells)| cells);
+                let possible = rows.find(|cells| cells[0].trim() == "Points Possible");
+                (index, possible.map(|cells| &cells[index]))
+            }
+            Platform::Gradescope => return None,
+        };
+        Some(MarkColumn { index, maximum: maximum.and_then(|text| sheet::number(text)) })
+    }
+
+    /// The column and the title of each assignment in a Canvas gradebook.
+    pub fn assignments(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.sheet.header.iter().enumerate().filter_map(|(index, header)| {
+            let (title, id) = header.trim().strip_suffix(')')?.rsplit_once(" (")?;
+            id.parse::<u64>().is_ok().then_some((index, title))
+        })
+    }
+
+    pub fn comment_column(&self) -> Option<usize> {
+        self.sheet.column(COMMENT)
+    }
+
+    /// Moodle reads a number as the teacher's language writes it.
+    pub fn has_decimal_comma(&self) -> bool {
+        self.sheet.column(MAXIMUM).is_some_and(|column| self.sheet.rows[0].1[column].contains(','))
+    }
+}
+
+impl Person {
+    /// The first that they have of the ids that tell people apart.
+    pub fn id(&self) -> &str {
+        let ids = [&self.platform_id, &self.email, &self.student_id, &self.name];
+        ids.into_iter().find(|id| !id.is_empty()).map_or("", String::as_str)
+    }
+
+    /// The digits at the end of the platform's id. What stands before them is translated.
+    pub fn number(&self) -> &str {
+        let prefix = self.platform_id.trim_end_matches(|next: char| next.is_ascii_digit());
+        &self.platform_id[prefix.len()..]
+    }
+}
+
+fn platform_of(sheet: &Sheet) -> Option<Platform> {
+    let has = |names: &[&str]| sheet.column(names).is_some();
+    let has_name = has(NAME) || has(&["last name", "lastname"]);
+    if has(IDENTIFIER) && has(GRADE) && (has(MAXIMUM) || has(&["scale"])) {
+        Some(Platform::Moodle)
+    } else if has(&["student", "lastname"]) && has(&["id"]) && has(&["section"]) {
+        Some(Platform::Canvas)
+    } else {
+        (has_name && (has(EMAIL) || has(STUDENT_ID) || has(&["id"])))
+            .then_some(Platform::Gradescope)
+    }
+}
+
+fn person(sheet: &Sheet, platform: Platform, cells: &[String]) -> Person {
+    let cell = |names: &[&str]| sheet::text(cells, sheet.column(names));
+    let name = match cell(NAME) {
+        name if !name.is_empty() => name,
+        _ => format!("{} {}", cell(&["first name", "firstname"]), cell(&["last name", "lastname"])),
+    };
+    let (platform_id, student_id) = match platform {
+        Platform::Gradescope => (String::new(), cell(&[STUDENT_ID, &["id"]].concat())),
+        _ => (cell(IDENTIFIER), cell(STUDENT_ID)),
+    };
+    let is_staff =
+        ["instructor", "ta", "reader"].contains(&cell(&["role"]).to_lowercase().as_str());
+    Person {
+        is_student: !is_staff && !["Student, Test", "Test Student"].contains(&name.as_str()),
+        name: name.trim().to_owned(),
+        platform_id,
+        student_id,
+        email: cell(EMAIL),
+        section: cell(&["section", "sections"]),
+        group: if platform == Platform::Moodle { cell(GROUP) } else { String::new() },
+        timing: match platform {
+            Platform::Moodle => Timing::of_moodle(
+                &cell(&["status"]),
+                &cell(&["last modified (submission)"]),
+                &cell(&["due date"]),
+            ),
+            _ => Timing::of_gradescope(&cell(&["lateness (h:m:s)"])),
+        },
+        row: 0,
+    }
 }

@@ -1,6 +1,7 @@
 //! How a course marks the lab. `docs/instructors.md` describes the file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use sha2::{Digest, Sha256};
 
+use super::lateness::LatePolicy;
 use crate::engine::grading::Settings;
 use crate::engine::lab::AnyLab;
 use crate::engine::marks::{MarkScheme, Price, Ruling};
@@ -16,7 +18,9 @@ use crate::engine::points::Points;
 use crate::engine::rules::Rules;
 use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
+use crate::engine::submission::tree::{base_name, has_extension, stem};
 use crate::engine::suggestion::nearest;
+use crate::jobs::checks::Check;
 use crate::jobs::grade_tests::SuiteSettings;
 use crate::jobs::grade_tests::marks::Hint;
 use crate::labs::{self, LABS};
@@ -75,6 +79,34 @@ pub struct Rubric {
     pub limits: Limits,
     pub feedback: Feedback,
     pub tests: Tests,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late: Option<LatePolicy>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<OwnCheck>,
+    /// The file named no version.
+    #[serde(skip)]
+    pub lacks_version: bool,
+}
+
+/// A file of the instructor's own tests.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct OwnCheck {
+    /// From the rubric's folder.
+    pub file: String,
+    name: Option<String>,
+    points: f64,
+    /// Set by [`Rubric::open_checks`].
+    #[serde(skip)]
+    pub files: BTreeMap<String, Vec<u8>>,
+}
+
+impl OwnCheck {
+    pub fn check(&self) -> Check {
+        let file = base_name(&self.file.replace('\\', "/")).to_owned();
+        let name = self.name.clone().unwrap_or_else(|| stem(&file).to_owned());
+        Check { name, points: self.points.into(), file, files: self.files.clone() }
+    }
 }
 
 /// A file that names no version was written before there was a second.
@@ -175,6 +207,9 @@ impl Default for Rubric {
             limits: Limits::default(),
             feedback: Feedback::default(),
             tests: Tests::default(),
+            late: None,
+            checks: Vec::new(),
+            lacks_version: false,
         }
     }
 }
@@ -215,6 +250,7 @@ impl Rubric {
             );
         }
         let mut rubric: Rubric = toml::from_str(text)?;
+        rubric.lacks_version = !table.contains_key("version");
         rubric.lab = lab.map_or(rubric.lab, |lab| LabName(lab.name()));
         if rubric.rules() == Rules::V1 && !table.contains_key("cases") {
             rubric.cases = FIRST_RULES_CASES;
@@ -261,7 +297,37 @@ impl Rubric {
             ensure!(fits, "limits.{name} must be from {least} to 86400");
         }
         rubric.check_laws()?;
+        rubric.late.iter().try_for_each(LatePolicy::check)?;
+        let mut names =
+            BTreeSet::from_iter(functions.into_iter().chain(["tests"]).map(String::from));
+        for own @ OwnCheck { file, points, .. } in &rubric.checks {
+            let name = own.check().name;
+            ensure!(has_extension(file, "py"), "the check {file} is not a .py file");
+            ensure!(
+                (0.0..=10_000.0).contains(points),
+                "the points for {file} must be from 0 to 10000"
+            );
+            ensure!(
+                names.insert(name.clone()),
+                "two parts of the mark are named {name}; give {file} another `name`"
+            );
+        }
         Ok(rubric)
+    }
+
+    /// Reads each check, with the modules that it imports. A solution that lies beside it is left out.
+    pub fn open_checks(&mut self, folder: &Path) -> Result<()> {
+        let answer = self.lab().materials().python_file();
+        for check in &mut self.checks {
+            check.files = Submission::open(&folder.join(&check.file))?.files;
+            check.files.remove(&answer);
+        }
+        Ok(())
+    }
+
+    /// Whether anything but the steps earns points.
+    pub fn runs_tests(&self) -> bool {
+        self.tests.points > 0.0 || !self.checks.is_empty()
     }
 
     /// Tests are run on the lab's first set of mutants.
@@ -314,11 +380,6 @@ impl Rubric {
         Ok(())
     }
 
-    /// Whether a file gets the older rules only because it names no version.
-    pub fn lacks_version(text: &str) -> bool {
-        text.parse::<toml::Table>().is_ok_and(|table| !table.contains_key("version"))
-    }
-
     pub fn rules(&self) -> Rules {
         if self.version == 1 { Rules::V1 } else { Rules::V2 }
     }
@@ -344,7 +405,13 @@ impl Rubric {
                 marking.leniencies.remove(&name);
             }
         }
-        let settings = serde_json::to_vec(&(marking, &private.files)).expect("a rubric is JSON");
+        // A check is known by what it holds, wherever it lies.
+        marking.checks.iter_mut().for_each(|own| own.file = own.check().file);
+        let mut settings =
+            serde_json::to_vec(&(marking, &private.files)).expect("a rubric is JSON");
+        for OwnCheck { files, .. } in &self.checks {
+            serde_json::to_writer(&mut settings, files).expect("files are JSON");
+        }
         hex::encode(&Sha256::digest(settings)[..6])
     }
 

@@ -32,6 +32,12 @@ impl From<f64> for Points {
     }
 }
 
+impl From<Points> for f64 {
+    fn from(points: Points) -> f64 {
+        points.0 as f64 / 100.0
+    }
+}
+
 impl Sub for Points {
     type Output = Points;
 
@@ -48,7 +54,7 @@ impl Sum for Points {
 
 impl fmt::Display for Points {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(&(self.0 as f64 / 100.0).to_string())
+        out.pad(&f64::from(*self).to_string())
     }
 }
 
@@ -56,7 +62,7 @@ impl Serialize for Points {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self.0 % 100 {
             0 => out.serialize_u64(self.0 / 100),
-            _ => out.serialize_f64(self.0 as f64 / 100.0),
+            _ => out.serialize_f64((*self).into()),
         }
     }
 }

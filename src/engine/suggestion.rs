@@ -1,6 +1,6 @@
 //! What to tell someone who has mistyped a name.
 
-pub fn nearest(asked: &str, known: impl Iterator<Item = &'static str>) -> Option<&'static str> {
+pub fn nearest<'a>(asked: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let asked: String = asked.to_lowercase().chars().take(100).collect();
     known.max_by_key(|known| (strsim::sorensen_dice(&asked, known) * 1e6) as u32)
 }

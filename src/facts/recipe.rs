@@ -18,6 +18,7 @@ pub struct Recipe {
     pub(crate) fields: Vec<String>,
     pub(crate) kinds: Vec<(String, Kind)>,
     pub(crate) clock: Clock,
+    pub(crate) trims: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +34,7 @@ impl Recipe {
         let mut fields: Vec<String> = fields.into_iter().map(Into::into).collect();
         fields.sort();
         fields.dedup();
-        Recipe { fields, kinds: Vec::new(), clock: Clock::default() }
+        Recipe { fields, kinds: Vec::new(), clock: Clock::default(), trims: false }
     }
 
     /// Reads this column by exact decimal value, so that `3`, `3.0` and `03` are one.
@@ -48,7 +49,12 @@ impl Recipe {
         self
     }
 
-    /// Also reads times in this `strftime` format.
+    /// Takes the white space off both ends of every text.
+    pub fn trim(self) -> Recipe {
+        Recipe { trims: true, ..self }
+    }
+
+    /// Also reads times in this `strftime` format, or in `unix`, `unix-ms` or `unix-us`.
     pub fn time_format(mut self, format: &str) -> Recipe {
         self.clock.formats.push(format.to_owned());
         self
@@ -85,21 +91,31 @@ impl Recipe {
     }
 
     pub(crate) fn kind(&self, column: &str) -> Kind {
-        self.kinds
-            .iter()
-            .find(|(name, _)| folded(name) == folded(column))
+        let named = || self.kinds.iter();
+        let in_any_case = || named().find(|(name, _)| folded(name) == folded(column));
+        named()
+            .find(|(name, _)| name == column)
+            .or_else(in_any_case)
             .map_or(Kind::AsItCame, |(_, kind)| *kind)
     }
 
     /// A blank is no time and no number, and stays as it is.
     pub(crate) fn normalise<'a>(&self, kind: Kind, cell: Cell<'a>) -> Result<Cell<'a>, String> {
+        let cell = match cell {
+            Cell::Text(text) if self.trims && text.trim() != text => {
+                Cell::Text(text.trim().to_owned().into())
+            }
+            cell => cell,
+        };
         let normal = match kind {
             Kind::AsItCame => return Ok(cell),
             _ if cell.is_blank() => return Ok(cell),
             Kind::Number => Decimal::parse(cell.text())
                 .map(|number| Some(Cell::Json(number.to_string().into())))
-                .ok_or_else(|| {
-                    "is no number; write one as -1234.5 is written, with no separators".to_owned()
+                .ok_or_else(|| match cell.text().contains(|next: char| next.is_ascii_digit()) {
+                    true => "is no number; write one as -1234.5 is written, with no separators"
+                        .to_owned(),
+                    false => "is no number; leave the cell blank where there is none".to_owned(),
                 }),
             Kind::Time => self.clock.normalise(cell.text()).map(|time| {
                 (cell != Cell::Text(time.as_ref().into()))

@@ -8,9 +8,39 @@ use jiff::fmt::temporal::{DateTimeParser, Pieces};
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
 
 use super::RuleError;
+use super::number::Decimal;
 
 /// The forms of ISO 8601 that `jiff` does not read by itself.
 const RARE_DATES: [&str; 2] = ["%G-W%V-%u", "%Y-%j"];
+
+/// Each with its power of ten to a second.
+const UNIX: [(&str, i32); 3] = [("unix", 0), ("unix-ms", 3), ("unix-us", 6)];
+/// What a hint may suggest. Each date is tried with each time.
+const USUAL_DATES: [&str; 13] = [
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d/%m/%y",
+    "%m/%d/%y",
+    "%d.%m.%Y",
+    "%d-%m-%Y",
+    "%m-%d-%Y",
+    "%Y/%m/%d",
+    "%Y-%m-%d",
+    "%d %b %Y",
+    "%b %d, %Y",
+    "%d/%b/%Y",
+    "%a, %d %b %Y",
+];
+const USUAL_TIMES: [&str; 8] = [
+    "",
+    " %H:%M",
+    " %H:%M:%S",
+    " %H:%M:%S%.f",
+    " %I:%M %p",
+    " %I:%M:%S %p",
+    " %H:%M:%S %z",
+    ":%H:%M:%S %z",
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Clock {
@@ -24,6 +54,8 @@ struct Reading {
     local: DateTime,
     zone: Option<TimeZone>,
     fraction: String,
+    /// `jiff` has read it as the second before.
+    is_leap_second: bool,
 }
 
 impl Clock {
@@ -50,8 +82,8 @@ impl Clock {
         let mut instants = self
             .formats
             .iter()
-            .filter_map(|format| formatted(format, text))
-            .map(|reading| self.spell(text, reading));
+            .filter_map(|format| read(text, |text| formatted(format, text)))
+            .map(|reading| self.spell(reading));
         if let Some(first) = instants.next().transpose()? {
             return match instants.find(|other| other.as_ref() != Ok(&first)) {
                 Some(_) => {
@@ -64,23 +96,14 @@ impl Clock {
         if self.zone.is_none() && is_normal(text) {
             return Ok(text.into());
         }
-        let advice = "is no ISO 8601 time, and fits no --time-format; give one, such as '%d/%m/%Y %H:%M' for day first or '%m/%d/%y %H:%M' for month first";
-        self.spell(text, iso(text).ok_or(advice)?).map(Cow::Owned)
+        self.spell(read(text, iso).ok_or_else(|| advice(text))?).map(Cow::Owned)
     }
 
     fn spell(
         &self,
-        text: &str,
-        Reading { local, zone, fraction }: Reading,
+        Reading { local, zone, fraction, is_leap_second }: Reading,
     ) -> Result<String, String> {
-        // `jiff` reads a leap second as the one before it.
-        if local.second() == 59
-            && text.replace(':', "").contains(&format!(
-                "{:02}{:02}60",
-                local.hour(),
-                local.minute()
-            ))
-        {
+        if is_leap_second {
             return Err("is no time on a clock without leap seconds".to_owned());
         }
         let zone = zone.or_else(|| Some(self.zone.as_ref()?.1.clone())).unwrap_or(TimeZone::UTC);
@@ -114,15 +137,78 @@ fn is_normal(text: &str) -> bool {
         && DateTime::new(year(), pair(5), pair(8), pair(11), pair(14), pair(17), 0).is_ok()
 }
 
+/// The seconds are `60` if the reading changes with a `60` in the text. A count of seconds has no leap.
+fn read(text: &str, parse: impl Fn(&str) -> Option<Reading>) -> Option<Reading> {
+    let reading = parse(text)?;
+    let is_seconds = |(at, _): (usize, &str)| {
+        let changed = parse(&format!("{}00{}", &text[..at], &text[at + 2..]));
+        changed.is_some_and(|other| other.local.duration_until(reading.local).as_secs() == 59)
+    };
+    let is_leap_second =
+        reading.local.second() == 59 && text.match_indices("60").take(8).any(is_seconds);
+    Some(Reading { is_leap_second, ..reading })
+}
+
+/// Names the formats that would read it.
+fn advice(text: &str) -> String {
+    let usual = USUAL_DATES.iter().flat_map(|date| USUAL_TIMES.map(|time| format!("{date}{time}")));
+    let formats = UNIX.iter().map(|(name, _)| (*name).to_owned()).chain(usual);
+    let fits = |format: &String| {
+        formatted(format, text).is_some_and(|it| (1973..2200).contains(&it.local.year()))
+    };
+    let mut fitting = Vec::from_iter(formats.filter(fits).map(|format| format!("'{format}'")));
+    fitting.dedup_by(|later, earlier| later.replace("%.f", "") == *earlier);
+    let advice = match &fitting[..] {
+        [] if !text.contains(|next: char| next.is_ascii_digit()) => {
+            "leave the cell blank where there is none".to_owned()
+        }
+        [] => "if it is a real time, give its format in strftime's notation".to_owned(),
+        [only] => format!("pass --time-format {only}"),
+        several => format!("pass the --time-format that is meant: {}", several.join(" or ")),
+    };
+    format!("is no ISO 8601 time, and fits no --time-format; {advice}")
+}
+
+/// So many units since 1970. Today's time in a larger unit is taken for a mistake, and not for a day in 1970.
+fn unix(text: &str, power: i32) -> Option<Reading> {
+    let plain = Decimal::parse(text)?.to_string();
+    let digits = plain.split('.').next()?.len() as i32;
+    if UNIX
+        .iter()
+        .any(|(_, larger)| *larger < power && digits == 10 + larger && !plain.starts_with('-'))
+    {
+        return None;
+    }
+    let nanoseconds =
+        Decimal::parse(&format!("{plain}e{}", 9 - power))?.to_string().parse().ok()?;
+    let local = Offset::UTC.to_datetime(jiff::Timestamp::from_nanosecond(nanoseconds).ok()?);
+    let fraction = format!("{:09}", local.subsec_nanosecond());
+    Some(Reading { local, zone: Some(TimeZone::UTC), fraction, is_leap_second: false })
+}
+
 fn formatted(format: &str, text: &str) -> Option<Reading> {
-    let parts = BrokenDownTime::parse(format, text).ok()?;
+    if let Some((_, power)) = UNIX.iter().find(|(name, _)| *name == format) {
+        return unix(text, *power);
+    }
+    // As in Python, `%z` takes `+01:00` and `Z` as well as `+0100`.
+    let parts = BrokenDownTime::parse(format, text).ok().or_else(|| {
+        let with = |other| {
+            Vec::from_iter(format.split("%%").map(|part| part.replace("%z", other))).join("%%")
+        };
+        format.contains("%z").then_some(())?;
+        BrokenDownTime::parse(with("%:z"), text).ok().or_else(|| {
+            let mut parts = BrokenDownTime::parse(with("Z"), text).ok()?;
+            parts.set_offset(Some(Offset::UTC));
+            Some(parts)
+        })
+    })?;
     let (local, zone) = match parts.timestamp() {
         Some(instant) => (Offset::UTC.to_datetime(instant), Some(TimeZone::UTC)),
         None => (parts.to_datetime().ok()?, zone_of(parts.offset(), parts.iana_time_zone())?),
     };
     let fraction = format!("{:09}", parts.subsec_nanosecond().unwrap_or(0));
     // `%Y` would take the `20` of a two-digit year for the year 20.
-    (local.year() >= 1_000).then_some(Reading { local, zone, fraction })
+    (local.year() >= 1_000).then_some(Reading { local, zone, fraction, is_leap_second: false })
 }
 
 fn iso(text: &str) -> Option<Reading> {
@@ -145,6 +231,7 @@ fn iso(text: &str) -> Option<Reading> {
         local: pieces.date().to_datetime(pieces.time().unwrap_or_default()),
         zone,
         fraction,
+        is_leap_second: false,
     })
 }
 

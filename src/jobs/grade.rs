@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::checks::{CheckGrade, Checked, Checks};
 use super::grade_tests::SuiteGrader;
 use super::grade_tests::marks::TestsGrade;
 use crate::engine::deadline::Deadline;
@@ -24,7 +25,7 @@ use crate::engine::worker::rust::BuildFailure;
 
 /// The rest of a submission's time is for ending its processes and writing its report.
 const WORKING_SHARE: f64 = 0.95;
-/// The answer's share of the time, if there are tests to grade after it.
+/// The answer's share of the time, if there are tests or checks to run after it.
 const ANSWER_SHARE: f64 = 0.65;
 
 /// Is told of the marks so far, each time that there are more.
@@ -37,6 +38,7 @@ pub struct Grader {
     checker: Box<dyn Checker>,
     /// Set if a student's own tests earn points too.
     suites: Option<SuiteGrader>,
+    checks: Checks,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -53,6 +55,9 @@ pub struct Grade {
     pub steps: Vec<StepGrade>,
     /// If the rubric gives points for them.
     pub tests: Option<TestsGrade>,
+    /// The course's own.
+    #[serde(default)]
+    pub checks: Vec<CheckGrade>,
     pub notes: Vec<String>,
     pub guards_off: Vec<Guard>,
     pub written_answers: Vec<WrittenAnswer>,
@@ -69,6 +74,8 @@ pub enum Status {
     Refused,
     /// Through no fault of the student's.
     Error,
+    /// Someone on the roster handed nothing in.
+    Missing,
 }
 
 impl Grader {
@@ -78,7 +85,12 @@ impl Grader {
         scheme: MarkScheme,
         suites: Option<SuiteGrader>,
     ) -> Grader {
-        Grader { checker: runtimes.lab.checker(settings), runtimes, settings, scheme, suites }
+        let (checker, checks) = (runtimes.lab.checker(settings), Checks::default());
+        Grader { checker, runtimes, settings, scheme, suites, checks }
+    }
+
+    pub fn with_checks(self, checks: Checks) -> Grader {
+        Grader { checks, ..self }
     }
 
     /// `origin` is where this submission lies among the others. An error is not the student's.
@@ -159,14 +171,20 @@ impl Grader {
             finished.sort_by_key(|step| step.number);
             tell(&self.so_far(&finished, *language));
         };
+        let for_laws = deadline.share(if self.checks.is_empty() { 1.0 } else { ANSWER_SHARE });
         let mut grade =
-            match self.runtimes.prepare(submission, answer, self.settings.rules, deadline)? {
+            match self.runtimes.prepare(submission, answer, self.settings.rules, for_laws)? {
                 Ok(prepared) => {
                     let with_correct =
                         &|functions: &[&'static str]| prepared.with_correct(functions);
                     let (launch, language) = (&prepared.launch, *language);
                     let runnable = Runnable { launch, language, with_correct, on_step: &on_step };
-                    let grade = self.grade_answer(&runnable, origin)?;
+                    let mut grade = self.grade_answer(&runnable, origin)?;
+                    if grade.status == Status::Graded {
+                        let checked =
+                            Checked { submission, answer, skipped: &launch.skipped(), deadline };
+                        grade.checks = self.checks.grade(&self.runtimes, &checked)?;
+                    }
                     Grade { notes: [prepared.notes.clone(), grade.notes].concat(), ..grade }
                 }
                 Err(BuildFailure(errors)) => self.ungraded(Status::BuildFailed, errors),
@@ -175,7 +193,8 @@ impl Grader {
             let place = submission.defined_at(file, step.function);
             step.findings.iter_mut().for_each(|finding| finding.defined_at.clone_from(&place));
         }
-        Ok(Grade { file: Some(file.clone()), language: Some(*language), ..grade })
+        let score = grade.checks.iter().map(|check| check.score).chain([grade.score]).sum();
+        Ok(Grade { score, file: Some(file.clone()), language: Some(*language), ..grade })
     }
 
     fn grade_answer(&self, answer: &Runnable, origin: &Path) -> Result<Grade> {
@@ -233,11 +252,21 @@ impl Grader {
         }
     }
 
-    /// Adds up the steps and the tests, and applies the cap.
-    fn total(&self, grade: Grade) -> Grade {
+    /// Adds up the steps, the tests and the checks, and applies the cap.
+    fn total(&self, mut grade: Grade) -> Grade {
+        if grade.checks.is_empty() {
+            grade.checks = self.checks.unearned();
+        }
         let for_tests = self.suites.iter().filter_map(|suites| suites.settings.points);
-        let max_score = grade.steps.iter().map(|step| step.max_score).chain(for_tests).sum();
+        let max_score = grade
+            .steps
+            .iter()
+            .map(|step| step.max_score)
+            .chain(for_tests)
+            .chain(grade.checks.iter().map(|check| check.max_score))
+            .sum();
         let earned = grade.steps.iter().map(|step| step.score);
+        let earned = earned.chain(grade.checks.iter().map(|check| check.score));
         let earned: Points = earned.chain(grade.tests.iter().map(|tests| tests.score)).sum();
         let cap = self.scheme.cap(&grade.steps, max_score);
         let score = cap.as_ref().map_or(earned, |cap| earned.min(cap.score));
@@ -261,12 +290,13 @@ impl Status {
             Status::NoAnswer => "no-answer",
             Status::Refused => "refused",
             Status::Error => "error",
+            Status::Missing => "missing",
         }
     }
 
     /// Whether the score says anything of the student's work.
     pub fn is_a_mark(self) -> bool {
-        !matches!(self, Status::Refused | Status::Error)
+        !matches!(self, Status::Refused | Status::Error | Status::Missing)
     }
 }
 
@@ -282,6 +312,7 @@ impl Grade {
             cap: None,
             steps,
             tests: None,
+            checks: Vec::new(),
             notes: Vec::new(),
             guards_off: Vec::new(),
             written_answers: Vec::new(),
@@ -295,7 +326,15 @@ impl Grade {
 
     /// Whether the grader was able to mark all of it.
     pub fn is_complete(&self) -> bool {
-        self.status.is_a_mark() && self.tests.as_ref().is_none_or(|tests| !tests.mutants.is_empty())
+        self.status.is_a_mark()
+            && self.tests.as_ref().is_none_or(|tests| !tests.mutants.is_empty())
+            && !self.checks.iter().any(|check| check.is_unmarked)
+    }
+
+    /// On a quicker machine it might have earned more.
+    pub fn ran_out_of_time(&self) -> bool {
+        self.steps.iter().flat_map(|step| &step.laws).any(|law| law.out_of_time)
+            || self.tests.as_ref().is_some_and(|tests| tests.out_of_time)
     }
 
     pub fn percent(&self) -> f64 {

@@ -1,6 +1,7 @@
 //! What the commands do: the engine's one loop, each time on other subjects. A job gives plain data.
 
 pub mod audit;
+pub mod checks;
 pub mod edit;
 pub mod grade;
 pub mod grade_tests;

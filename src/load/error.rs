@@ -40,6 +40,9 @@ pub enum LoadErrorKind {
     Rejects,
     /// The target cannot be opened, read or written.
     Target,
+    /// The commit was sent and not confirmed, so the rows may be there. The load is safe to run again.
+    /// After an error of any other kind, nothing has been loaded.
+    OutcomeUnknown,
 }
 
 impl LoadError {

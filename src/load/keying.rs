@@ -8,8 +8,9 @@ use std::thread;
 
 use anyhow::Result;
 
+use super::columns::{Columns, KEY_COLUMN, listed};
 use super::layout::Layout;
-use super::row::{Columns, KEY_COLUMN, Key, cells, listed, push_cell};
+use super::row::{Key, cells, push_cell};
 use super::source::{Purpose, Record, RowProblem, Source};
 use crate::facts::{Cell, KeyText, Kind};
 
@@ -209,7 +210,7 @@ impl<'a> Fields<'a> {
             if self.keyer.refuses_nul && cell.text().contains('\0') {
                 return Err(problem("PostgreSQL cannot store the character NUL".to_owned()));
             }
-            if column.kind != Kind::AsItCame {
+            if column.kind != Kind::AsItCame || self.keyer.purpose.recipe.trims {
                 let as_it_came = std::mem::replace(cell, Cell::Null);
                 *cell = self
                     .keyer

@@ -1,11 +1,12 @@
 //! A fact as a line of a CSV or JSON Lines file.
 
-use std::io::{self, BufRead};
+use std::cell::LazyCell;
 
 use anyhow::{Result, anyhow};
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
-use super::row::{Columns, KEY_COLUMN, Key, delimited, member_cell, push_cell};
+use super::columns::{Columns, KEY_COLUMN};
+use super::row::{Key, delimited, key_of_hex, member_cell, push_cell, push_delimited};
 use super::settle::AsStored;
 use crate::facts::{CANONICAL, Cell};
 use crate::value::json::Parser;
@@ -71,22 +72,31 @@ impl Layout {
         true
     }
 
-    /// Adds the next line to `line`. A quoted field may hold the ends of lines.
-    pub fn next_line(self, file: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<()> {
-        let mut quotes = 0;
-        loop {
-            let start = line.len();
-            let read = file.read_until(b'\n', line)?;
-            quotes += memchr::memchr_iter(b'"', &line[start..]).count();
-            if read == 0 || self == Layout::JsonLines || quotes.is_multiple_of(2) {
-                return Ok(());
-            }
-        }
+    /// The length of the line that `bytes` begin with, if they hold all of it. A quoted field may
+    /// hold the ends of lines.
+    pub fn line_length(self, bytes: &[u8]) -> Option<usize> {
+        let mut is_quoted = false;
+        let is_end = |place: &usize| {
+            is_quoted ^= bytes[*place] == b'"';
+            bytes[*place] == b'\n' && !is_quoted
+        };
+        let end = match self {
+            Layout::JsonLines => memchr::memchr(b'\n', bytes),
+            Layout::Delimited(_) => memchr::memchr2_iter(b'\n', b'"', bytes).find(is_end),
+        };
+        end.map(|end| end + 1)
+    }
+
+    /// The key of a line that was spelled here.
+    pub fn key_in(self, line: &[u8]) -> Option<Key> {
+        let start = if self == Layout::JsonLines { r#"{"":""#.len() + KEY_COLUMN.len() } else { 0 };
+        key_of_hex(line.get(start..start + KEY_DIGITS)?)
     }
 
     /// Gives what packs a line that was spelled here back into a row.
     pub fn reader(self, columns: &Columns) -> impl FnMut(&str, &mut String) -> Result<()> {
-        let mut parser = ReaderBuilder::new().delimiter(self.delimiter().unwrap_or(b',')).build();
+        let delimiter = self.delimiter().unwrap_or(b',');
+        let mut parser = LazyCell::new(move || ReaderBuilder::new().delimiter(delimiter).build());
         let (mut bytes, mut ends) = (Vec::new(), vec![0; columns.all.len() + 1]);
         move |line, row| {
             row.clear();
@@ -96,6 +106,12 @@ impl Layout {
                     let cell = member_cell(value, spelled);
                     columns.find(name).into_iter().for_each(|column| push_cell(row, column, &cell));
                 }
+                return Ok(());
+            }
+            if let Some(plain) =
+                line.get(KEY_DIGITS + 1..line.len() - 1).filter(|it| !it.contains('"'))
+            {
+                push_delimited(row, delimiter, plain);
                 return Ok(());
             }
             bytes.resize(line.len(), 0);

@@ -14,12 +14,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod columns;
 pub(crate) mod draft;
-
 mod error;
 mod keying;
-
 mod layout;
+mod lookalikes;
 pub(crate) mod overlap;
 pub(crate) mod paths;
 mod rejects;
@@ -34,7 +34,6 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -43,10 +42,11 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use crate::facts::{Keep, Recipe, folded};
+use columns::{Columns, KEY_COLUMN, listed};
 pub use error::{LoadError, LoadErrorKind};
 use keying::{Bad, Keyer};
+use lookalikes::Lookalikes;
 use rejects::Rejects;
-use row::{Columns, KEY_COLUMN, listed};
 use source::{Dialect, Purpose};
 use target::{Address, Target};
 
@@ -60,6 +60,7 @@ pub struct Load {
     is_dry_run: bool,
     rejects: Option<(PathBuf, u64)>,
     delimiter: Option<u8>,
+    has_quotes: Option<bool>,
     skip: usize,
     encoding: Option<String>,
     progress: Box<dyn Fn(u64) + Send + Sync>,
@@ -85,6 +86,19 @@ pub struct Summary {
     pub differing: u64,
     /// How many of those differ in each column.
     pub differing_columns: BTreeMap<String, u64>,
+    /// Signs that the table may not be what was meant. Each is a sentence, and most name an option.
+    pub warnings: Vec<String>,
+}
+
+/// A load while it reads its sources.
+struct Reading<'a> {
+    address: &'a Address,
+    target: Box<dyn Target>,
+    columns: Columns,
+    rejects: Rejects,
+    lookalikes: Lookalikes<'a>,
+    read: u64,
+    warnings: Vec<String>,
 }
 
 impl Load {
@@ -98,6 +112,7 @@ impl Load {
             is_dry_run: false,
             rejects: None,
             delimiter: None,
+            has_quotes: None,
             skip: 0,
             encoding: None,
             progress,
@@ -129,6 +144,12 @@ impl Load {
         Load { delimiter: Some(delimiter), ..self }
     }
 
+    /// Whether a cell of delimited text may stand in double quotes. Unless this is called it may,
+    /// but a TSV file that reads as whole rows either way is refused.
+    pub fn quotes(self, has_quotes: bool) -> Load {
+        Load { has_quotes: Some(has_quotes), ..self }
+    }
+
     /// Leaves out so many lines at the top of each source.
     pub fn skip(self, lines: usize) -> Load {
         Load { skip: lines, ..self }
@@ -145,7 +166,7 @@ impl Load {
     }
 
     /// Loads files, of which `-` is standard input, into a `.db`, `.csv`, `.tsv` or `.jsonl` file,
-    /// or a `postgres://` URL.
+    /// or a `postgres://` URL. With the feature `duckdb`, it may be a `.duckdb` file.
     ///
     /// # Errors
     /// On a bad row, a target that was keyed another way, or any failure to read or write.
@@ -163,14 +184,19 @@ impl Load {
         let in_settings = |cause| LoadErrorKind::Settings.of(cause);
         let address = &Address::parse(target).map_err(in_settings)?;
         self.check(sources, target).map_err(in_settings)?;
-        let mut rejects = Rejects::new(self.rejects.as_ref(), self.is_dry_run)?;
-        let mut columns = Columns::default();
-        let mut target = address.open(self, &mut columns).with_context(|| address.trouble())?;
-        let mut read = 0;
+        let (rejects, mut columns) =
+            (Rejects::new(self.rejects.as_ref(), self.is_dry_run)?, Columns::default());
+        let target = address.open(self, &mut columns).with_context(|| address.trouble())?;
+        let (lookalikes, warnings) = (Lookalikes::new(&self.recipe), Vec::new());
+        let mut reading =
+            Reading { address, target, columns, rejects, lookalikes, read: 0, warnings };
         for source in sources {
-            self.read(source, address, &mut *target, &mut columns, &mut rejects, &mut read)
-                .map_err(|cause| in_source(source, cause))?;
+            self.read(source, &mut reading).map_err(|cause| in_source(source, cause))?;
         }
+        let Reading { target, mut columns, mut rejects, mut lookalikes, read, warnings, .. } =
+            reading;
+        self.check_kinds(|name| columns.find(name).ok_or_else(|| name.to_owned()))
+            .map_err(in_settings)?;
         let named =
             self.recipe.kinds.iter().map(|(name, _)| name.as_str()).chain(self.keep.column());
         for name in named.filter(|_| read > rejects.count) {
@@ -183,10 +209,12 @@ impl Load {
             );
         }
         let mut summary = target
-            .finish(self, &mut columns, &mut || rejects.keep())
+            .finish(self, &mut columns, &mut lookalikes, &mut || rejects.keep())
             .with_context(|| address.trouble())?;
         (summary.read, summary.rejected) = (read, rejects.count);
         summary.duplicates = read - summary.rejected - summary.inserted - summary.updated;
+        summary.warnings =
+            warnings.into_iter().chain(summary.warnings).chain(lookalikes.warning).collect();
         Ok(summary)
     }
 
@@ -197,9 +225,7 @@ impl Load {
                 && fields.iter().all(|field| !field.is_empty() && folded(field) != KEY_COLUMN),
             "the key needs the names of one or more of the source's columns"
         );
-        for (name, kind) in &self.recipe.kinds {
-            ensure!(self.recipe.kind(name) == *kind, "{name:?} cannot be both a number and a time");
-        }
+        self.check_kinds(str::to_owned)?;
         let rejects = self.rejects.as_ref().map(|(file, _)| file.as_path());
         overlap::keep_apart(sources, &overlap::written(target, rejects))?;
         for file in sources.iter().filter(|source| *source != Path::new("-")) {
@@ -209,15 +235,19 @@ impl Load {
         Ok(())
     }
 
-    fn read(
-        &self,
-        path: &Path,
-        address: &Address,
-        target: &mut dyn Target,
-        columns: &mut Columns,
-        rejects: &mut Rejects,
-        read: &mut u64,
-    ) -> Result<()> {
+    /// `column` tells which names stand for one column.
+    fn check_kinds<C: PartialEq>(&self, column: impl Fn(&str) -> C) -> Result<()> {
+        let kinds = &self.recipe.kinds;
+        for (name, kind) in kinds {
+            let agrees =
+                kinds.iter().all(|(other, own)| own == kind || column(other) != column(name));
+            ensure!(agrees, "{name:?} cannot be both a number and a time");
+        }
+        Ok(())
+    }
+
+    fn read(&self, path: &Path, reading: &mut Reading) -> Result<()> {
+        let Reading { address, target, columns, rejects, lookalikes, read, warnings } = reading;
         let name = source_name(path);
         let bytes: Box<dyn Read + Send> = match path == Path::new("-") {
             true => Box::new(io::stdin()),
@@ -230,12 +260,18 @@ impl Load {
         });
         // Decoding UTF-8 would hide its faults.
         let encoding = encoding.transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8);
-        let dialect = Dialect { delimiter: self.delimiter, skip: self.skip, encoding };
+        let dialect = Dialect {
+            delimiter: self.delimiter,
+            has_quotes: self.has_quotes,
+            skip: self.skip,
+            encoding,
+        };
         let purpose = Purpose { recipe: &self.recipe, is_target: false };
         let mut source =
             source::open(&name, bytes, dialect, purpose, columns).context(name.clone())?;
         let keyer =
             Keyer { purpose, layout: address.layout(), refuses_nul: address.file().is_none() };
+        lookalikes.begin_source();
         let taken = keyer.each(&mut *source, columns, |keyed| {
             let before = *read;
             *read += (keyed.facts.len() + keyed.bad.len()) as u64;
@@ -245,9 +281,11 @@ impl Load {
             for Bad { line, raw, problem } in &keyed.bad {
                 rejects.take(&name, *line, raw, problem)?;
             }
+            lookalikes.see_read(keyed, address.layout())?;
             let pushed = target.push(keyed).with_context(|| address.trouble());
             Ok(pushed.map_err(|cause| LoadErrorKind::Target.of(cause))?)
         });
+        warnings.extend(source.warnings().iter().map(|warning| format!("{name}: {warning}")));
         taken.context(name)
     }
 }

@@ -18,6 +18,11 @@ pub fn written(target: &OsStr, rejects: Option<&Path>) -> Vec<PathBuf> {
             let journals = ["-journal", "-wal", "-shm"].map(|suffix| beside(&file, suffix));
             [file].into_iter().chain(journals).collect()
         }
+        #[cfg(feature = "duckdb")]
+        Ok(Address::DuckDb(file)) => {
+            [with_draft(&file), [".wal", ".new"].map(|suffix| beside(&file, suffix)).into()]
+                .concat()
+        }
         Ok(Address::Postgres(_)) => Vec::new(),
         Err(_) => vec![target.into()],
     };

@@ -1,17 +1,17 @@
-//! A row packed into one string, and the columns that its cells are numbered by.
+//! A row packed into one string, and its key.
 
-use std::collections::HashMap;
-
-use anyhow::{Result, ensure};
-
-use crate::facts::{Cell, Kind, Recipe, folded};
+use crate::facts::Cell;
 use crate::value::Value;
 
-pub const KEY_COLUMN: &str = "fact_key";
-/// Below what SQLite and PostgreSQL allow.
-const MOST_COLUMNS: usize = 1_000;
-
 pub type Key = [u8; 32];
+
+/// Several times as fast as `hex`, since the compiler does many digits at once.
+pub fn key_of_hex(digits: &[u8]) -> Option<Key> {
+    let digits: &[u8; 64] = digits.try_into().ok()?;
+    let is_hex = digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
+    let values = digits.map(|digit| digit % 16 + 9 * (digit / 64));
+    is_hex.then(|| std::array::from_fn(|index| (values[2 * index] << 4) | values[2 * index + 1]))
+}
 
 /// Each cell is a letter for its kind, its column and its length, and then its text. The numbers
 /// are written in ASCII, six bits a byte, so that the whole is checked as UTF-8 at once.
@@ -109,61 +109,4 @@ pub fn member_cell<'a>(value: &'a Value, spelled: &'a str) -> Cell<'a> {
 pub fn spread<'a>(row: &'a str, slots: &mut [Cell<'a>]) {
     slots.fill(Cell::Null);
     cells(row).for_each(|(column, cell)| slots[column] = cell);
-}
-
-#[derive(Clone, Default)]
-pub struct Columns {
-    pub all: Vec<Column>,
-    by_name: HashMap<String, usize>,
-}
-
-#[derive(Clone)]
-pub struct Column {
-    /// As it was first spelled.
-    pub name: String,
-    pub kind: Kind,
-    /// SQLite keeps its numbers as numbers, and not as text.
-    pub has_types: bool,
-}
-
-impl Columns {
-    pub fn find(&self, name: &str) -> Option<usize> {
-        self.by_name.get(name).or_else(|| self.by_name.get(&folded(name))).copied()
-    }
-
-    pub fn add(&mut self, name: &str, recipe: &Recipe, is_json: bool) -> Result<usize> {
-        if let Some(known) = self.find(name) {
-            return Ok(known);
-        }
-        ensure!(self.all.len() < MOST_COLUMNS, "there are more than {MOST_COLUMNS} columns");
-        ensure!(
-            folded(name) != KEY_COLUMN,
-            "{KEY_COLUMN} is the name of the column that the load adds; rename this one"
-        );
-        ensure!(!name.is_empty() && !name.contains('\0'), "a column cannot be named {name:?}");
-        self.by_name.insert(folded(name), self.all.len());
-        let kind = recipe.kind(name);
-        let has_types = kind == Kind::Number || (is_json && kind != Kind::Time);
-        self.all.push(Column { name: name.to_owned(), kind, has_types });
-        Ok(self.all.len() - 1)
-    }
-
-    /// Forgets all but the first `count`.
-    pub fn truncate(&mut self, count: usize) {
-        self.all.truncate(count);
-        self.by_name.retain(|_, column| *column < count);
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.all.iter().map(|column| column.name.as_str())
-    }
-}
-
-/// For a message.
-pub fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let names: Vec<_> = names
-        .take(40)
-        .map(|name| format!("{:?}", name.chars().take(60).collect::<String>()))
-        .collect();
-    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
 }

@@ -1,10 +1,9 @@
 //! Goes through the copies of each fact in the order in which they were seen, and keeps one.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
-use super::row::{Column, Columns, cells, spread};
+use super::columns::{Column, Columns};
+use super::row::{cells, spread};
 use super::spill::Entry;
 use super::{Load, Summary};
 use crate::facts::{Cell, Clock, Keep, Kind, Recipe};
@@ -22,6 +21,13 @@ pub enum Outcome<'a> {
 /// What a target gives back for a cell that was written to it.
 pub type AsStored = for<'c> fn(Cell<'c>, &Column) -> Cell<'c>;
 
+/// How many copies differ from the first of their fact, and how many of those in each column.
+#[derive(Default)]
+pub struct Differences {
+    copies: u64,
+    by_column: Vec<u64>,
+}
+
 pub struct Settler<'a> {
     keep: &'a Keep,
     recipe: &'a Recipe,
@@ -30,7 +36,7 @@ pub struct Settler<'a> {
     as_stored: AsStored,
     first: Option<(Entry, bool)>,
     winner: Option<Entry>,
-    differing: Vec<u64>,
+    pub differences: Differences,
     summary: Summary,
 }
 
@@ -40,8 +46,7 @@ impl<'a> Settler<'a> {
         columns: &'a Columns,
         as_stored: AsStored,
     ) -> Self {
-        let (deciding, differing) =
-            (keep.column().and_then(|name| columns.find(name)), vec![0; columns.all.len()]);
+        let deciding = keep.column().and_then(|name| columns.find(name));
         Settler {
             keep,
             recipe,
@@ -50,7 +55,7 @@ impl<'a> Settler<'a> {
             as_stored,
             first: None,
             winner: None,
-            differing,
+            differences: Differences::default(),
             summary: Summary::default(),
         }
     }
@@ -74,16 +79,18 @@ impl<'a> Settler<'a> {
             return Ok(());
         };
         anyhow::ensure!(!is_stored, "the target holds the key {} twice", hex::encode(entry.key));
-        let differences = self.differences(&first.row, &entry.row);
-        self.summary.differing += u64::from(!differences.is_empty());
-        differences.into_iter().for_each(|column| self.differing[column] += 1);
+        self.differences.count(&first.row, &entry.row, self.columns, self.as_stored);
         emit(Outcome::Copy(entry.number))?;
         let [kept, newer] = [self.winner.as_ref().unwrap_or(first), entry].map(|copy| {
             cells(&copy.row)
                 .find(|(column, _)| Some(*column) == self.deciding)
                 .map_or(Cell::Null, |(_, cell)| cell)
         });
-        if self.keep.prefers(&self.as_now_read(kept), &newer) {
+        let kept = self.as_now_read(kept);
+        if self.summary.warnings.is_empty() {
+            self.summary.warnings.extend(self.keep.doubt(&kept, &newer));
+        }
+        if self.keep.prefers(&kept, &newer) {
             self.winner = Some(std::mem::take(entry));
         }
         Ok(())
@@ -104,7 +111,9 @@ impl<'a> Settler<'a> {
         let winner = self.winner.take();
         let Some((first, is_stored)) = &self.first else { return Ok(()) };
         self.summary.inserted += u64::from(!is_stored);
-        match winner.filter(|winner| !self.differences(&first.row, &winner.row).is_empty()) {
+        match winner.filter(|winner| {
+            !differing(&first.row, &winner.row, self.columns, self.as_stored).is_empty()
+        }) {
             Some(winner) => {
                 self.summary.updated += u64::from(*is_stored);
                 emit(Outcome::Replaced { place: first.number, winner: &winner })
@@ -121,25 +130,59 @@ impl<'a> Settler<'a> {
             .columns
             .names()
             .map(String::from)
-            .zip(self.differing)
+            .zip(self.differences.by_column)
             .filter(|(_, count)| *count > 0);
-        Ok(Summary { differing_columns: counts.collect::<BTreeMap<_, _>>(), ..self.summary })
+        Ok(Summary {
+            differing: self.differences.copies,
+            differing_columns: counts.collect(),
+            ..self.summary
+        })
     }
+}
 
-    /// The columns in which the target would hold one thing for `left`, and another for `right`.
-    fn differences(&self, left: &str, right: &str) -> Vec<usize> {
-        if left == right {
-            return Vec::new();
-        }
-        let [left, right] = [left, right].map(|row| {
-            let mut slots = vec![Cell::Null; self.columns.all.len()];
-            spread(row, &mut slots);
-            slots.into_iter().zip(&self.columns.all).map(|(cell, column)| {
-                let is_no_number = column.kind == Kind::Number && cell.is_blank();
-                (self.as_stored)(if is_no_number { Cell::Null } else { cell }, column)
-            })
-        });
-        let pairs = left.zip(right).enumerate();
-        pairs.filter(|(_, (left, right))| left != right).map(|(column, _)| column).collect()
+impl Differences {
+    pub fn count(&mut self, first: &str, copy: &str, columns: &Columns, as_stored: AsStored) {
+        let differing = differing(first, copy, columns, as_stored);
+        self.copies += u64::from(!differing.is_empty());
+        self.by_column.resize(columns.all.len(), 0);
+        differing.into_iter().for_each(|column| self.by_column[column] += 1);
     }
+}
+
+/// The columns in which the target would hold one thing for `left`, and another for `right`.
+fn differing<'a>(
+    left: &'a str,
+    right: &'a str,
+    columns: &Columns,
+    as_stored: AsStored,
+) -> Vec<usize> {
+    let differs = |column: usize, left: Cell<'a>, right: Cell<'a>| {
+        let column = &columns.all[column];
+        left != right && {
+            let [left, right] = [left, right].map(|cell| {
+                if column.kind == Kind::Number && cell.is_blank() { Cell::Null } else { cell }
+            });
+            as_stored(left, column) != as_stored(right, column)
+        }
+    };
+    // Most rows have the same columns in the same order.
+    let (mut lefts, mut rights, mut found) = (cells(left), cells(right), Vec::new());
+    loop {
+        match (lefts.next(), rights.next()) {
+            (None, None) => return found,
+            (Some((column, left)), Some((same, right))) if column == same => {
+                found.extend(differs(column, left, right).then_some(column));
+            }
+            _ => break,
+        }
+    }
+    let [left, right] = [left, right].map(|row| {
+        let mut slots = vec![Cell::Null; columns.all.len()];
+        spread(row, &mut slots);
+        slots
+    });
+    let pairs = left.into_iter().zip(right).enumerate();
+    pairs
+        .filter_map(|(column, (left, right))| differs(column, left, right).then_some(column))
+        .collect()
 }

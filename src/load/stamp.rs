@@ -1,6 +1,6 @@
 //! What a target records of how its keys were made.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::error::LoadErrorKind;
 use crate::facts::{Clock, Kind, Recipe};
 
-const VERSION: u32 = 1;
+const FIRST_VERSION: u32 = 1;
+/// Only a target that is trimmed has this version, so that an earlier samekey refuses no other.
+const WITH_TRIM: u32 = 2;
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
@@ -20,6 +22,14 @@ pub struct Stamp {
     timezone: Option<String>,
     /// All that any load has used.
     time_formats: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    trim: bool,
+    /// The source's name for each column that the target has under another.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub renamed: BTreeMap<String, String>,
+    /// The stored keys were made without `--trim`, so they must be ones that it would not change.
+    #[serde(skip)]
+    pub begins_trimming: bool,
 }
 
 impl Stamp {
@@ -34,12 +44,15 @@ impl Stamp {
         };
         let clock = Some(&recipe.clock).filter(|_| !that_are(Kind::Time).is_empty());
         Stamp {
-            version: VERSION,
+            version: if recipe.trims { WITH_TRIM } else { FIRST_VERSION },
             key: recipe.fields.clone(),
             number: that_are(Kind::Number),
             time: that_are(Kind::Time),
             timezone: clock.and_then(|clock| Some(clock.zone.as_ref()?.0.clone())),
             time_formats: clock.iter().flat_map(|clock| clock.formats.clone()).collect(),
+            trim: recipe.trims,
+            renamed: BTreeMap::new(),
+            begins_trimming: false,
         }
     }
 
@@ -57,14 +70,17 @@ impl Stamp {
             serde_json::from_str::<serde_json::Value>(recorded).context(damaged)?["version"]
                 .clone();
         ensure!(
-            version == VERSION,
-            "its keys are of version {version}, and this samekey makes version {VERSION}"
+            version == FIRST_VERSION || version == WITH_TRIM,
+            "its keys are of version {version}, and this samekey makes versions {FIRST_VERSION} and {WITH_TRIM}"
         );
         let mut recorded: Stamp = serde_json::from_str(recorded).context(damaged)?;
-        if (Stamp { time_formats: recorded.time_formats.clone(), ..self.clone() }) != recorded {
+        let (time_formats, renamed) = (recorded.time_formats.clone(), recorded.renamed.clone());
+        let (was_trimmed, options) = (recorded.trim, recorded.options());
+        (recorded.trim, recorded.version) =
+            (was_trimmed || self.trim, recorded.version.max(self.version));
+        if (Stamp { time_formats, renamed, ..self.clone() }) != recorded {
             bail!(LoadErrorKind::OtherRecipe.saying(format!(
-                "its keys were made with `{}`, and `{}` would load the same facts again",
-                recorded.options(),
+                "its keys were made with `{options}`, and `{}` would load the same facts again",
                 self.options()
             )));
         }
@@ -75,7 +91,7 @@ impl Stamp {
             )));
         }
         recorded.time_formats.extend(self.time_formats.clone());
-        Ok(recorded)
+        Ok(Stamp { begins_trimming: self.trim && !was_trimmed, ..recorded })
     }
 
     fn options(&self) -> String {
@@ -87,7 +103,8 @@ impl Stamp {
         let rest = named.into_iter().flat_map(|(option, values)| {
             values.iter().map(move |value| format!(" --{option} {value}"))
         });
-        format!("--key {}{}", self.key.join(","), rest.collect::<String>())
+        let trim = if self.trim { " --trim" } else { "" };
+        format!("--key {}{}{trim}", self.key.join(","), rest.collect::<String>())
     }
 }
 

@@ -13,8 +13,25 @@ use crate::engine::marks::{LawGrade, LawStatus, StepGrade};
 use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
 
+/// A step, the student's tests, or one of the course's checks.
+pub struct Part<'a> {
+    pub name: &'a str,
+    pub score: Points,
+    pub has_passed: bool,
+}
+
+impl Grade {
+    pub fn parts(&self) -> Vec<Part<'_>> {
+        let part = |name, score, has_passed| Part { name, score, has_passed };
+        let steps = self.steps.iter().map(|step| part(step.function, step.score, has_passed(step)));
+        let tests = self.tests.iter().map(|it| part("tests", it.score, it.score == it.max_score));
+        let checks = self.checks.iter().map(|it| part(&it.name, it.score, it.has_passed()));
+        steps.chain(tests).chain(checks).collect()
+    }
+}
+
 pub fn text(grade: &Grade, Feedback { show, .. }: Feedback) -> String {
-    let width = grade.steps.iter().map(|step| step.function.len() + 2).fold(14, usize::max);
+    let width = grade.parts().iter().map(|part| part.name.chars().count() + 2).fold(14, usize::max);
     let row = |has_passed, name: &str, score: Points, max_score: Points| {
         let mark = if has_passed { paint(GOOD, "✓") } else { paint(BAD, "✗") };
         format!("{mark} {name:<width$}{score:>6} / {max_score}\n")
@@ -34,13 +51,18 @@ pub fn text(grade: &Grade, Feedback { show, .. }: Feedback) -> String {
         row(tests.score == tests.max_score, "your tests", tests.score, tests.max_score)
     }));
 
-    let style = if grade.score == grade.max_score { GOOD } else { BAD };
+    let checks = grade.checks.iter().filter(|_| grade.status == Status::Graded);
+    table.extend(checks.clone().map(|it| row(it.has_passed(), &it.name, it.score, it.max_score)));
+
+    let style = if grade.score >= grade.max_score { GOOD } else { BAD };
     let mut sections = Vec::from_iter(grade.file.iter().map(|file| paint(BOLD, file) + "\n"));
     sections.extend([table, remarks(grade)]);
     sections.extend(findings(steps, show));
     sections.extend(grade.tests.iter().map(|tests| tests.detail()));
-    sections
-        .push(paint(style.bold(), format!("Score: {} / {}", grade.score, grade.max_score)) + "\n");
+    sections.extend(checks.map(|check| check.detail(show)));
+    let score = paint(style.bold(), format!("Score: {} / {}", grade.score, grade.max_score)) + "\n";
+    let is_blank = grade.status == Status::Missing && grade.score == Points::default();
+    sections.extend((!is_blank).then_some(score));
     sections.retain(|section| !section.is_empty());
     sections.join("\n")
 }
@@ -77,21 +99,27 @@ pub fn has_passed(step: &StepGrade) -> bool {
     step.score == step.max_score && step.findings.is_empty() && step.blocked_by.is_none()
 }
 
-/// What concerns the whole submission.
-pub fn remarks(grade: &Grade) -> String {
-    let heading = match grade.status {
+pub fn why_ungraded(status: Status) -> &'static str {
+    match status {
         Status::Graded => "",
         Status::LoadFailed => "The answer does not load, so none of it could be run.",
         Status::BuildFailed => "The answer does not build, so none of it could be run.",
         Status::NoAnswer => "No answer was found.",
         Status::Refused => "The submission was not opened.",
         Status::Error => "The grader could not run this submission. This is not a mark.",
-    };
+        Status::Missing => "Nothing was handed in.",
+    }
+}
+
+/// What concerns the whole submission.
+pub fn remarks(grade: &Grade) -> String {
+    let heading = why_ungraded(grade.status);
     let cause =
         grade.cause.iter().map(|cause| prose(0, BAD, heading) + &block(4, Style::new(), cause));
     let notes =
         why_capped(grade).into_iter().chain(grade.notes.clone()).chain(guards(&grade.guards_off));
-    cause.chain(notes.map(|note| field(0, "note: ", NOTE, &note))).collect()
+    let missing = (grade.status == Status::Missing).then(|| prose(0, BAD, heading));
+    cause.chain(missing).chain(notes.map(|note| field(0, "note: ", NOTE, &note))).collect()
 }
 
 pub fn why_capped(grade: &Grade) -> Option<String> {
@@ -161,8 +189,12 @@ pub fn junit(grade: &Grade, feedback: Feedback) -> String {
             ),
         }
     });
-    junit::xml(
-        "samekey grade",
-        entries.chain(grade.tests.iter().map(|tests| tests.junit_entry("samekey.grade"))),
-    )
+    let tests = grade.tests.iter().map(|tests| tests.junit_entry("samekey.grade"));
+    let checks = grade.checks.iter().map(|check| junit::Entry {
+        suite: "samekey.grade".to_owned(),
+        name: format!("check: {}", check.name),
+        failure: (!check.has_passed()).then(|| format!("{} / {}", check.score, check.max_score)),
+        detail: terminal::uncoloured(&check.detail(feedback.show)),
+    });
+    junit::xml("samekey grade", entries.chain(tests).chain(checks))
 }

@@ -92,6 +92,9 @@ impl TestsGrade {
 
     /// As much as the rubric lets a student see.
     pub fn detail(&self) -> String {
+        if let Some(feedback) = &self.feedback {
+            return feedback.clone();
+        }
         let mut sections = Vec::new();
         if self.hint >= Hint::Name && self.cause.is_none() {
             sections.push(self.mutants.iter().map(row).collect());

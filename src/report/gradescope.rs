@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::grade::{has_passed, remarks, step_detail};
 use super::terminal::uncoloured;
-use crate::course::rubric::{Feedback, Visibility};
+use crate::course::rubric::{Feedback, Visibility, most_steps};
 use crate::engine::marks::StepGrade;
 use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
@@ -32,6 +32,10 @@ pub fn results(grade: &Grade, Feedback { show, visibility }: Feedback) -> String
         let (number, has_passed) = (tests.lab.steps().len() + 1, tests.score == tests.max_score);
         scored("your tests", number, [tests.score, tests.max_score], has_passed, &tests.detail())
     });
+    let checks = (usize::from(most_steps()) + 2..).zip(&grade.checks).map(|(number, check)| {
+        let points = [check.score, check.max_score];
+        scored(&check.name, number, points, check.has_passed(), &check.detail(show))
+    });
     // Students always see the top-level output, and the remarks can tell a score.
     let (shown, withheld) = match (remarks(grade), visibility) {
         (remarks, Visibility::Visible) => (remarks, None),
@@ -41,7 +45,7 @@ pub fn results(grade: &Grade, Feedback { show, visibility }: Feedback) -> String
         "score": grade.score,
         "output": uncoloured(&shown),
         "output_format": "text",
-        "tests": grade.steps.iter().map(step).chain(own_tests).chain(withheld).collect::<Vec<_>>(),
+        "tests": grade.steps.iter().map(step).chain(own_tests).chain(checks).chain(withheld).collect::<Vec<_>>(),
     });
     format!("{results:#}\n")
 }

@@ -1,6 +1,7 @@
 //! Turns what a job gives into text, one file for each job or format.
 
 pub mod audit;
+mod checks;
 pub mod class;
 mod finding;
 pub mod grade;

@@ -1,6 +1,8 @@
 //! The zip that Gradescope takes as an autograder.
 
+use std::fs;
 use std::io::{Cursor, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use goblin::elf::{Elf, header};
@@ -11,6 +13,7 @@ use super::rubric::Rubric;
 use crate::engine::materials::Language;
 use crate::engine::rules::Rules;
 use crate::engine::submission::Submission;
+use crate::engine::submission::tree::{Entry, Tree, base_name, has_extension, is_archive};
 
 /// Gradescope's default image is Ubuntu 22.04, with 768 MB.
 const NEWEST_GLIBC: u32 = 35;
@@ -27,6 +30,21 @@ const LIBRARIES: [&str; 8] = [
 ];
 /// There are two workers at a time.
 const WORKER_MEMORY_MIB: u64 = 320;
+
+/// The program in a file that is one, or in a wheel or an archive.
+pub fn read_binary(path: &Path) -> Result<Vec<u8>> {
+    let name = path.to_string_lossy();
+    let bytes = fs::read(path).with_context(|| format!("cannot read {name}"))?;
+    let tree = match has_extension(&name, "whl") {
+        true => Tree::of_packed("wheel.zip", bytes),
+        false if is_archive(&name) => Tree::of_packed(&name, bytes),
+        false => return Ok(bytes),
+    };
+    let tree = tree.with_context(|| format!("cannot read {name}"))?;
+    let is_program = |entry: &&Entry| entry.is_file() && base_name(&entry.name) == "samekey";
+    let program = tree.entries.iter().find(is_program);
+    tree.read(program.with_context(|| format!("{name} holds no samekey for Linux"))?, 1 << 30)
+}
 
 pub fn check_binary(binary: &[u8]) -> Result<()> {
     let elf = Elf::parse(binary).ok().context("it is not a Linux program")?;
@@ -71,7 +89,17 @@ pub fn zip(
     }
     let run = include_str!("run_autograder.sh").replace("@SECONDS@", &seconds.to_string());
     let rust = if language == Language::Rust { include_str!("setup_rust.sh") } else { "" };
-    let pytest = if rubric.tests.points > 0.0 { include_str!("setup_pytest.sh") } else { "" };
+    let pytest = if rubric.runs_tests() { include_str!("setup_pytest.sh") } else { "" };
+    let mut checks = Vec::new();
+    for (number, check) in (1..).zip(&mut rubric.checks) {
+        let folder = format!("checks/{number}");
+        check.file = format!("{folder}/{}", check.check().file);
+        checks.extend(
+            check.files.iter().map(|(name, bytes)| (format!("{folder}/{name}"), bytes.clone())),
+        );
+    }
+    // Gradescope has a due time of its own.
+    rubric.late = None;
     let (setup, rubric) =
         ([include_str!("setup.sh"), pytest, rust].concat(), toml::to_string(&rubric)?);
     let files: [(&str, &[u8], u32); 4] = [
@@ -83,8 +111,12 @@ pub fn zip(
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mutants =
         private.files.iter().map(|(name, bytes)| (format!("mutants/{name}"), &bytes[..], 0o600));
-    for (name, bytes, mode) in
-        files.map(|(name, bytes, mode)| (name.to_owned(), bytes, mode)).into_iter().chain(mutants)
+    let checks = checks.iter().map(|(name, bytes)| (name.clone(), &bytes[..], 0o600));
+    for (name, bytes, mode) in files
+        .map(|(name, bytes, mode)| (name.to_owned(), bytes, mode))
+        .into_iter()
+        .chain(mutants)
+        .chain(checks)
     {
         zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
         zip.write_all(bytes)?;

@@ -13,8 +13,8 @@ impl Submission {
     /// A file's text, or a notebook's without its pictures and other output.
     pub(super) fn code(&self, file: &str) -> String {
         let text = self.text(file);
-        let cells = if has_extension(file, "ipynb") { code_cells(&text) } else { Vec::new() };
-        let cells: Vec<_> = cells.into_iter().map(|(_, code)| code).collect();
+        let found = if has_extension(file, "ipynb") { cells(&text, "code") } else { Vec::new() };
+        let cells: Vec<_> = found.into_iter().map(|(_, code)| code).collect();
         let mut code = if cells.is_empty() { text } else { cells.join("\n") };
         code.truncate(code.floor_char_boundary(MOST_CODE_BYTES));
         code
@@ -30,8 +30,8 @@ impl Submission {
         };
         let in_file = |file: &str| match has_extension(file, "ipynb") {
             true => {
-                let cells = code_cells(&self.text(file));
-                let mut cells = cells.iter().rev();
+                let found = cells(&self.text(file), "code");
+                let mut cells = found.iter().rev();
                 cells.find_map(|(number, code)| in_text(&format!("{file}, cell {number}"), code))
             }
             false => in_text(file, &self.code(file)),
@@ -43,13 +43,13 @@ impl Submission {
     }
 }
 
-/// Each with its number among all the cells.
-fn code_cells(notebook: &str) -> Vec<(usize, String)> {
+/// Those of one kind, each with its number among all the cells.
+pub(super) fn cells(notebook: &str, kind: &str) -> Vec<(usize, String)> {
     let notebook: serde_json::Value = serde_json::from_str(notebook).unwrap_or_default();
     let cells = (1..).zip(notebook["cells"].as_array().into_iter().flatten());
     let code = |(number, cell): (usize, &serde_json::Value)| {
         let lines = cell["source"].as_array().into_iter().flatten().chain([&cell["source"]]);
-        (cell["cell_type"] == "code")
+        (cell["cell_type"] == kind)
             .then(|| (number, lines.filter_map(|line| line.as_str()).collect()))
     };
     cells.filter_map(code).collect()

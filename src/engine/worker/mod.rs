@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 use super::case::{Case, Observation, Subject, Trace, death_in};
 use super::failure::Death;
 use super::rules::Rules;
-pub use launch::Launch;
+pub use launch::{Launch, Skipped};
 use pipes::Pipes;
 use protocol::Request;
 pub use start::{Handshake, StartError};

@@ -30,9 +30,11 @@ pub struct TestsGrade {
     /// The time ran out, and only the kills seen by then count.
     #[serde(default)]
     pub out_of_time: bool,
+    /// What the student is told, kept for a grade that will be read back without the next two.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feedback: Option<String>,
     #[serde(skip)]
     pub hint: Hint,
-    /// Only the feedback needs it, and that is not written from a grade that was read back.
     #[serde(skip, default = "any_lab")]
     pub lab: &'static dyn AnyLab,
 }

@@ -18,6 +18,7 @@ use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::submission::Submission;
 use crate::engine::submission::suite::Suite;
+use crate::engine::worker::Launch;
 use crate::engine::worker::suite::python::{NeedsPytest, PythonRunner};
 use crate::engine::worker::suite::rust::{self, RustRunner};
 use crate::engine::worker::suite::{Outcome, Variant};
@@ -92,6 +93,7 @@ impl SuiteGrader {
             predictions,
             guards_off,
             out_of_time,
+            feedback: None,
             hint,
             lab,
         }
@@ -169,6 +171,7 @@ impl SuiteGrader {
             lab,
             guards_off: runtimes.policy.guards_off(origin),
             out_of_time: runs.is_some_and(|runs| runs.is_cut_short),
+            feedback: None,
             hint,
         })
     }
@@ -193,10 +196,7 @@ impl SuiteGrader {
                 python: edited(materials.python_reference, answer.python),
             })
             .collect();
-        let grading::Settings { timeout, time_limit, .. } = self.settings.answers;
-        let longest =
-            time_limit.map_or(Duration::MAX, |limit| timeout.max(limit / TESTS_A_SUBMISSION));
-        let timeout = longest.min(CASES_A_TEST * timeout);
+        let timeout = test_timeout(self.settings.answers);
         let size = if self.settings.answers.is_parallel {
             thread::available_parallelism().map_or(1, usize::from).min(MOST_RUNNERS)
         } else {
@@ -205,25 +205,15 @@ impl SuiteGrader {
         let unpacked = submission.without_answer(runtimes.lab).unpack()?;
         match tests {
             Suite::Python { files, needs_pytest } => {
-                let under = |runner: &str| {
-                    let words: Vec<_> = [materials.module, runner]
-                        .into_iter()
-                        .chain(files.iter().map(String::as_str))
-                        .collect();
-                    let mut launch =
-                        runtimes.python()?.launch("suite.py", &unpacked.files(), &words);
-                    (launch.policy.is_toolchain, launch.deadline) = (true, deadline);
+                under_python(runtimes, &unpacked.files(), files, *needs_pytest, |launch| {
+                    let launch = Launch { deadline, ..launch };
                     Pool::with(
                         size,
                         reference,
                         || PythonRunner::new(&launch, timeout),
                         |pool| SuiteRuns::collect(pool, &mutants, &others),
                     )
-                };
-                match under(if *needs_pytest { "pytest" } else { "unittest" }) {
-                    Err(error) if error.is::<NeedsPytest>() => under("pytest"),
-                    runs => runs,
-                }
+                })
             }
             Suite::Rust { library, files } => {
                 let built = &rust::build(
@@ -242,6 +232,33 @@ impl SuiteGrader {
                 )
             }
         }
+    }
+}
+
+/// For one test.
+pub fn test_timeout(grading::Settings { timeout, time_limit, .. }: grading::Settings) -> Duration {
+    let longest = time_limit.map_or(Duration::MAX, |limit| timeout.max(limit / TESTS_A_SUBMISSION));
+    longest.min(CASES_A_TEST * timeout)
+}
+
+/// Hands `run` the standard library's runner for these files, or pytest if they turn out to need it.
+pub fn under_python<T>(
+    runtimes: &Runtimes,
+    folder: &Path,
+    files: &[String],
+    needs_pytest: bool,
+    run: impl Fn(Launch) -> Result<T>,
+) -> Result<T> {
+    let under = |runner: &str| {
+        let words = [runtimes.lab.materials().module, runner].into_iter();
+        let words = Vec::from_iter(words.chain(files.iter().map(String::as_str)));
+        let mut launch = runtimes.python()?.launch("suite.py", folder, &words);
+        launch.policy.is_toolchain = true;
+        run(launch)
+    };
+    match under(if needs_pytest { "pytest" } else { "unittest" }) {
+        Err(error) if error.is::<NeedsPytest>() => under("pytest"),
+        done => done,
     }
 }
 

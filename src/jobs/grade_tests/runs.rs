@@ -56,12 +56,12 @@ impl Run {
         known.or(unloaded).unwrap_or((Outcome::Crashed, "it was not collected"))
     }
 
-    fn is_cut_short(&self) -> bool {
+    pub fn is_cut_short(&self) -> bool {
         matches!(self.stop, Some((Outcome::OutOfTime, _)))
     }
 
     /// A test that hangs or crashes costs only itself: the others are run in a new process.
-    fn make(
+    pub fn make(
         runner: &mut dyn SuiteRunner,
         reference: &Variant,
         variant: &Variant,

@@ -102,6 +102,7 @@ fn a_prediction_is_a_test_named_after_a_worksheet_mutant() {
 #[test]
 fn a_suite_s_kills_are_counted() {
     let tests = TestsGrade {
+        feedback: None,
         out_of_time: false,
         cause: None,
         score: Points::from(2.0),

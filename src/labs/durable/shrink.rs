@@ -33,11 +33,7 @@ impl Shrink for Case {
         ];
         Size {
             calls: sum(|it| it.calls.len()),
-            complications: sum(|it| {
-                it.turns.len()
-                    + it.rows.len()
-                    + it.calls.iter().flat_map(|call| call.failure).count()
-            }),
+            complications: sum(complications),
             length: sum(steps),
             tie_breaks: measures
                 .into_iter()
@@ -55,7 +51,8 @@ impl Shrink for Case {
         });
         let [best] = &shrinker.best().0.clone()[..] else { return };
         let is_kin = |small: &&Scenario| {
-            small.rows.len() <= best.rows.len() + best.turns.len() + best.calls.len()
+            (small.calls.len(), complications(small)) <= (best.calls.len(), complications(best))
+                && small.rows.len() <= best.rows.len() + best.turns.len() + best.calls.len()
                 && (small.calls.len() == 1
                     && small.turns.is_empty()
                     && topic::of(small) != Topic::Values
@@ -89,6 +86,10 @@ impl Shrink for Case {
             shorter.any(|until| edit(shrinker, |it| it.turns[index].until = until));
         }
     }
+}
+
+fn complications(Scenario { rows, calls, turns }: &Scenario) -> usize {
+    turns.len() + rows.len() + calls.iter().flat_map(|call| call.failure).count()
 }
 
 fn edit(shrinker: &mut Shrinker<Case>, change: impl FnOnce(&mut Scenario)) -> bool {

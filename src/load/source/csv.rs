@@ -1,19 +1,18 @@
 //! CSV and TSV: a header, and rows of text.
 
+use std::borrow::Cow;
 use std::io::Read;
 
 use anyhow::{Result, bail, ensure};
 use memchr::memchr_iter;
 
-use super::records::{Records, Start};
+use super::records::Records;
 use super::{NOT_UTF8, Purpose, Record, RowProblem, Source, stored_key};
 use crate::facts::{Cell, folded};
-use crate::load::error::LoadErrorKind;
-use crate::load::row::{Columns, KEY_COLUMN, listed, push_cell, push_delimited};
+use crate::load::columns::{Columns, KEY_COLUMN, MOST_COLUMNS, unused};
+use crate::load::row::{push_cell, push_delimited};
 
-const DELIMITERS: [u8; 4] = *b",\t;|";
-/// How far down a header is looked for, to name the cause of a missing column.
-const TITLE_ROWS: usize = 30;
+const NO_QUOTES: &str = "if quotes are only text in this file, pass --quote none";
 
 pub struct Csv<'a, R> {
     records: Records<'a, R>,
@@ -22,6 +21,9 @@ pub struct Csv<'a, R> {
     fields: Vec<Field>,
     /// The fields are the first columns, in order, after a target's key.
     is_in_order: bool,
+    /// Nobody has said whether quotes have a meaning here.
+    doubts_quotes: bool,
+    warnings: Vec<String>,
 }
 
 struct Field {
@@ -30,83 +32,63 @@ struct Field {
     column: Option<usize>,
 }
 
-/// The delimiter by which the first row has every key column.
-pub fn find_delimiter(
-    head: &[u8],
-    chosen: Option<u8>,
-    start: Start,
-    purpose: Purpose,
-) -> Result<u8> {
-    if purpose.is_target {
-        return Ok(chosen.unwrap_or(b','));
-    }
-    let mut rows = Vec::new();
-    for delimiter in chosen.map_or(DELIMITERS.to_vec(), |chosen| vec![chosen]) {
-        let mut records = Records::new(head, Start { delimiter, ..start }, purpose);
-        for place in 0..TITLE_ROWS {
-            let Some(line) = records.advance(&mut Vec::new())? else { break };
-            let names: Vec<_> = records
-                .fields()
-                .map(|name| String::from_utf8_lossy(name).trim().to_owned())
-                .collect();
-            rows.push((place, delimiter, line, names));
-        }
-    }
-    rows.sort_by_key(|(place, .., names)| (*place, usize::MAX - names.len()));
-    let lacking = |names: &[String]| {
-        purpose
-            .recipe
-            .fields
-            .iter()
-            .find(|field| !names.iter().any(|name| folded(name) == folded(field)))
-    };
-    match (rows.iter().find(|(.., names)| lacking(names).is_none()), rows.first()) {
-        (Some((0, delimiter, ..)), _) => Ok(*delimiter),
-        (Some((_, _, line, _)), _) => {
-            bail!("the header seems to be on line {line}, below a title; pass --skip {}", line - 1)
-        }
-        (None, Some((_, _, line, names))) => {
-            let advice = match names.concat() {
-                text if text.starts_with("PK\u{3}") || text.starts_with('\u{1f}') => {
-                    "; this is a workbook or a compressed file, so export or unpack it first"
-                }
-                text if text.contains('\0') => "; if this is UTF-16, pass --encoding utf-16le",
-                text if text.contains('\u{fffd}') => "; it is not UTF-8, so pass --encoding",
-                _ if names.len() == 1 => "; if they are split by something else, pass --delimiter",
-                _ => "",
-            };
-            let missing = lacking(names).map_or("", String::as_str);
-            bail!(LoadErrorKind::MissingColumn { name: missing.to_owned() }.saying(format!(
-                "line {line}: there is no key column {missing:?}; the columns are {}{advice}",
-                listed(names.iter().map(String::as_str))
-            )))
-        }
-        // Nothing at all, which is no rows.
-        (None, None) => Ok(b','),
-    }
-}
-
 impl<'a, R: Read> Csv<'a, R> {
     pub fn new(
         mut records: Records<'a, R>,
         purpose: Purpose<'a>,
         columns: &mut Columns,
+        doubts_quotes: bool,
+        mut warnings: Vec<String>,
     ) -> Result<Self> {
         let (mut header, mut fields) = (Vec::new(), Vec::<Field>::new());
         let line = records.advance(&mut header)?.unwrap_or(1);
         ensure!(
             records.misquoted(&header).is_none(),
-            "line {line}: the header has a quote that is not closed"
+            "line {line}: the header has a quote that is not closed; {NO_QUOTES}"
         );
+        let mut names = Vec::new();
         for (place, name) in (1..).zip(records.fields()) {
             let Ok(name) = str::from_utf8(name) else {
                 bail!("line {line}, column {place}: the name {NOT_UTF8}")
             };
-            let name = if purpose.is_target { name } else { name.trim() };
+            names.push(if purpose.is_target { name } else { name.trim() }.to_owned());
+        }
+        ensure!(
+            names.iter().filter(|name| !name.is_empty()).count() <= MOST_COLUMNS + 1,
+            "there are more than {MOST_COLUMNS} columns"
+        );
+        for place in 0..names.len() {
+            let name = names[place].clone();
+            if !name.is_empty() && names[..place].contains(&name) {
+                let recipe = purpose.recipe;
+                let mut named =
+                    recipe.fields.iter().chain(recipe.kinds.iter().map(|(name, _)| name));
+                ensure!(
+                    !purpose.is_target && !named.any(|named| folded(named) == folded(&name)),
+                    "line {line}: two columns are named {name:?}, so it is not known which one the options mean; rename one"
+                );
+                names[place] = unused(&name, |other| {
+                    names.iter().any(|name| name.eq_ignore_ascii_case(other))
+                });
+                warnings.push(format!(
+                    "two columns are named {name:?}, so one is loaded as {:?}.",
+                    names[place]
+                ));
+            }
+        }
+        for (place, name) in (1..).zip(&names) {
             let is_stored = !(name.is_empty() || purpose.is_target && name == KEY_COLUMN);
-            let column = is_stored.then(|| columns.add(name, purpose.recipe, false)).transpose()?;
+            let taken = Vec::from_iter(
+                fields
+                    .iter()
+                    .take(if is_stored { place } else { 0 })
+                    .filter_map(|field| field.column),
+            );
+            let is_beside = |other: &str| names.iter().any(|name| name == other);
+            let add = || columns.add_among(name, is_beside, &taken, purpose.recipe, false);
+            let column = is_stored.then(add).transpose()?;
             ensure!(
-                column.is_none() || fields.iter().all(|field| field.column != column),
+                column.is_none_or(|column| !taken.contains(&column)),
                 "line {line}: two columns are named {name:?}"
             );
             fields.push(Field {
@@ -130,7 +112,7 @@ impl<'a, R: Read> Csv<'a, R> {
             && records.delimiter().is_ascii()
             && fields[..keys].iter().all(|field| field.name == KEY_COLUMN)
             && fields[keys..].iter().zip(0..).all(|(field, place)| field.column == Some(place));
-        Ok(Csv { records, purpose, header, fields, is_in_order })
+        Ok(Csv { records, purpose, header, fields, is_in_order, doubts_quotes, warnings })
     }
 
     /// Takes the next row as it stands, and leaves its splitting to whoever reads its cells. One
@@ -157,15 +139,21 @@ impl<'a, R: Read> Csv<'a, R> {
 
     fn pack(&self, record: &mut Record, columns: &mut Columns) -> Result<(), (usize, String)> {
         if let Some(place) = self.records.misquoted(&record.raw) {
-            return Err((place, "a quote is not closed, or has text after it".to_owned()));
+            return Err((
+                place,
+                format!("a quote is not closed, or has text after it; {NO_QUOTES}"),
+            ));
         }
         let (found, wanted) = (self.records.fields().len(), self.fields.len());
         let named =
             self.fields.iter().rposition(|field| field.column.is_some()).map_or(0, |last| last + 1);
         if found < named || self.records.fields().skip(wanted).any(|extra| !extra.is_empty()) {
+            let would_fit =
+                memchr_iter(self.records.delimiter(), &record.raw).count() + 1 == wanted;
+            let advice = if would_fit { format!("; {NO_QUOTES}") } else { String::new() };
             return Err((
                 found.min(wanted),
-                format!("the row has {found} cells, and the header {wanted}"),
+                format!("the row has {found} cells, and the header {wanted}{advice}"),
             ));
         }
         if record.raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&record.raw) == self.header
@@ -186,10 +174,22 @@ impl<'a, R: Read> Csv<'a, R> {
                     .add(&field.name, self.purpose.recipe, false)
                     .map_err(|error| (place, error.to_string()))?,
             };
-            push_cell(&mut record.row, column, &Cell::Text(text.into()));
+            let quoted = (self.purpose.recipe.trims && !self.purpose.is_target)
+                .then(|| quoted_after_space(text, &record.raw));
+            push_cell(
+                &mut record.row,
+                column,
+                &Cell::Text(quoted.flatten().unwrap_or(text.into())),
+            );
         }
         Ok(())
     }
+}
+
+/// The parser sees a quote only at the very start of a cell, so `, "a"` still has its own.
+fn quoted_after_space<'a>(text: &'a str, raw: &[u8]) -> Option<Cow<'a, str>> {
+    let inner = text.strip_prefix(' ')?.trim().strip_prefix('"')?.strip_suffix('"')?;
+    memchr::memmem::find(raw, text.as_bytes()).map(|_| inner.replace("\"\"", "\"").into())
 }
 
 impl<R: Read + Send> Source for Csv<'_, R> {
@@ -211,11 +211,28 @@ impl<R: Read + Send> Source for Csv<'_, R> {
                 .map_or_else(|| (place + 1).to_string(), |field| field.name.clone()),
             cause,
         });
-        match &record.problem {
-            Some(RowProblem { column, cause }) if swallows => {
-                bail!("line {line}, column {column}: {cause}, so where the row ends is not known")
-            }
-            _ => Ok(true),
+        if let Some(RowProblem { column, .. }) = record.problem.as_ref().filter(|_| swallows) {
+            bail!(
+                "line {line}, column {column}: a quote is not closed, or has text after it, so where the row ends is not known; {NO_QUOTES}"
+            )
         }
+        let lines =
+            self.doubts_quotes.then(|| self.records.lines_as_rows(&record.raw, self.fields.len()));
+        if let Some(lines) = lines.flatten() {
+            let doubt = format!(
+                "line {line}: quotes join {lines} lines that would each be a whole row; {NO_QUOTES}, and otherwise --quote double"
+            );
+            // Between commas and semicolons quotes nearly always have their meaning.
+            ensure!(b",;".contains(&self.records.delimiter()), doubt);
+            if lines > 2 {
+                self.warnings.push(doubt + ".");
+                self.doubts_quotes = false;
+            }
+        }
+        Ok(true)
+    }
+
+    fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 }

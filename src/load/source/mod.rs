@@ -1,18 +1,23 @@
-//! Reads rows from CSV, TSV and JSON Lines, as a stream.
+//! Reads rows from CSV, TSV and JSON, as a stream, which may be compressed.
 
 mod csv;
-mod json_lines;
+mod header;
+mod json;
 mod records;
 
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 
 use anyhow::{Context, Result};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 
-use super::row::{Columns, Key};
+use super::columns::Columns;
+use super::row::{Key, key_of_hex};
 use crate::facts::Recipe;
+use records::{Records, Start};
 
+const DELIMITERS: [u8; 4] = *b",\t;|";
 const LARGEST_RECORD_MIB: usize = 8;
 /// Enough to find a header in.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -21,6 +26,8 @@ const HEAD_BYTES: u64 = 1 << 20;
 #[derive(Clone, Copy, Default)]
 pub struct Dialect {
     pub delimiter: Option<u8>,
+    /// Whether a cell may be in quotes, if the user has said.
+    pub has_quotes: Option<bool>,
     pub skip: usize,
     pub encoding: Option<&'static Encoding>,
 }
@@ -46,6 +53,11 @@ pub struct RowProblem {
 pub trait Source: Send {
     /// Gives false at the end. An error is one that no row can be set aside for.
     fn next_into(&mut self, record: &mut Record, columns: &mut Columns) -> Result<bool>;
+
+    /// What it had to decide for itself.
+    fn warnings(&self) -> &[String] {
+        &[]
+    }
 }
 
 /// What a source is read for.
@@ -82,43 +94,96 @@ pub fn open<'a>(
         .utf8_passthru(true)
         .bom_override(true)
         .strip_bom(true)
-        .build(bytes);
+        .build(unpacked(bytes).context("cannot read it")?);
     let mut head = Vec::new();
     text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).context("cannot read it")?;
     let newline = if head.contains(&b'\r') && !head.contains(&b'\n') { b'\r' } else { b'\n' };
-    let skipped: usize =
-        head.split_inclusive(|byte| *byte == newline).take(dialect.skip).map(<[u8]>::len).sum();
-    head.drain(..skipped);
+    let mut start =
+        Start { line: 1, newline, delimiter: b',', has_quotes: dialect.has_quotes != Some(false) };
+    skip_to(&mut head, &mut start, (dialect.skip as u64).saturating_add(1));
     anyhow::ensure!(dialect.skip == 0 || !head.is_empty(), "--skip leaves nothing of it");
-    let (extension, first_line) =
-        (name.rsplit('.').next().unwrap_or_default().to_lowercase(), dialect.skip as u64 + 1);
-    let is_json = match extension.as_str() {
-        "jsonl" | "ndjson" | "json" => true,
-        "csv" | "tsv" => false,
-        _ => head.trim_ascii_start().starts_with(b"{"),
-    };
-    if is_json {
-        return Ok(Box::new(json_lines::JsonLines::new(
-            Cursor::new(head).chain(text),
-            first_line,
-            purpose,
-        )));
+    let name = name.to_lowercase();
+    let extension = name.rsplit('.').find(|part| !["gz", "gzip", "zst", "zstd"].contains(part));
+    if let Some(is_by_line) = json_layout(extension.unwrap_or_default(), &head) {
+        let input = Cursor::new(head).chain(text);
+        return Ok(Box::new(json::Json::new(input, start.line, purpose, is_by_line)));
     }
-    let start = records::Start { line: first_line, newline, delimiter: b',' };
-    let delimiter = csv::find_delimiter(&head, dialect.delimiter, start, purpose)?;
-    let records = records::Records::new(
-        Cursor::new(head).chain(text),
-        records::Start { delimiter, ..start },
-        purpose,
-    );
-    Ok(Box::new(csv::Csv::new(records, purpose, columns)?))
+    let mut warnings = Vec::new();
+    if purpose.is_target {
+        start.delimiter = dialect.delimiter.unwrap_or(b',');
+    } else {
+        let named =
+            head.split_inclusive(|byte| *byte == newline).next().and_then(header::named_delimiter);
+        let below = start.line + u64::from(named.is_some());
+        skip_to(&mut head, &mut start, below);
+        let mut delimiters =
+            dialect.delimiter.or(named).map_or(DELIMITERS.to_vec(), |only| vec![only]);
+        delimiters.sort_by_key(|delimiter| (*delimiter == b'\t') != (extension == Some("tsv")));
+        let Start { line, delimiter, .. } = header::find(&head, &delimiters, start, purpose)?;
+        warnings.extend((line > start.line).then(|| {
+            format!("the header is on line {line}, and what stands above it is left out.")
+        }));
+        skip_to(&mut head, &mut start, line);
+        start.delimiter = delimiter;
+    }
+    let records = Records::new(Cursor::new(head).chain(text), start, purpose);
+    let doubts_quotes = dialect.has_quotes.is_none() && !purpose.is_target;
+    Ok(Box::new(csv::Csv::new(records, purpose, columns, doubts_quotes, warnings)?))
+}
+
+/// gzip and zstd are known by their first bytes, so standard input may be either.
+fn unpacked<'a>(mut bytes: impl Read + Send + 'a) -> io::Result<Box<dyn Read + Send + 'a>> {
+    let mut magic = Vec::new();
+    bytes.by_ref().take(4).read_to_end(&mut magic)?;
+    let bytes = Cursor::new(magic.clone()).chain(bytes);
+    Ok(match magic[..] {
+        [0x1f, 0x8b, ..] => Box::new(Packed("gzip", MultiGzDecoder::new(bytes))),
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+            Box::new(Packed("zstd", zstd::Decoder::new(bytes)?))
+        }
+        _ => Box::new(bytes),
+    })
+}
+
+/// Names the format in an error, which the decoders do not.
+struct Packed<R>(&'static str, R);
+
+impl<R: Read> Read for Packed<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let named = |error: io::Error| {
+            io::Error::new(
+                error.kind(),
+                format!("its {} data is damaged or cut short: {error}", self.0),
+            )
+        };
+        self.1.read(out).map_err(named)
+    }
+}
+
+fn skip_to(head: &mut Vec<u8>, start: &mut Start, line: u64) {
+    let lines =
+        head.split_inclusive(|byte| *byte == start.newline).take((line - start.line) as usize);
+    let skipped: usize = lines.map(<[u8]>::len).sum();
+    head.drain(..skipped);
+    start.line = line;
+}
+
+/// If it is JSON: whether it has an object on each line.
+fn json_layout(extension: &str, head: &[u8]) -> Option<bool> {
+    let head = head.trim_ascii_start();
+    let second = head.get(1..).unwrap_or_default().trim_ascii_start().first();
+    let is_named_by_line = ["jsonl", "ndjson"].contains(&extension);
+    match (extension, head) {
+        ("csv" | "tsv", _) => None,
+        ("json", [b'[', ..]) => Some(false),
+        (_, [b'[', ..]) if matches!(second, Some(b'{' | b']')) => Some(false),
+        (_, [b'{', b'\r' | b'\n', ..]) if !is_named_by_line => Some(false),
+        _ => (is_named_by_line || extension == "json" || head.starts_with(b"{")).then_some(true),
+    }
 }
 
 fn stored_key(text: &str) -> Result<Key, String> {
-    let mut key = Key::default();
-    hex::decode_to_slice(text, &mut key)
-        .map(|()| key)
-        .map_err(|_| "is no key of 64 hex digits".to_owned())
+    key_of_hex(text.as_bytes()).ok_or_else(|| "is no key of 64 hex digits".to_owned())
 }
 
 const NOT_UTF8: &str = "is not UTF-8; name the file's encoding, as in --encoding windows-1252";

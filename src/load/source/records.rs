@@ -13,6 +13,7 @@ pub struct Start {
     pub line: u64,
     pub newline: u8,
     pub delimiter: u8,
+    pub has_quotes: bool,
 }
 
 pub struct Records<'a, R> {
@@ -29,7 +30,7 @@ impl<'a, R: Read> Records<'a, R> {
     pub fn new(input: R, start: Start, purpose: Purpose<'a>) -> Self {
         let (input, parser) = (
             BufReader::with_capacity(1 << 18, input.chain(&b"\n"[..])),
-            ReaderBuilder::new().delimiter(start.delimiter).build(),
+            ReaderBuilder::new().delimiter(start.delimiter).quoting(start.has_quotes).build(),
         );
         Records {
             input,
@@ -131,10 +132,19 @@ impl<'a, R: Read> Records<'a, R> {
             .scan(0, |start, end| Some(valid.get(std::mem::replace(start, *end)..*end)))
     }
 
+    /// How many lines the record has, if there are several and each would be a whole row of `width`
+    /// cells without its quotes.
+    pub fn lines_as_rows(&self, raw: &[u8], width: usize) -> Option<usize> {
+        let Start { newline, delimiter, .. } = self.next;
+        let lines = raw.split(|byte| *byte == newline).filter(|line| !line.trim_ascii().is_empty());
+        let is_row = |line: &[u8]| memchr::memchr_iter(delimiter, line).count() + 1 == width;
+        lines.clone().all(is_row).then(|| lines.count()).filter(|count| *count > 1)
+    }
+
     /// The field whose quotes are not closed, or have more after them. The parser lets that pass,
     /// and would lose the quotes, or swallow the rows that follow.
     pub fn misquoted(&self, raw: &[u8]) -> Option<usize> {
-        let mut rest = Some(raw).filter(|raw| raw.contains(&b'"'))?;
+        let mut rest = Some(raw).filter(|raw| self.next.has_quotes && raw.contains(&b'"'))?;
         self.fields().position(|field| {
             let is_quoted = rest.starts_with(b"\"");
             let length = field.len()

@@ -1,9 +1,10 @@
 //! Where facts are kept.
 
 mod database;
+#[cfg(feature = "duckdb")]
+mod duckdb;
 mod file;
-mod postgres;
-mod postgres_tls;
+pub mod postgres;
 mod sqlite;
 
 use std::ffi::OsStr;
@@ -11,10 +12,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::columns::Columns;
 use super::keying::Keyed;
 use super::layout::Layout;
+use super::lookalikes::Lookalikes;
 use super::paths::folder_of;
-use super::row::Columns;
 use super::{Load, Summary};
 use database::Database;
 
@@ -27,12 +29,15 @@ pub trait Target {
         self: Box<Self>,
         load: &Load,
         columns: &mut Columns,
+        lookalikes: &mut Lookalikes,
         before_commit: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Summary>;
 }
 
 pub enum Address {
     Sqlite(PathBuf),
+    #[cfg(feature = "duckdb")]
+    DuckDb(PathBuf),
     File(PathBuf, Layout),
     Postgres(String),
 }
@@ -49,16 +54,26 @@ impl Address {
         }
         Ok(match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("db" | "sqlite" | "sqlite3") => Address::Sqlite(path),
+            #[cfg(feature = "duckdb")]
+            Some("duckdb" | "ddb") => Address::DuckDb(path),
+            #[cfg(not(feature = "duckdb"))]
+            Some("duckdb" | "ddb") => bail!(
+                "this samekey was built without DuckDB; build it with `--features duckdb-bundled`, or with `--features duckdb` to link to a libduckdb that you have"
+            ),
             Some("csv") => Address::File(path, Layout::Delimited(b',')),
             Some("tsv") => Address::File(path, Layout::Delimited(b'\t')),
             Some("jsonl" | "ndjson") => Address::File(path, Layout::JsonLines),
-            _ => bail!("a target is a .db, .csv, .tsv or .jsonl file, or a postgres:// URL"),
+            _ => {
+                bail!("a target is a .db, .duckdb, .csv, .tsv or .jsonl file, or a postgres:// URL")
+            }
         })
     }
 
     pub fn file(&self) -> Option<&Path> {
         match self {
             Address::Sqlite(path) | Address::File(path, _) => Some(path),
+            #[cfg(feature = "duckdb")]
+            Address::DuckDb(path) => Some(path),
             Address::Postgres(_) => None,
         }
     }
@@ -66,7 +81,7 @@ impl Address {
     pub fn layout(&self) -> Option<Layout> {
         match self {
             Address::File(_, layout) => Some(*layout),
-            Address::Sqlite(_) | Address::Postgres(_) => None,
+            _ => None,
         }
     }
 
@@ -92,6 +107,10 @@ impl Address {
             }
             Address::Sqlite(path) => {
                 Box::new(Database::open(sqlite::Sqlite::new(path, load), load, columns, &spill)?)
+            }
+            #[cfg(feature = "duckdb")]
+            Address::DuckDb(path) => {
+                Box::new(Database::open(duckdb::DuckDb::new(path, load)?, load, columns, &spill)?)
             }
             Address::Postgres(url) => Box::new(Database::open(
                 postgres::Postgres::connect(url, load)?,

@@ -1,17 +1,17 @@
 //! A table in an SQLite file.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, params_from_iter};
 
-use super::database::{Engine, Found, STAMPS, quoted, upsert};
+use super::database::{Engine, Found, Rows, STAMPS, quoted, upsert};
 use crate::facts::{Cell, Decimal, Kind};
 use crate::load::Load;
-use crate::load::row::{Column, Columns, KEY_COLUMN, Key, push_cell, spread};
+use crate::load::columns::{Column, Columns, KEY_COLUMN};
+use crate::load::row::{Key, key_of_hex, push_cell, spread};
 use crate::load::spill::Entry;
 use crate::value::spell_float;
 
@@ -24,17 +24,13 @@ pub struct Sqlite {
     table: String,
     connection: Option<Connection>,
     /// For each column, whether the table would turn a number into text, and round it.
-    is_text: Vec<bool>,
+    /// Not set in a dry run.
+    is_text: Option<Vec<bool>>,
 }
 
 impl Sqlite {
     pub fn new(path: &Path, load: &Load) -> Sqlite {
-        Sqlite {
-            path: path.to_owned(),
-            table: load.table.clone(),
-            connection: None,
-            is_text: Vec::new(),
-        }
+        Sqlite { path: path.to_owned(), table: load.table.clone(), connection: None, is_text: None }
     }
 
     fn connection(&self) -> Result<&Connection> {
@@ -87,7 +83,18 @@ impl Engine for Sqlite {
             .filter(|found| !found.columns.is_empty()))
     }
 
-    fn shape(&mut self, columns: &Columns, found: Option<&Found>, stamp: &str) -> Result<()> {
+    fn shape(
+        &mut self,
+        columns: &Columns,
+        found: Option<&Found>,
+        stamp: Option<&str>,
+    ) -> Result<()> {
+        let is_reserved = self.table.to_lowercase().starts_with("sqlite_");
+        anyhow::ensure!(
+            !is_reserved,
+            "SQLite keeps the table names that begin with sqlite_ for itself"
+        );
+        let Some(stamp) = stamp else { return Ok(()) };
         let (connection, table) = (self.connection()?, quoted(&self.table));
         connection.execute_batch(&format!(
             "CREATE TABLE IF NOT EXISTS {STAMPS} (table_name TEXT PRIMARY KEY COLLATE NOCASE, recipe TEXT NOT NULL);
@@ -99,8 +106,7 @@ impl Engine for Sqlite {
         )?;
         let mut is_text = Vec::new();
         for Column { name, has_types, .. } in &columns.all {
-            let known =
-                found.iter().flat_map(|found| &found.columns).find(|(known, _)| known == name);
+            let known = found.and_then(|found| found.type_of(name));
             // With no type, a value keeps its own. NUMERIC would round a long decimal.
             let declared = if *has_types { "" } else { "TEXT" };
             if known.is_none() {
@@ -109,35 +115,40 @@ impl Engine for Sqlite {
                     [],
                 )?;
             }
-            is_text.push(known.map_or(declared, |(_, declared)| declared) == "TEXT");
+            is_text.push(known.unwrap_or(declared) == "TEXT");
         }
-        self.is_text = is_text;
+        self.is_text = Some(is_text);
         Ok(())
     }
 
-    fn fetch(&mut self, keys: &[Key], found: &[(usize, &str)]) -> Result<HashMap<Key, String>> {
+    fn fetch(&mut self, rows: Rows, found: &[(usize, &str)]) -> Result<Vec<Entry>> {
         let names: String = found.iter().map(|(_, name)| format!("{}, ", quoted(name))).collect();
-        let mut select = self.connection()?.prepare_cached(&format!(
-            "SELECT {names}1 FROM {} WHERE {KEY_COLUMN} = ?1",
-            quoted(&self.table)
-        ))?;
-        let pack = |stored: &rusqlite::Row| {
-            let mut row = String::new();
-            for (index, (column, _)) in found.iter().enumerate() {
-                push_cell(&mut row, *column, &fetched(stored.get_ref(index)?));
-            }
-            Ok(row)
+        let (condition, keys) = match rows {
+            Rows::With(keys) => ("= ?", keys.chunks(1)),
+            Rows::Between(ends) => ("BETWEEN ? AND ?", ends.chunks(2)),
         };
-        let mut rows = HashMap::with_capacity(keys.len());
-        for key in keys {
-            rows.extend(
-                select.query_row([hex::encode(key)], pack).optional()?.map(|row| (*key, row)),
-            );
+        let query = format!(
+            "SELECT {names}{KEY_COLUMN} FROM {} WHERE {KEY_COLUMN} {condition}",
+            quoted(&self.table)
+        );
+        let (mut select, mut entries, mut row) =
+            (self.connection()?.prepare_cached(&query)?, Vec::new(), String::new());
+        for keys in keys {
+            let mut rows = select.query(params_from_iter(keys.iter().map(hex::encode)))?;
+            while let Some(stored) = rows.next()? {
+                row.clear();
+                for (index, (column, _)) in found.iter().enumerate() {
+                    push_cell(&mut row, *column, &fetched(stored.get_ref(index)?));
+                }
+                let key = key_of_hex(stored.get_ref(found.len())?.as_bytes()?);
+                entries.extend(key.map(|key| Entry { key, number: 0, row: row.clone() }));
+            }
         }
-        Ok(rows)
+        Ok(entries)
     }
 
-    fn write(&mut self, facts: &[Entry], columns: &Columns) -> Result<()> {
+    fn write(&mut self, facts: &[Entry], _: &[Key], columns: &Columns) -> Result<()> {
+        let Some(is_text) = &self.is_text else { return Ok(()) };
         let (width, [insert, on_conflict]) =
             (columns.all.len() + 1, upsert(&quoted(&self.table), columns));
         let (mut slots, mut digits) = (vec![Cell::Null; width - 1], [0; 64]);
@@ -156,7 +167,7 @@ impl Engine for Sqlite {
                     statement.raw_bind_parameter(start, ValueRef::Text(&digits))?;
                     spread(&fact.row, &mut slots);
                     for (index, cell) in slots.iter().enumerate() {
-                        let value = stored(cell, columns.all[index].kind, self.is_text[index]);
+                        let value = stored(cell, columns.all[index].kind, is_text[index]);
                         statement.raw_bind_parameter(start + 1 + index, value)?;
                     }
                 }
@@ -178,6 +189,12 @@ impl Engine for Sqlite {
     fn end(&mut self, commits: bool) -> Result<()> {
         Ok(self.connection()?.execute_batch(if commits { "COMMIT" } else { "ROLLBACK" })?)
     }
+
+    /// After a failure of the disk, the commit may or may not have reached it.
+    fn is_refusal(error: &anyhow::Error) -> bool {
+        let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
+        code != Some(rusqlite::ErrorCode::SystemIoFailure)
+    }
 }
 
 fn fetched(value: ValueRef<'_>) -> Cell<'_> {
@@ -185,7 +202,9 @@ fn fetched(value: ValueRef<'_>) -> Cell<'_> {
         ValueRef::Null => Cell::Null,
         ValueRef::Integer(number) => Cell::Json(number.to_string().into()),
         ValueRef::Real(number) => Cell::Json(spell_float(number).unwrap_or_default().into()),
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Cell::Text(String::from_utf8_lossy(bytes)),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Cell::Text(
+            str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into),
+        ),
     }
 }
 

@@ -2,40 +2,97 @@
 
 use maud::{Markup, html};
 
-use super::{evidence, plain};
+use super::{evidence, plain, timeline};
+use crate::course::class::{Class, Row};
+use crate::course::rubric::Show;
 use crate::engine::marks::StepGrade;
+use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
-use crate::report::class::{Class, Row};
-use crate::report::grade::{has_passed, leniency, untried, why_blocked};
+use crate::report::class::Broken;
+use crate::report::finding::points;
+use crate::report::grade::{leniency, untried, why_blocked};
+use crate::report::plural;
+use crate::report::terminal::uncoloured;
+
+const MISUNDERSTANDINGS: usize = 3;
 
 pub fn page(class: &Class) -> String {
-    let broken = class.most_broken();
+    let (broken, parts) = (class.most_broken(), class.part_names());
+    let mut costly = Vec::from_iter(broken.iter().filter(|law| law.cost > Points::default()));
+    costly.sort_by_key(|law| std::cmp::Reverse(law.cost));
     let body = html! {
         p.lead { (class.summary()) }
         @if let Some(guards) = class.guards() { p.note { (guards) } }
+        h2 { "What cost the class most" }
+        @if costly.is_empty() { p { "No law was broken." } }
+        div.cards { @for law in costly.iter().take(MISUNDERSTANDINGS) { (misunderstanding(law)) } }
+        h2 { "Submissions to look at" }
+        (concerns(class))
         h2 { "Scores" }
         (distribution(class))
-        h2 { "The laws that the class broke most" }
-        @if broken.is_empty() { p { "None was broken." } }
+        @if !broken.is_empty() { h2 { "The laws that the class broke most" } }
         table.laws {
-            @for (finding, count) in broken.iter().take(12) {
+            @for Broken { finding, students, .. } in broken.iter().take(12) {
                 tr {
-                    td.number { (count) }
-                    td.track { div style=(format!("width:{}%", 100 * count / broken[0].1)) {} }
+                    td.number { (students) }
+                    td.track { div style=(format!("width:{}%", 100 * students / broken[0].students)) {} }
                     td { code.law { (finding.evidence.law) } }
                     td { (finding.evidence.sentence) }
                 }
             }
         }
         h2 { "Students" }
-        @for row in &class.submissions { (student(row)) }
+        p {
+            input #filter type="search" aria-label="Filter the students" placeholder="Filter by name, id, status or law";
+            " " small #shown aria-live="polite" {}
+        }
+        div.scroll { table #students {
+            thead { tr {
+                @for name in ["Student", "Status"] { th scope="col" { button { (name) } } }
+                th.number scope="col" { button { "Late" } }
+                @for name in &parts { th.number.part scope="col" { button { (plain(name)) } } }
+                th.number scope="col" { button { "Score" } }
+            } }
+            @for (index, row) in class.submissions.iter().enumerate() { (student(index, row, &parts)) }
+        } }
     };
-    super::page(&class.title, body)
+    super::page_with_script(&class.title, body, Some(include_str!("class.js")))
+}
+
+fn misunderstanding(Broken { finding, students, cost }: &Broken) -> Markup {
+    let evidence = &finding.evidence;
+    html! {
+        section {
+            p.dim { b { (points(*cost)) } " lost by " (plural(*students, "student")) " · " code.law { (evidence.law) } }
+            h3 { (evidence.sentence) }
+            @if let Some(harm) = &finding.harm { p { (plain(harm)) } }
+            dl {
+                dt { "example" } dd { pre { (plain(finding.snippet.as_ref().unwrap_or(&evidence.input))) } }
+                dt { "expected" } dd { pre.good { (plain(&evidence.expected)) } }
+                dt { "got" } dd { pre.bad { (plain(&evidence.observed)) } }
+            }
+            @if let Some(story) = &evidence.timeline { (timeline(story)) }
+        }
+    }
+}
+
+fn concerns(class: &Class) -> Markup {
+    let rows =
+        class.submissions.iter().enumerate().map(|(index, row)| (index, row, row.concerns()));
+    let rows = Vec::from_iter(rows.filter(|(.., concerns)| !concerns.is_empty()));
+    html! {
+        @if rows.is_empty() { p { "None needs a person's eye." } }
+        ul.concerns {
+            @for (index, row, concerns) in rows {
+                li { a href=(format!("#s{index}")) { (plain(&row.name)) } ": " (plain(&concerns.join(" "))) }
+            }
+        }
+    }
 }
 
 fn distribution(class: &Class) -> Markup {
     let mut counts = [0; 11];
-    class.marked().for_each(|grade| counts[(grade.percent() / 10.0) as usize] += 1);
+    class.marked().for_each(|grade| counts[(grade.percent().min(100.0) / 10.0) as usize] += 1);
     let most = counts.into_iter().max().unwrap_or(0).max(1);
     html! {
         div.histogram {
@@ -50,37 +107,55 @@ fn distribution(class: &Class) -> Markup {
     }
 }
 
-fn student(row: &Row) -> Markup {
-    let grade = &row.grade;
+fn student(index: usize, row: &Row, names: &[&str]) -> Markup {
+    let (Row { grade, standing, .. }, parts) = (row, row.grade.parts());
+    let laws = grade.findings().map(|finding| finding.evidence.law);
+    let find =
+        Vec::from_iter([&*row.id, &standing.student_id, &standing.email].into_iter().chain(laws));
     html! {
-        details {
-            summary {
-                span.name { (plain(&row.name)) " " small { (plain(&row.platform_id)) } }
-                @if grade.status != Status::Graded { span.note { (grade.status.name()) } }
-                @else if !row.notes().is_empty() { span.note { "see note" } }
-                span.cells {
-                    @for step in &grade.steps {
-                        span.good[has_passed(step)].bad[!has_passed(step)] title=(format!("{}: {} / {}", step.function, step.score, step.max_score)) { (row.mark(step.score)) }
-                    }
-                    @if let Some(tests) = &grade.tests {
-                        span.good[tests.score == tests.max_score].bad[tests.score < tests.max_score] title="their tests" { (tests.score) }
+        tbody id=(format!("s{index}")) data-find=(plain(&find.join(" "))) {
+            tr {
+                th scope="row" { details { summary { (plain(&row.name)) " " small { (plain(&row.platform_id)) } } } }
+                td.note {
+                    @if grade.status != Status::Graded { (grade.status.name()) }
+                    @else if !row.notes().is_empty() { "see note" }
+                }
+                td.number data-value=[standing.late.map(|late| late.seconds.unwrap_or(0))] {
+                    @if let Some(late) = standing.late { (late) }
+                }
+                @for name in names {
+                    @match parts.iter().find(|part| part.name == *name).filter(|_| grade.status.is_a_mark()) {
+                        Some(part) => td.number.part.good[part.has_passed].bad[!part.has_passed] { (part.score) },
+                        None => td {},
                     }
                 }
-                b.number { (row.mark(grade.score)) " / " (grade.max_score) }
+                td.number data-value=(row.mark()) {
+                    @if row.has_mark() { b { (grade.score) } " / " (grade.max_score) } @else { span.dim { "no mark" } }
+                }
             }
-            @if let Some(file) = &grade.file { p { code { (plain(file)) } } }
-            @if let Some(cause) = &grade.cause { pre.bad { (plain(cause)) } }
-            @for note in row.notes() { p.note { (plain(&note)) } }
-            @for step in &grade.steps { (findings(grade, step)) }
-            @if let Some(tests) = &grade.tests {
-                h3 { "Their tests: " (tests.score) " / " (tests.max_score) }
-                p { (plain(&tests.summary())) " " @for mutant in tests.survivors() { code.law { (plain(&mutant.id)) } " " } }
-                @for aside in &tests.set_aside { p.dim { (plain(&aside.test)) ": " (plain(&aside.reason)) } }
-            }
-            @for written in &grade.written_answers {
-                h3 { (plain(&written.question)) " " small { "not marked" } }
-                @if written.answer.is_empty() { p.dim { "No answer." } } @else { blockquote { (plain(&written.answer)) } }
-            }
+            tr.detail { td colspan=(names.len() + 4) { (detail(row)) } }
+        }
+    }
+}
+
+fn detail(row: &Row) -> Markup {
+    let grade = &row.grade;
+    html! {
+        @if let Some(file) = &grade.file { p { code { (plain(file)) } } }
+        @if let Some(cause) = &grade.cause { pre.bad { (plain(cause)) } }
+        @for note in row.notes() { p.note { (plain(&note)) } }
+        @for step in &grade.steps { (findings(grade, step)) }
+        @if let Some(tests) = &grade.tests {
+            h3 { "Their tests: " (tests.score) " / " (tests.max_score) }
+            p { (plain(&tests.summary())) " " @for mutant in tests.survivors() { code.law { (plain(&mutant.id)) } " " } }
+            @for aside in &tests.set_aside { p.dim { (plain(&aside.test)) ": " (plain(&aside.reason)) } }
+        }
+        @for check in grade.checks.iter().filter(|check| !check.has_passed()) {
+            pre { (plain(&uncoloured(&check.detail(Show::Witness)))) }
+        }
+        @for written in &grade.written_answers {
+            h3 { (plain(&written.question)) " " small { "not marked" } }
+            @if written.answer.is_empty() { p.dim { "No answer." } } @else { blockquote { (plain(&written.answer)) } }
         }
     }
 }

@@ -1,26 +1,37 @@
-//! Pages that stand alone: no script, and nothing fetched. `maud` escapes all that is put in them.
+//! Pages that stand alone: nothing is fetched, and only our own script may run. `maud` escapes all that is put in them.
 
 pub mod class;
 pub mod matrix;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
 
 use super::terminal::inert;
 use crate::engine::evidence::Evidence;
 use crate::engine::timeline::Timeline;
 
 fn page(title: &str, body: Markup) -> String {
+    page_with_script(title, body, None)
+}
+
+fn page_with_script(title: &str, body: Markup, script: Option<&str>) -> String {
+    let hash = script.map(|script| BASE64_STANDARD.encode(Sha256::digest(script)));
+    let allowed = String::from_iter(hash.map(|hash| format!("; script-src 'sha256-{hash}'")));
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta http-equiv="Content-Security-Policy" content={ "default-src 'none'; style-src 'unsafe-inline'" (allowed) };
                 title { (plain(title)) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
-            body { main { h1 { (plain(title)) } (body) } }
+            body {
+                main { h1 { (plain(title)) } (body) }
+                @if let Some(script) = script { script type="module" { (PreEscaped(script)) } }
+            }
         }
     };
     page.into_string() + "\n"

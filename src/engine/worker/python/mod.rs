@@ -45,7 +45,8 @@ pub struct Python {
 
 impl Python {
     pub fn find(lab: &'static Materials, chosen: Option<&Path>, policy: &Policy) -> Result<Python> {
-        let program = chosen.unwrap_or(Path::new(if cfg!(windows) { "python" } else { "python3" }));
+        let program = chosen.map(PathBuf::from).or_else(installed_into);
+        let program = &program.unwrap_or(if cfg!(windows) { "python" } else { "python3" }.into());
         let advice = || {
             format!(
                 "cannot run {}; install Python 3.9 or later, or name one with --python",
@@ -108,5 +109,16 @@ impl Python {
             ("TZ", LOCAL_TIME.into()),
         ];
         launch
+    }
+}
+
+/// The wheel puts a script beside this program, and an installer writes its Python into the first line.
+fn installed_into() -> Option<PathBuf> {
+    let program = env::current_exe().ok()?.canonicalize().ok()?;
+    let script = fs::read_to_string(program.with_file_name("samekey-python")).ok()?;
+    match script.lines().next()?.strip_prefix("#!")?.trim().trim_matches('"') {
+        // What uv writes for a path that is long or has a space. It installs into virtual environments.
+        "/bin/sh" => Some(program.with_file_name("python")),
+        python => Some(python.into()),
     }
 }

@@ -8,7 +8,8 @@ pub const CRATES: RustCrates = RustCrates {
     reference: concat!(
         "use labkit as types;\npub use steps::*;\nmod steps {\n",
         include_str!("../reference.rs"),
-        "}\n"
+        "}\n",
+        include_str!("claim.rs.in")
     ),
     offered: &["labkit", "rusqlite", "serde_json"],
     worker: || {
@@ -26,13 +27,10 @@ pub const CRATES: RustCrates = RustCrates {
 
 /// The crate `labkit`: the types and the simulation. It has no step.
 pub fn kit() -> Files {
-    let own = [
-        ("kit/src/types.rs", include_str!("../types.rs")),
-        ("kit/src/simulation.rs", include_str!("../simulation.rs")),
-    ];
     [
         folder("src/labs/durable/rust/kit", "kit/"),
-        own.map(|(name, text)| (name.into(), text.into())).into(),
+        folder("src/labs/durable/simulation", "kit/src/simulation/"),
+        vec![("kit/src/types.rs".into(), include_str!("../types.rs").into())],
     ]
     .concat()
 }

@@ -1,15 +1,20 @@
 //! Tells a fact's first copy from the rest, in fixed memory.
 //!
-//! A row that repeats a recent key is set aside as it comes. When the table of recent keys is full
+//! A row that repeats a recent key is settled or set aside as it comes. When the table of recent keys is full
 //! they go to be sorted on disk, where any copies that it missed come together.
 
 use std::io;
 use std::path::Path;
 
+use anyhow::Result;
+
 use super::lines::Lines;
 use super::recent::{Recent, Standing};
-use crate::load::keying::Fact;
+use crate::facts::Keep;
+use crate::load::keying::{Fact, Keyed};
+use crate::load::layout::Layout;
 use crate::load::row::Key;
+use crate::load::settle::Differences;
 use crate::load::spill::{Entry, Merge, Sorter};
 
 pub struct Copies {
@@ -20,6 +25,8 @@ pub struct Copies {
     sorter: Sorter,
     /// How many rows have come.
     pub count: u64,
+    /// Of the copies that were settled as they came.
+    pub differences: Differences,
 }
 
 /// One copy, as it is sorted: its offset, a space, and its line.
@@ -44,37 +51,77 @@ impl Copies {
             recent_since: 0,
             sorter: Sorter::new(spill, super::SORTED_BYTES),
             count: 0,
+            differences: Differences::default(),
         }
     }
 
-    /// Writes each fact that is not known to be a copy, and sets the others aside.
-    pub fn sift(&mut self, facts: &[Fact], lines: &mut Lines) -> io::Result<()> {
-        for (index, Fact { key, row: line }) in facts.iter().enumerate() {
-            if index.is_multiple_of(Recent::AHEAD) {
-                self.recent.expect(facts[index..].iter().map(|fact| fact.key));
+    /// Each key is of a stored line, at that offset, and comes only once.
+    pub fn note_stored(&mut self, keys: &[(Key, u64)]) -> io::Result<()> {
+        for some in keys.chunks(Recent::AHEAD) {
+            self.recent.expect(some.iter().map(|(key, _)| key));
+            for (key, offset) in some {
+                self.make_room()?;
+                self.recent.insert(key, *offset);
+                self.count += 1;
             }
-            if self.recent.is_full() {
-                self.forget()?;
-            }
-            self.take(key, line, lines)?;
-            self.count += 1;
         }
         Ok(())
     }
 
-    fn take(&mut self, key: &Key, line: &str, lines: &mut Lines) -> io::Result<()> {
-        let Some((offset, first)) = self.recent.insert(key, lines.end) else {
-            return lines.push(line);
-        };
-        if *first == Standing::Alone {
-            *first = Standing::Repeated;
-            // A retry tends to come soon, when the first copy has yet to leave memory.
-            if let Some(line) = lines.unflushed(offset)? {
-                *first = Standing::Sorted;
-                sort(&mut self.sorter, key, self.recent_since, Some(offset), &line)?;
+    /// Writes each fact that is not known to be a copy. A copy is set aside unless it surely loses
+    /// by the rule `keep`. There is no rule for a target's own rows, of which none may be a copy.
+    pub fn sift(
+        &mut self,
+        keyed: &Keyed,
+        layout: Layout,
+        keep: Option<&Keep>,
+        lines: &mut Lines,
+    ) -> Result<()> {
+        let mut facts = Vec::with_capacity(keyed.facts.len());
+        for fact in &keyed.facts {
+            // A retry brings the stored lines again, in their order. Under `last` even those may win.
+            let is_stored =
+                keep.is_some_and(|keep| *keep != Keep::Last) && lines.picker.passes(fact.row)?;
+            facts.extend((!is_stored).then_some(fact));
+        }
+        let (mut read, mut rows) = (layout.reader(keyed.columns), [String::new(), String::new()]);
+        for some in facts.chunks(Recent::AHEAD) {
+            self.recent.expect(some.iter().map(|fact| fact.key));
+            for Fact { key, row: line } in some {
+                self.make_room()?;
+                let number = self.count;
+                self.count += 1;
+                let Some((offset, standing)) = self.recent.insert(key, lines.end) else {
+                    lines.push(line)?;
+                    continue;
+                };
+                if *standing == Standing::Alone {
+                    let first = lines.pick(offset)?;
+                    // Once keys have been forgotten, this may not be the fact's very first copy.
+                    match keep.filter(|_| self.recent_since == 0) {
+                        Some(_) if first == *line => continue,
+                        Some(Keep::First) => {
+                            read(first, &mut rows[0]).and_then(|()| read(line, &mut rows[1]))?;
+                            self.differences.count(
+                                &rows[0],
+                                &rows[1],
+                                keyed.columns,
+                                layout.as_stored(),
+                            );
+                            continue;
+                        }
+                        _ => sort(&mut self.sorter, key, self.recent_since, Some(offset), first)?,
+                    }
+                    *standing = Standing::Sorted;
+                }
+                sort(&mut self.sorter, key, number, None, line)?;
             }
         }
-        sort(&mut self.sorter, key, self.count, None, line)
+        Ok(())
+    }
+
+    fn make_room(&mut self) -> io::Result<()> {
+        if self.recent.is_full() { self.forget() } else { Ok(()) }
     }
 
     fn forget(&mut self) -> io::Result<()> {
@@ -89,16 +136,9 @@ impl Copies {
     }
 
     /// Every copy of each fact that has several, and maybe other facts.
-    pub fn sorted(mut self, lines: &mut Lines) -> io::Result<Merge> {
-        // Those that will surely be needed are read now, while they are in the file's order.
-        let mut picker = lines.picker(true)?;
-        for (key, offset, standing) in self.recent.iter() {
-            let line = match standing {
-                Standing::Repeated => picker.pick(offset)?,
-                Standing::Alone if self.recent_since > 0 => "",
-                Standing::Alone | Standing::Sorted => continue,
-            };
-            sort(&mut self.sorter, key, self.recent_since, Some(offset), line)?;
+    pub fn sorted(mut self) -> io::Result<Merge> {
+        if self.recent_since > 0 {
+            self.forget()?;
         }
         drop(self.recent);
         self.sorter.sorted()

@@ -1,22 +1,33 @@
 //! The lines of a file, written as they come. Most loads need no more; the rest edit them at the end.
+//!
+//! Lines that the target has already can stay where they are until the file is known to change.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
 
+use crc32fast::Hasher;
+
+use super::picker::Picker;
+use crate::load::columns::Columns;
 use crate::load::layout::Layout;
-use crate::load::row::Columns;
 use crate::load::spill::{Entry, Merge};
 
-const BUFFER_BYTES: usize = if cfg!(test) { 400 } else { 2 << 20 };
+const BUFFER_BYTES: usize = if cfg!(test) { 400 } else { 1 << 20 };
 const SYNC_BYTES: u64 = 8 << 20;
-const USUAL_LINE_BYTES: usize = 512;
 
 pub struct Lines {
     layout: Layout,
-    out: BufWriter<File>,
+    out: File,
+    /// The last lines, which are not in `out` yet.
+    buffer: Vec<u8>,
+    /// What the buffer held before. A retry tends to come soon, and finds its first copy there.
+    previous: Vec<u8>,
+    pub picker: Picker,
+    /// Of all that lies before the buffer.
+    checksum: Hasher,
     /// Where the next line will lie.
     pub end: u64,
     pub count: u64,
@@ -27,13 +38,39 @@ pub struct Lines {
 }
 
 impl Lines {
-    pub fn new(file: File, layout: Layout, syncs: bool) -> io::Result<Lines> {
-        let syncer = syncs.then(|| file.try_clone()).transpose()?.map(|file| {
+    pub fn new(out: File, layout: Layout, syncs: bool) -> io::Result<Lines> {
+        let syncer = syncs.then(|| out.try_clone()).transpose()?.map(|file| {
             let (nudge, nudges) = mpsc::sync_channel(1);
             (nudge, thread::spawn(move || nudges.iter().try_for_each(|()| file.sync_data())))
         });
-        let out = BufWriter::with_capacity(BUFFER_BYTES, file);
-        Ok(Lines { layout, out, end: 0, count: 0, widths: Vec::new(), syncer })
+        let picker = Picker::new(layout, out.try_clone()?);
+        let (buffer, previous, checksum, widths) = Default::default();
+        Ok(Lines {
+            layout,
+            out,
+            buffer,
+            previous,
+            picker,
+            checksum,
+            end: 0,
+            count: 0,
+            widths,
+            syncer,
+        })
+    }
+
+    /// Takes a file's lines as the first, without copying them. They must be as we write them.
+    pub fn begin_with(&mut self, stored: Picker, count: u64, checksum: u32, columns: &Columns) {
+        let start = self.layout.header(columns).len() as u64;
+        (self.end, self.count, self.widths) =
+            (stored.stored_end(), count, vec![(start, columns.all.len())]);
+        self.checksum = Hasher::new_with_initial_len(checksum, self.end);
+        (self.picker.stored, self.picker.cursor) = (stored.stored, start);
+    }
+
+    /// Where the header ends.
+    pub fn start(&self) -> u64 {
+        self.widths.first().map_or(0, |(start, _)| *start)
     }
 
     /// The lines that follow have these columns.
@@ -47,66 +84,90 @@ impl Lines {
         Ok(())
     }
 
+    pub fn has_widened(&self) -> bool {
+        self.widths.len() > 1
+    }
+
     pub fn push(&mut self, line: &str) -> io::Result<()> {
         self.count += 1;
         self.write(line.as_bytes())
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let start = self.end;
+        self.buffer.extend_from_slice(bytes);
         self.end += bytes.len() as u64;
+        if self.buffer.len() < BUFFER_BYTES { Ok(()) } else { self.flush() }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let start = self.end - self.buffer.len() as u64;
+        self.out.seek(SeekFrom::Start(start))?;
+        self.out.write_all(&self.buffer)?;
+        self.checksum.update(&self.buffer);
+        std::mem::swap(&mut self.buffer, &mut self.previous);
+        self.buffer.clear();
         if let Some((nudge, _)) = &self.syncer
             && start / SYNC_BYTES != self.end / SYNC_BYTES
         {
             // If it is busy, it will see to these bytes too.
             let _ = nudge.try_send(());
         }
-        self.out.write_all(bytes)
+        Ok(())
     }
 
-    /// The line at `offset`, if it has not left memory.
-    pub fn unflushed(&self, offset: u64) -> io::Result<Option<String>> {
-        let buffer = self.out.buffer();
-        let Some(start) = offset.checked_sub(self.end - buffer.len() as u64) else {
-            return Ok(None);
+    /// The line at this offset.
+    pub fn pick(&mut self, offset: u64) -> io::Result<&str> {
+        let back = usize::try_from(self.end - offset).unwrap_or(usize::MAX);
+        let (last, before) = (self.buffer.len(), self.previous.len());
+        let held = match back {
+            _ if back <= last => Some(&self.buffer[last - back..]),
+            _ if back <= last + before => Some(&self.previous[last + before - back..]),
+            _ => None,
         };
-        let mut line = Vec::new();
-        self.layout.next_line(&mut &buffer[start as usize..], &mut line)?;
-        String::from_utf8(line).map(Some).map_err(io::Error::other)
+        let line = match held {
+            Some(held) => &held[..self.layout.line_length(held).unwrap_or(held.len())],
+            None => self.picker.pick(offset)?,
+        };
+        str::from_utf8(line).map_err(io::Error::other)
     }
 
-    /// `is_in_order` if the offsets will rise. No line may be pushed afterwards.
-    pub fn picker(&mut self, is_in_order: bool) -> io::Result<Picker<'_>> {
-        self.out.rewind()?;
-        let capacity = if is_in_order { 32 * USUAL_LINE_BYTES } else { USUAL_LINE_BYTES };
-        let file = BufReader::with_capacity(capacity, self.out.get_ref());
-        Ok(Picker { layout: self.layout, file, at: 0, line: Vec::new() })
+    /// Gives the file's length and checksum, which are the target's too if nothing has changed.
+    pub fn measure(&self) -> (u64, u32) {
+        let mut checksum = self.checksum.clone();
+        checksum.update(&self.buffer);
+        (self.end, checksum.finalize())
     }
 
     /// Each edit has the offset of a line as its number, and what takes the line's place as its row.
-    pub fn finish(mut self, columns: &Columns, mut edits: Merge, spill: &Path) -> io::Result<()> {
-        self.widen(columns)?;
-        if self.widths.len() > 1 || edits.next_key().is_some() {
+    pub fn finish(
+        mut self,
+        columns: &Columns,
+        mut edits: Merge,
+        spill: &Path,
+    ) -> io::Result<(u64, u32)> {
+        self.flush()?;
+        if self.has_widened() || edits.next_key().is_some() {
             self.rewrite(columns, &mut edits, spill)?;
+        } else if let Some((stored, length)) = &self.picker.stored {
+            copy(stored, &self.out, 0, *length)?;
         }
-        self.out.flush()?;
-        self.syncer.map_or(Ok(()), |(nudge, syncer)| {
+        let measured = self.measure();
+        self.syncer.map_or(Ok(measured), |(nudge, syncer)| {
             drop(nudge);
-            syncer.join().expect("syncing does not panic")
+            syncer.join().expect("syncing does not panic").map(|()| measured)
         })
     }
 
     fn rewrite(&mut self, columns: &Columns, edits: &mut Merge, spill: &Path) -> io::Result<()> {
-        let (mut offset, mut old) = (self.widths[0].0, tempfile::tempfile_in(spill)?);
-        self.out.seek(SeekFrom::Start(offset))?;
-        io::copy(self.out.get_mut(), &mut old)?;
-        old.rewind()?;
-        self.out.rewind()?;
-        self.out.get_ref().set_len(0)?;
+        let mut old = Picker::new(self.layout, tempfile::tempfile_in(spill)?);
+        old.stored = self.picker.stored.take();
+        copy(&self.out, &old.rest, old.stored_end(), self.end)?;
+        self.out.set_len(0)?;
+        self.checksum.reset();
 
+        let mut offset = self.start();
         let (old_end, widths) = (std::mem::take(&mut self.end), std::mem::take(&mut self.widths));
         self.widen(columns)?;
-        let (mut old, mut line) = (BufReader::with_capacity(BUFFER_BYTES, old), Vec::new());
         let mut edit = Entry::default();
         let mut has_edit = edits.next_into(&mut edit)?;
         let ends = widths.iter().skip(1).map(|(start, _)| *start).chain([old_end]);
@@ -115,38 +176,27 @@ impl Lines {
                 self.layout.delimiter().into_iter().cycle().take(columns.all.len() - width);
             let ending: Vec<u8> = padding.chain([b'\n']).collect();
             while offset < end {
-                line.clear();
-                self.layout.next_line(&mut old, &mut line)?;
-                let start = offset;
+                let (line, start) = (old.pick(offset)?, offset);
                 offset += line.len() as u64;
-                line.pop().ok_or(io::ErrorKind::UnexpectedEof)?;
                 if has_edit && edit.number == start {
                     self.write(edit.row.as_bytes())?;
                     has_edit = edits.next_into(&mut edit)?;
                 } else {
-                    line.extend_from_slice(&ending);
-                    self.write(&line)?;
+                    self.write(&line[..line.len() - 1])?;
+                    self.write(&ending)?;
                 }
             }
         }
-        Ok(())
+        self.flush()
     }
 }
 
-pub struct Picker<'a> {
-    layout: Layout,
-    file: BufReader<&'a File>,
-    at: u64,
-    line: Vec<u8>,
-}
-
-impl Picker<'_> {
-    /// The line at this offset.
-    pub fn pick(&mut self, offset: u64) -> io::Result<&str> {
-        self.file.seek_relative(offset.cast_signed() - self.at.cast_signed())?;
-        self.line.clear();
-        self.layout.next_line(&mut self.file, &mut self.line)?;
-        self.at = offset + self.line.len() as u64;
-        str::from_utf8(&self.line).map_err(io::Error::other)
+/// Copies the bytes from `start` to `end` to the same place in another file.
+fn copy(mut from: &File, mut to: &File, start: u64, end: u64) -> io::Result<()> {
+    from.seek(SeekFrom::Start(start))?;
+    to.seek(SeekFrom::Start(start))?;
+    match io::copy(&mut from.take(end - start), &mut to)? {
+        copied if copied == end - start => Ok(()),
+        _ => Err(io::ErrorKind::UnexpectedEof.into()),
     }
 }

@@ -2,7 +2,9 @@
 
 mod copies;
 mod lines;
+mod picker;
 mod recent;
+mod stored;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -11,11 +13,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Target;
+use crate::facts::Keep;
+use crate::load::columns::Columns;
 use crate::load::draft::Draft;
 use crate::load::keying::{Bad, Keyed, Keyer};
 use crate::load::layout::Layout;
+use crate::load::lookalikes::{Lookalikes, STORED_ROWS, ensure_trimmed};
 use crate::load::paths::sidecar_of;
-use crate::load::row::{Columns, Key, cells};
+use crate::load::row::{Key, cells};
 use crate::load::settle::{Outcome, Settler};
 use crate::load::source::{self, Dialect, Purpose, RowProblem};
 use crate::load::spill::{Entry, Sorter};
@@ -23,6 +28,7 @@ use crate::load::stamp::Stamp;
 use crate::load::{Load, Summary};
 use copies::{Copies, Copy};
 use lines::Lines;
+use stored::{Contents, Sidecar};
 
 /// Less than for a database, since the recent keys take most of the memory.
 const SORTED_BYTES: usize = 12 << 20;
@@ -35,6 +41,9 @@ pub struct FileTarget {
     /// Not set in a dry run.
     draft: Option<Draft>,
     stamp: Stamp,
+    /// The sidecar's text, if the target has rows or a header.
+    recorded: Option<String>,
+    keep: Keep,
     spill: PathBuf,
     /// The stored rows come first.
     lines: Lines,
@@ -62,6 +71,8 @@ impl FileTarget {
             lines: Lines::new(file, layout, draft.is_some())?,
             draft,
             stamp: Stamp::of(&load.recipe),
+            recorded: None,
+            keep: load.keep.clone(),
             spill: spill.to_owned(),
             copies: Copies::new(spill),
             stored: 0,
@@ -80,36 +91,81 @@ impl FileTarget {
                 self.sidecar.display()
             );
         }
-        self.stamp = self.stamp.after(Some(&fs::read_to_string(&self.sidecar)?))?;
+        let recorded = self.recorded.insert(fs::read_to_string(&self.sidecar)?);
+        self.stamp = self.stamp.after(Some(recorded))?;
+        let taken = (&mut self.lines, &mut self.copies);
+        let read = Contents::in_sidecar(recorded)
+            .map(|it| it.read(path, self.layout, &load.recipe, taken));
+        match read.transpose()?.flatten() {
+            Some(own) => *columns = own,
+            None => self.copy_stored(path, load, columns)?,
+        }
+        (self.stored, self.stored_end) = (self.copies.count, self.lines.end);
+        if self.stamp.begins_trimming {
+            let check = |_: &Key, row: &str| ensure_trimmed(&load.recipe, row, columns);
+            each_stored(&mut self.lines, self.layout, self.stored_end, 1, columns, check)?;
+        }
+        Ok(())
+    }
+
+    /// Reads a target that another program has written since, and spells its rows as we do.
+    fn copy_stored(&mut self, path: &Path, load: &Load, columns: &mut Columns) -> Result<()> {
+        self.copies = Copies::new(&self.spill);
         let dialect = Dialect { delimiter: self.layout.delimiter(), ..Dialect::default() };
         let purpose = Purpose { recipe: &load.recipe, is_target: true };
         let mut rows =
             source::open(&path.to_string_lossy(), File::open(path)?, dialect, purpose, columns)?;
         let keyer = Keyer { purpose, layout: Some(self.layout), refuses_nul: false };
         keyer.each(&mut *rows, columns, |keyed| match keyed.bad.first() {
-            None => self.push(keyed),
+            None => {
+                self.lines.widen(keyed.columns)?;
+                self.copies.sift(keyed, self.layout, None, &mut self.lines)
+            }
             Some(Bad { line, problem: RowProblem { column, cause }, .. }) => {
                 bail!("it has been damaged at line {line}, column {column}: {cause}")
             }
-        })?;
-        (self.stored, self.stored_end) = (self.copies.count, self.lines.end);
-        Ok(())
+        })
     }
+}
+
+/// Shows `see` one in every so many of the rows that lie before `end`.
+fn each_stored(
+    lines: &mut Lines,
+    layout: Layout,
+    end: u64,
+    every: u64,
+    columns: &Columns,
+    mut see: impl FnMut(&Key, &str) -> Result<()>,
+) -> Result<()> {
+    let (mut read, mut row) = (layout.reader(columns), String::new());
+    let (mut offset, mut number) = (lines.start(), 0_u64);
+    while offset < end {
+        let line = lines.pick(offset)?;
+        if let Some(key) =
+            number.is_multiple_of(every).then(|| layout.key_in(line.as_bytes())).flatten()
+        {
+            read(line, &mut row).and_then(|()| see(&key, &row))?;
+        }
+        (offset, number) = (offset + line.len() as u64, number + 1);
+    }
+    lines.picker.cursor = lines.start();
+    Ok(())
 }
 
 impl Target for FileTarget {
     fn push(&mut self, keyed: &Keyed) -> Result<()> {
         self.lines.widen(keyed.columns)?;
-        Ok(self.copies.sift(&keyed.facts, &mut self.lines)?)
+        self.copies.sift(keyed, self.layout, Some(&self.keep), &mut self.lines)
     }
 
     fn finish(
         self: Box<Self>,
         load: &Load,
         columns: &mut Columns,
+        lookalikes: &mut Lookalikes,
         before_commit: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Summary> {
-        let FileTarget { layout, mut lines, copies, stored, stored_end, spill, .. } = *self;
+        let FileTarget { layout, mut lines, mut copies, stored, stored_end, spill, .. } = *self;
         // Under one key, edits sort by the offset of the line that they change.
         let (mut edits, mut total) = (Sorter::new(&spill, SORTED_BYTES), lines.count);
         let mut emit = |outcome: Outcome| {
@@ -130,7 +186,8 @@ impl Target for FileTarget {
         };
         let (mut settler, mut read) =
             (Settler::new(load, columns, layout.as_stored()), layout.reader(columns));
-        let (mut copies, mut picker) = (copies.sorted(&mut lines)?, lines.picker(false)?);
+        settler.differences = std::mem::take(&mut copies.differences);
+        let mut copies = copies.sorted()?;
         let (mut sorted, mut entry) = (Entry::default(), Entry::default());
         while copies.next_into(&mut sorted)? {
             if !settler.is_at(&sorted) && copies.next_key() != Some(&sorted.key) {
@@ -139,19 +196,48 @@ impl Target for FileTarget {
             let Copy { offset, line } = Copy::of(&sorted);
             let is_stored = offset.map_or(sorted.number < stored, |offset| offset < stored_end);
             (entry.key, entry.number) = (sorted.key, offset.unwrap_or(NOT_WRITTEN));
-            read(line.map_or_else(|| picker.pick(entry.number), Ok)?, &mut entry.row)?;
+            read(line.map_or_else(|| lines.pick(entry.number), Ok)?, &mut entry.row)?;
             settler.take(&mut entry, is_stored, &mut emit)?;
         }
         drop(copies);
         let summary = settler.finish(&mut emit)?;
         let summary = Summary { total, inserted: total - stored, ..summary };
+        if summary.inserted > 0 && stored > 0 {
+            let see = |key: &Key, row: &str| {
+                lookalikes.see_stored(key, row, columns);
+                Ok(())
+            };
+            each_stored(
+                &mut lines,
+                layout,
+                stored_end,
+                stored.div_ceil(STORED_ROWS),
+                columns,
+                see,
+            )?;
+        }
         let Some(draft) = self.draft else { return Ok(summary) };
 
-        lines.finish(columns, edits.sorted()?, &spill)?;
+        lines.widen(columns)?;
+        let edits = edits.sorted()?;
+        let changes = self.recorded.is_none()
+            || lines.end > stored_end
+            || lines.has_widened()
+            || edits.next_key().is_some();
+        let (bytes, crc32) =
+            if changes { lines.finish(columns, edits, &spill)? } else { lines.measure() };
+        let contents =
+            Contents { bytes, crc32, columns: columns.names().map(String::from).collect() };
+        let text = serde_json::to_string(&Sidecar { stamp: &self.stamp, contents })? + "\n";
+        let mut record = || {
+            if Some(&text) == self.recorded.as_ref() {
+                return before_commit();
+            }
+            let mut sidecar = Draft::begin(&self.sidecar)?;
+            sidecar.file.write_all(text.as_bytes())?;
+            sidecar.publish(&mut *before_commit)
+        };
         // A stamp without its file does no harm, and a file without its stamp would be refused.
-        let mut sidecar = Draft::begin(&self.sidecar)?;
-        writeln!(sidecar.file, "{}", self.stamp.json())?;
-        draft.publish(|| sidecar.publish(before_commit))?;
-        Ok(summary)
+        if changes { draft.publish(record) } else { record() }.map(|()| summary)
     }
 }

@@ -26,7 +26,6 @@ pub struct Recent {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     Alone,
-    Repeated,
     /// It was repeated, and has gone to be sorted with its line.
     Sorted,
 }

@@ -155,6 +155,12 @@ class TolerantAnswer(Answer):
         self.notes.append(f"{what}: {raised['name']}: {raised['message']}".rstrip(": "))
 
 
+def stand_in(name: str, place: str) -> None:
+    """Makes `import name` give the answer. `place` is its folder, file and skipped statements, as JSON in hex."""
+    root, file, skipped = json.loads(bytes.fromhex(place))
+    sys.modules[name] = TolerantAnswer(root, file, skipped, lambda _: None).load()
+
+
 def holds_code(value: object) -> bool:
     return callable(value) or isinstance(value, types.ModuleType)
 

@@ -1,0 +1,227 @@
+//! The folder that `--out` keeps. A run updates its own students there, and keeps the rest.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{CourseFiles, KEPT};
+use crate::cli::output::{replace_file, tell, warn};
+use crate::course::class::{Class, Graded, Row};
+use crate::course::shard::Shard;
+use crate::report::class::safe_in_file_name;
+use crate::report::terminal::inert;
+use crate::report::{self, html, plural};
+use crate::value::data::from_json;
+
+/// The other files are made from this one.
+const RESULTS: &str = "results.json";
+const GRADEBOOK: &str = "gradebook.csv";
+const FEEDBACK: &str = "feedback";
+/// If samekey is killed outright, it loses no more than the marks of so long.
+const SAVE_EVERY: Duration = Duration::from_secs(3);
+/// But in a large class, it grades at least this many times as long as it saves.
+const WORK_PER_SAVE: u32 = 20;
+
+pub struct MarksFolder {
+    path: PathBuf,
+    /// By the submission's id.
+    pub graded: BTreeMap<String, Graded>,
+    /// Not set for a new folder.
+    shard: Option<Option<Shard>>,
+    run: u32,
+    /// Each row's mark before this run, by its id.
+    marks: HashMap<String, String>,
+    /// The name of each row's feedback file, by its id.
+    feedback: HashMap<String, String>,
+    next_save: Instant,
+    _lock: File,
+}
+
+impl MarksFolder {
+    pub fn open(path: &Path, stamp: &str) -> Result<MarksFolder> {
+        let name = path.display();
+        let lock =
+            fs::create_dir_all(path.join(FEEDBACK)).and_then(|()| File::create(path.join(".lock")));
+        let lock = lock.with_context(|| format!("cannot write {name}"))?;
+        if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another run is writing to {name}; wait for it to end");
+        }
+        let class = read_class(path)?;
+        let rows = || class.iter().flat_map(|class| &class.submissions);
+        let marks = rows().map(|row| (row.id.clone(), row.mark())).collect();
+        let (feedback, shard) = (feedback_names(rows()), class.as_ref().map(|class| class.shard));
+        let mut graded = class.map(Class::into_graded).unwrap_or_default();
+        graded.values_mut().for_each(|it| it.other_rubric = it.rubric.as_deref() != Some(stamp));
+        Ok(MarksFolder {
+            path: path.to_owned(),
+            run: 1 + graded.values().map(|graded| graded.origin.run).max().unwrap_or(0),
+            graded,
+            shard,
+            marks,
+            feedback,
+            next_save: Instant::now() + SAVE_EVERY,
+            _lock: lock,
+        })
+    }
+
+    pub fn check_shard(&self, shard: Option<Shard>) -> Result<()> {
+        let Some(own) = self.shard.filter(|own| *own != shard) else { return Ok(()) };
+        let held = own.map_or("a whole class".to_owned(), |own| format!("shard {own}"));
+        bail!(
+            "{} holds {held}; give each shard an --out of its own, and join them with `samekey merge-class`",
+            self.path.display()
+        )
+    }
+
+    /// Refuses if marks under another rubric would be left beside those with the `regraded` ids.
+    pub fn check_rubric(&self, regraded: &BTreeSet<&String>) -> Result<()> {
+        let is_stale = |(id, graded): &(&String, &Graded)| {
+            graded.other_rubric && graded.rubric.is_some() && !regraded.contains(id)
+        };
+        let stale = Vec::from_iter(self.graded.iter().filter(is_stale));
+        ensure!(
+            stale.is_empty(),
+            "{} holds {} made under another rubric, such as {}'s, and this run would not replace them. \
+             Use the same rubric and options as before, regrade the whole class, or choose another --out.",
+            self.path.display(),
+            plural(stale.len(), "mark"),
+            stale[0].0
+        );
+        Ok(())
+    }
+
+    pub fn update(&mut self, mut new: Graded) {
+        let id = new.origin.upload.id.clone();
+        let earlier = self.graded.get(&id);
+        if !new.grade.is_complete() && earlier.is_some_and(|earlier| earlier.grade.is_complete()) {
+            return warn(&format!(
+                "{id} could not be graded in full, so the earlier mark is kept."
+            ));
+        }
+        new.origin.run = earlier.map_or(self.run, |earlier| earlier.origin.run);
+        self.graded.insert(id, new);
+    }
+
+    pub fn update_and_save(&mut self, new: Graded, files: &CourseFiles) -> Result<()> {
+        self.update(new);
+        if Instant::now() < self.next_save { Ok(()) } else { self.save(files, true).map(drop) }
+    }
+
+    /// Gives the whole class, with the students of earlier runs.
+    pub fn finish(mut self, files: &CourseFiles, is_unfinished: bool) -> Result<Class> {
+        let class = self.save(files, is_unfinished)?;
+        let rows = &class.submissions;
+        for row in rows.iter().filter(|_| !self.marks.is_empty()) {
+            let shown =
+                |mark: &str| if mark.is_empty() { "no mark".to_owned() } else { mark.to_owned() };
+            match (self.marks.get(&row.id), row.mark()) {
+                (Some(before), now) if *before != now => {
+                    tell(&format!(
+                        "{} moved from {} to {}.",
+                        inert(&row.id),
+                        shown(before),
+                        shown(&now)
+                    ));
+                }
+                (None, now) if !now.is_empty() => {
+                    tell(&format!("{} is new, with {now}.", inert(&row.id)))
+                }
+                _ => {}
+            }
+        }
+        if let stale @ 1.. = rows.iter().filter(|row| row.other_rubric).count() {
+            let marks = plural(stale, "earlier mark");
+            warn(&format!(
+                "{marks} may be of another rubric. The remarks in {GRADEBOOK} say which."
+            ));
+        }
+        let name = inert(&self.path.display().to_string());
+        tell(&format!("The reports in {name} cover {}.", plural(rows.len(), "student")));
+        Ok(class)
+    }
+
+    fn save(&mut self, files: &CourseFiles, is_unfinished: bool) -> Result<Class> {
+        let started = Instant::now();
+        let mut class = Class { is_unfinished, ..files.course.class(self.graded.values()) };
+        class.submissions.iter_mut().for_each(|row| row.feedback = self.feedback.remove(&row.id));
+        // Those that are left are of rows that are gone, such as one for a student who was missing.
+        self.feedback
+            .values()
+            .try_for_each(|name| self.put(&format!("{FEEDBACK}/{name}"), None))?;
+        class.name_feedback();
+        self.feedback = feedback_names(&class.submissions);
+
+        for (name, text) in KEPT.iter().zip(&files.texts).filter(|(_, text)| text.is_some()) {
+            self.put(name, text.clone().map(String::into_bytes))?;
+        }
+        self.put(RESULTS, Some(report::json(&class).into()))?;
+        for row in &class.submissions {
+            // An earlier samekey's feedback cannot be written again in full.
+            let is_earlier = row.submission.as_ref().is_some_and(|origin| origin.show.is_none());
+            if !is_earlier || self.marks.get(&row.id) != Some(&row.mark()) {
+                let name = format!("{FEEDBACK}/{}", self.feedback[&row.id]);
+                self.put(&name, Some(row.feedback_text().into()))?;
+            }
+        }
+        self.put(GRADEBOOK, Some(class.gradebook().into()))?;
+        self.put("report.html", Some(html::class::page(&class).into()))?;
+        // A shard has nothing to upload.
+        let imports = Some(files.imports(&class)).filter(|_| class.shard.is_none());
+        self.put(
+            "canvas.csv",
+            imports.as_ref().and_then(|it| it.canvas()).map(String::into_bytes),
+        )?;
+        self.put(
+            "moodle.csv",
+            imports.as_ref().and_then(|it| it.moodle()).map(String::into_bytes),
+        )?;
+        self.put("moodle-feedback.zip", imports.map_or(Ok(None), |it| it.moodle_feedback())?)?;
+        self.next_save = Instant::now() + SAVE_EVERY.max(WORK_PER_SAVE * started.elapsed());
+        Ok(class)
+    }
+
+    /// Leaves a file alone if it holds that already. With no content, the file is removed.
+    fn put(&self, name: &str, content: Option<Vec<u8>>) -> Result<()> {
+        let path = self.path.join(name);
+        let trouble = || format!("cannot write {}", path.display());
+        match content {
+            _ if fs::read(&path).ok() == content => Ok(()),
+            None => fs::remove_file(&path).with_context(trouble),
+            Some(content) => {
+                path.parent().map_or(Ok(()), fs::create_dir_all).with_context(trouble)?;
+                replace_file(&path, content)
+            }
+        }
+    }
+}
+
+/// `None` if the folder holds no marks yet.
+pub fn read_class(folder: &Path) -> Result<Option<Class>> {
+    let path = folder.join(RESULTS);
+    let advice = || {
+        format!(
+            "cannot read the earlier marks in {}; move that folder, or choose another --out",
+            path.display()
+        )
+    };
+    let json = match fs::read(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        read => read.with_context(advice)?,
+    };
+    if json.is_empty() {
+        let has_gradebook = folder.join(GRADEBOOK).metadata().is_ok_and(|file| file.len() > 0);
+        ensure!(!has_gradebook, "{}: it is missing or empty, but there is a {GRADEBOOK}", advice());
+        return Ok(None);
+    }
+    from_json(&json).map(Some).with_context(advice)
+}
+
+/// A name that could lead out of the folder is not taken.
+fn feedback_names<'a>(rows: impl IntoIterator<Item = &'a Row>) -> HashMap<String, String> {
+    let named = rows.into_iter().filter_map(|row| Some((row.id.clone(), row.feedback.clone()?)));
+    named.filter(|(_, name)| name.chars().all(|next| safe_in_file_name(next) == next)).collect()
+}

@@ -1,0 +1,163 @@
+//! The commands that mark a whole class, and what they share: the course's files, and the reports.
+
+mod folder;
+pub mod grade;
+pub mod merge;
+mod progress;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+
+use super::options::Gate;
+use super::output::{Output, warn};
+use super::{Verdict, input};
+use crate::course::adjustments;
+use crate::course::class::{Class, Course, Graded};
+use crate::course::roster::Roster;
+use crate::course::upload::Platform;
+use crate::report::class::imports::Imports;
+use crate::report::{self, html, plural};
+
+/// Under these names a folder of marks keeps the last roster and adjustments that it was given.
+const KEPT: [&str; 2] = ["kept/roster.csv", "kept/adjust.csv"];
+
+#[derive(Args)]
+pub struct Reporting {
+    /// Who is enrolled: a Canvas gradebook, a Moodle grading worksheet or a Gradescope roster
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// Points to add or take off: a CSV file of id,points,reason
+    #[arg(long, value_name = "FILE")]
+    adjust: Option<PathBuf>,
+    /// Convert the marks in canvas.csv or moodle.csv to the roster's maximum for the assignment
+    #[arg(long)]
+    scale: bool,
+    #[command(flatten)]
+    gate: Gate,
+    #[command(flatten)]
+    output: Output<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Csv,
+    Canvas,
+    Moodle,
+    Html,
+}
+
+/// The course, with the text of its roster and of its adjustments.
+pub struct CourseFiles {
+    course: Course,
+    texts: [Option<String>; 2],
+    scales: bool,
+}
+
+impl Reporting {
+    fn prepare<'a>(&'a self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+        let inputs = inputs.into_iter().chain(&self.roster).chain(&self.adjust);
+        self.output.prepare(inputs.map(PathBuf::as_path))
+    }
+
+    /// A file that is not named is taken from the first of `folders` that has kept one.
+    fn read<'a>(
+        &self,
+        mut course: Course,
+        folders: &[&Path],
+        everyone: impl IntoIterator<Item = &'a Graded>,
+    ) -> Result<CourseFiles> {
+        let kept =
+            |name| folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file());
+        let [roster, adjust] =
+            [(&self.roster, KEPT[0]), (&self.adjust, KEPT[1])].map(|(named, name)| {
+                let path = named.clone().or_else(|| kept(name));
+                path.map(|path| anyhow::Ok((input::name(&path), input::read_text(&path)?)))
+                    .transpose()
+            });
+        let (roster, adjust) = (roster?, adjust?);
+        if let Some((name, text)) = &roster {
+            course.roster = Some(Roster::read(text).with_context(|| name.clone())?);
+        }
+        if let Some((name, text)) = &adjust {
+            course.adjustments = adjustments::read(text).with_context(|| name.clone())?;
+            course.check_adjustments(everyone).with_context(|| name.clone())?;
+        }
+        let maximum = course.roster.as_ref().and_then(|it| it.mark_column(&course.title)?.maximum);
+        ensure!(
+            !self.scale || maximum.is_some(),
+            "--scale needs a roster that gives the maximum for {:?}",
+            course.title
+        );
+        let texts = [roster, adjust].map(|file| file.map(|(_, text)| text));
+        Ok(CourseFiles { course, texts, scales: self.scale })
+    }
+
+    fn emit(&self, class: &Class, files: &CourseFiles) -> Result<Verdict> {
+        let imports = files.imports(class);
+        let [canvas, moodle] = [
+            (
+                Format::Canvas,
+                imports.canvas(),
+                "these submissions have no Canvas ids; give Canvas's gradebook as --roster",
+            ),
+            (Format::Moodle, imports.moodle(), "give Moodle's grading worksheet as --roster"),
+        ]
+        .map(|(format, text, advice)| match self.output.wants(|wanted| wanted == format) {
+            true => text.context(advice),
+            false => Ok(String::new()),
+        });
+        let (canvas, moodle) = (canvas?, moodle?);
+        self.output.emit(|format| match format {
+            Format::Text => class.text(),
+            Format::Json => report::json(class),
+            Format::Csv => class.gradebook(),
+            Format::Canvas => canvas.clone(),
+            Format::Moodle => moodle.clone(),
+            Format::Html => html::class::page(class),
+        })?;
+        let lowest = class.submissions.iter().map(|row| row.grade.percent()).fold(100.0, f64::min);
+        Ok(self.gate.fail_under.map_or(Verdict::AllHeld, |_| self.gate.verdict(lowest)))
+    }
+}
+
+impl CourseFiles {
+    fn imports<'a>(&'a self, class: &'a Class) -> Imports<'a> {
+        Imports { class, course: &self.course, scales: self.scales }
+    }
+
+    /// Tells of anything that would make an upload wrong.
+    fn warn_about(&self, class: &Class) {
+        let rows = || class.submissions.iter();
+        for row in rows().filter(|row| row.standing.unmatched) {
+            warn(&format!("{} ({}) matches nobody on the roster.", row.id, row.name));
+        }
+        for (row, other) in rows().filter_map(|row| Some((row, row.standing.replaced_by.as_ref()?)))
+        {
+            warn(&format!(
+                "{} handed in both {} and {other}, and {other} counts.",
+                row.name, row.id
+            ));
+        }
+        if let Some(policy) = class.late_policy.as_ref().filter(|policy| policy.has_penalty()) {
+            let untimed = rows().filter(|row| {
+                let is_told = self.course.person(row).is_some_and(|person| person.timing.is_known);
+                row.upload().is_some_and(|upload| {
+                    !is_told
+                        && upload.platform != Some(Platform::Canvas)
+                        && !(upload.submitted_at.is_some() && policy.has_due_time())
+                })
+            });
+            if let count @ 1.. = untimed.count() {
+                warn(&format!(
+                    "{} got no penalty, because their lateness is not known. A Gradescope export needs late.due in the rubric, and a Moodle export needs its worksheet, in English, as --roster.",
+                    plural(count, "submission")
+                ));
+            }
+        }
+        self.imports(class).warnings().iter().for_each(|warning| warn(warning));
+    }
+}

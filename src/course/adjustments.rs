@@ -1,0 +1,53 @@
+//! An instructor's own corrections: a table of `id,points,reason`.
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::sheet::{self, Sheet};
+
+/// In place of the points, it waives the penalty for lateness.
+const EXCUSE_LATE: &str = "excuse-late";
+const MOST_POINTS: f64 = 10_000.0;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Adjustment {
+    /// They are added to the score, and may be negative.
+    pub points: f64,
+    pub excuses_lateness: bool,
+    pub reason: String,
+}
+
+pub struct Line {
+    pub number: u64,
+    pub id: String,
+    pub adjustment: Adjustment,
+}
+
+pub fn read(text: &str) -> Result<Vec<Line>> {
+    let has_columns =
+        |sheet: &Sheet| sheet.column(&["id"]).and(sheet.column(&["points"])).is_some();
+    let sheet =
+        Sheet::find(text, has_columns).context("it must begin with the header id,points,reason")?;
+    let mut lines = Vec::new();
+    for (number, cells) in &sheet.rows {
+        let [id, points, reason] =
+            ["id", "points", "reason"].map(|name| sheet::text(cells, sheet.column(&[name])));
+        // As in `s1,2,5,appeal`, which would otherwise give 2 points.
+        ensure!(
+            cells[sheet.header.len()..].concat().trim().is_empty(),
+            "line {number} has more cells than the header; put a cell that has a comma in quotes"
+        );
+        // A copy of the gradebook may have points for only some of the class.
+        if points.is_empty() && reason.is_empty() {
+            continue;
+        }
+        let excuses_lateness = points.eq_ignore_ascii_case(EXCUSE_LATE);
+        let value = if excuses_lateness { Some(0.0) } else { sheet::number(&points) };
+        let points = value.filter(|points| points.abs() <= MOST_POINTS).with_context(|| {
+            format!("line {number}: expected points such as 2.5 or -1, or {EXCUSE_LATE}, and found {points:?}")
+        })?;
+        let adjustment = Adjustment { points, excuses_lateness, reason };
+        lines.push(Line { number: *number, id, adjustment });
+    }
+    Ok(lines)
+}

@@ -1,0 +1,143 @@
+//! A class's marks: the grade of each submission, and from those a row for each person.
+
+mod assemble;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::adjustments::Adjustment;
+use super::lateness::{LatePolicy, Lateness};
+use super::rubric::Show;
+use super::shard::Shard;
+use super::upload::{Platform, Upload};
+use crate::engine::points::Points;
+use crate::jobs::grade::{Grade, Status};
+pub use assemble::Course;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Class {
+    pub title: String,
+    #[serde(default)]
+    pub late_policy: Option<LatePolicy>,
+    /// Set if this is only a part of the class.
+    #[serde(default)]
+    pub shard: Option<Shard>,
+    /// The run was stopped, or is still going.
+    #[serde(default)]
+    pub is_unfinished: bool,
+    pub submissions: Vec<Row>,
+}
+
+/// One submission, graded.
+#[derive(Clone)]
+pub struct Graded {
+    pub origin: Origin,
+    /// The stamp of the rubric that gave this mark. The first release wrote none.
+    pub rubric: Option<String>,
+    /// It was kept from an earlier run, whose rubric was or may have been another.
+    pub other_rubric: bool,
+    pub grade: Grade,
+}
+
+/// Where a grade came from.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Origin {
+    #[serde(flatten)]
+    pub upload: Upload,
+    /// A hash of the files, and of all else that decides their grade.
+    pub inputs: Option<String>,
+    /// What its feedback tells. Not known of a grade by an earlier samekey.
+    pub show: Option<Show>,
+    /// Which run into the folder first saw this submission, from 1.
+    pub run: u32,
+    /// The score before any penalty or adjustment.
+    pub earned: Points,
+}
+
+/// One person's mark. The members of a team have a row each.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Row {
+    pub id: String,
+    pub name: String,
+    /// What the platform's own gradebook knows the student by.
+    pub platform_id: String,
+    pub rubric: Option<String>,
+    #[serde(default)]
+    pub other_rubric: bool,
+    /// The name of the student's file in `feedback/`.
+    pub feedback: Option<String>,
+    #[serde(flatten)]
+    pub standing: Standing,
+    /// Not set if they handed nothing in, or by an earlier samekey.
+    #[serde(default)]
+    pub submission: Option<Origin>,
+    /// Its score is the final one.
+    #[serde(flatten)]
+    pub grade: Grade,
+}
+
+/// What the course, and not the grader, says of a row.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Standing {
+    pub student_id: String,
+    pub email: String,
+    pub late: Option<Lateness>,
+    pub penalty: Points,
+    pub adjustments: Vec<Adjustment>,
+    /// There is a roster, and this submission is by nobody on it.
+    pub unmatched: bool,
+    /// The same person's other submission, which counts in place of this one.
+    pub replaced_by: Option<String>,
+    /// Their place among the roster's people.
+    #[serde(skip)]
+    pub person: Option<usize>,
+}
+
+impl Class {
+    /// What its rows were made from, by the submission's id.
+    pub fn into_graded(self) -> BTreeMap<String, Graded> {
+        let rows = self.submissions.into_iter().filter(|row| row.grade.status != Status::Missing);
+        let graded = rows.map(|row| {
+            let origin = row.submission.clone().unwrap_or_else(|| row.earlier_origin());
+            let grade = Grade { score: origin.earned, ..row.grade };
+            let (rubric, other_rubric) = (row.rubric, row.other_rubric);
+            (origin.upload.id.clone(), Graded { origin, rubric, other_rubric, grade })
+        });
+        graded.collect()
+    }
+}
+
+impl Row {
+    /// Whether there is a score to show. A blank is not a zero.
+    pub fn has_mark(&self) -> bool {
+        let has_points = self.standing.adjustments.iter().any(|it| !it.excuses_lateness);
+        self.grade.status.is_a_mark() || (has_points && self.grade.status != Status::Error)
+    }
+
+    pub fn upload(&self) -> Option<&Upload> {
+        self.submission.as_ref().map(|origin| &origin.upload)
+    }
+
+    /// Earlier releases kept no origin, but their ids show the platform.
+    fn earlier_origin(&self) -> Origin {
+        let (platform, number) = match self.platform_id.strip_prefix("Participant ") {
+            Some(number) => (Some(Platform::Moodle), number),
+            None if self.platform_id.is_empty() => (None, ""),
+            None if self.id.starts_with("submission_") => {
+                (Some(Platform::Gradescope), &*self.platform_id)
+            }
+            None => (Some(Platform::Canvas), &*self.platform_id),
+        };
+        let upload = Upload {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            platform,
+            number: number.to_owned(),
+            is_anonymous: platform == Some(Platform::Canvas) && self.name == "anon",
+            ..Upload::default()
+        };
+        Origin { upload, inputs: None, show: None, run: 0, earned: self.grade.score }
+    }
+}

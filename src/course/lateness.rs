@@ -1,0 +1,155 @@
+//! How late a submission was, and what that costs.
+
+use std::fmt;
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use super::upload::Upload;
+use crate::engine::points::Points;
+
+const MINUTE: u64 = 60;
+const HOUR: u64 = 60 * MINUTE;
+const DAY: u64 = 24 * HOUR;
+
+/// A rubric's `[late]`.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LatePolicy {
+    #[serde(deserialize_with = "due", skip_serializing_if = "Option::is_none")]
+    due: Option<String>,
+    grace_minutes: u32,
+    /// Of the maximum score, for each day or part of one.
+    percent_per_day: f64,
+    most_percent: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lateness {
+    /// Canvas does not say how late.
+    pub seconds: Option<u64>,
+}
+
+/// What a roster says of when one person handed in.
+#[derive(Clone, Copy, Default)]
+pub struct Timing {
+    seconds_late: Option<u64>,
+    /// In the teacher's time zone, which Moodle does not name.
+    submitted_at: Option<DateTime>,
+    /// They have an extension or an override, so the rubric's due time is not theirs.
+    has_own_due: bool,
+    /// Their status was in words that we can read.
+    pub is_known: bool,
+}
+
+impl Default for LatePolicy {
+    fn default() -> Self {
+        LatePolicy { due: None, grace_minutes: 0, percent_per_day: 0.0, most_percent: 100.0 }
+    }
+}
+
+/// A TOML time, or one in quotes.
+fn due<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    let text = match toml::Value::deserialize(input)? {
+        toml::Value::String(text) => text,
+        other => other.as_datetime().map(ToString::to_string).unwrap_or_default(),
+    };
+    instant(&text).map_err(de::Error::custom)?;
+    Ok(Some(text))
+}
+
+fn instant(text: &str) -> Result<(Timestamp, Offset)> {
+    let read = || Some((text.parse().ok()?, Pieces::parse(text).ok()?.to_numeric_offset()?));
+    read().context("expected a time with its offset from UTC, such as 2026-03-02T23:59:00+01:00")
+}
+
+impl LatePolicy {
+    pub fn check(&self) -> Result<()> {
+        for (name, percent) in
+            [("percent_per_day", self.percent_per_day), ("most_percent", self.most_percent)]
+        {
+            ensure!((0.0..=100.0).contains(&percent), "late.{name} must be from 0 to 100");
+        }
+        Ok(())
+    }
+
+    /// The rubric's due time decides if the export tells when the work came. Otherwise the platform does.
+    pub fn lateness(&self, upload: &Upload, timing: Timing) -> Option<Lateness> {
+        let by_rubric = || {
+            let (due, offset) = instant(self.due.as_ref().filter(|_| !timing.has_own_due)?).ok()?;
+            let submitted_at =
+                upload.submitted_at.or_else(|| offset.to_timestamp(timing.submitted_at?).ok())?;
+            Some(u64::try_from(submitted_at.as_second() - due.as_second()).unwrap_or(0))
+        };
+        match by_rubric().or(timing.seconds_late) {
+            Some(0) => None,
+            Some(seconds) => Some(Lateness { seconds: Some(seconds) }),
+            None => upload.is_late.then_some(Lateness { seconds: None }),
+        }
+    }
+
+    /// Work that is late by an unknown time costs one day.
+    pub fn penalty(&self, lateness: Lateness, max_score: Points) -> Points {
+        let grace = u64::from(self.grace_minutes) * MINUTE;
+        let days = lateness.seconds.map_or(1, |late| late.saturating_sub(grace).div_ceil(DAY));
+        max_score.scaled((days as f64 * self.percent_per_day).min(self.most_percent) / 100.0)
+    }
+
+    pub fn has_penalty(&self) -> bool {
+        self.percent_per_day > 0.0
+    }
+
+    pub fn has_due_time(&self) -> bool {
+        self.due.is_some()
+    }
+}
+
+impl Timing {
+    /// `status` is as in `Submitted for grading - 2 days 3 hours late`.
+    pub fn of_moodle(status: &str, submitted_at: &str, own_due: &str) -> Timing {
+        let units =
+            [("year", 365 * DAY), ("day", DAY), ("hour", HOUR), ("min", MINUTE), ("sec", 1)];
+        let seconds = |pair: &[&str]| {
+            let (_, unit) = units.iter().find(|(name, _)| pair[1].starts_with(name))?;
+            Some(u64::from(pair[0].parse::<u32>().ok()?) * unit)
+        };
+        let late = status.split(" - ").find_map(|part| part.trim().strip_suffix(" late"));
+        let formats = ["%A, %d %B %Y, %I:%M %p", "%A, %B %d, %Y, %I:%M %p", "%A, %d %B %Y, %H:%M"];
+        let states = ["Submitted", "No submission", "Draft", "Reopened"];
+        Timing {
+            seconds_late: late.map(|time| {
+                Vec::from_iter(time.split_whitespace()).windows(2).filter_map(seconds).sum()
+            }),
+            submitted_at: formats
+                .iter()
+                .find_map(|form| DateTime::strptime(form, submitted_at).ok()),
+            has_own_due: status.contains("Extension") || !["", "-"].contains(&own_due),
+            is_known: states.iter().any(|state| status.starts_with(state)),
+        }
+    }
+
+    /// `lateness` is as in `26:05:00`.
+    pub fn of_gradescope(lateness: &str) -> Timing {
+        let parts = lateness.split(':').map(|part| part.parse::<u32>().map(u64::from));
+        let seconds_late = match parts.collect::<Result<Vec<_>, _>>().as_deref() {
+            Ok([hours, minutes, seconds]) => Some(hours * HOUR + minutes * MINUTE + seconds),
+            _ => None,
+        };
+        Timing { seconds_late, is_known: seconds_late.is_some(), ..Timing::default() }
+    }
+}
+
+impl fmt::Display for Lateness {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(seconds) = self.seconds else { return out.write_str("late") };
+        let minutes = seconds.div_ceil(MINUTE);
+        let parts = [(minutes / 1_440, "d"), (minutes / 60 % 24, "h"), (minutes % 60, "min")];
+        let mut parts = parts.iter().filter(|(count, _)| *count > 0);
+        parts.try_for_each(|(count, unit)| write!(out, "{count} {unit} "))?;
+        out.write_str("late")
+    }
+}

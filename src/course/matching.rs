@@ -1,0 +1,140 @@
+//! Finds the people on a roster whose work a submission is.
+//!
+//! A wrong match gives one student another's mark, so anything doubtful matches nobody.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::roster::{Person, Roster};
+use super::upload::{Platform, Submitter, Upload};
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Number(String),
+    Group(String),
+    StudentId(String),
+    /// Or a login.
+    Email(String),
+    /// What stands before the `@`.
+    Mailbox(String),
+    Name(String),
+}
+
+pub struct Matcher<'a> {
+    roster: &'a Roster,
+    people: HashMap<Key, BTreeSet<usize>>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(roster: &'a Roster) -> Self {
+        let mut people = HashMap::<_, BTreeSet<_>>::new();
+        for (index, person) in roster.people.iter().enumerate() {
+            let (email, mut words) = (plain_id(&person.email), words(&person.name));
+            let mut keys = vec![
+                Key::Number(person.number().to_owned()),
+                Key::Group(squeezed(&person.group)),
+                Key::StudentId(plain_id(&person.student_id)),
+                Key::Mailbox(email.split('@').next().unwrap_or_default().to_owned()),
+                Key::Email(email),
+            ];
+            // The family name comes first on some platforms, and last on others.
+            for _ in 0..words.len() {
+                words.rotate_left(1);
+                keys.push(Key::Name(words.concat()));
+            }
+            keys.into_iter().for_each(|key| _ = people.entry(key).or_default().insert(index));
+        }
+        Matcher { roster, people }
+    }
+
+    /// For an upload that lists no submitters. A Moodle team's is the work of several.
+    pub fn owners(&self, upload: &Upload) -> Vec<usize> {
+        let (number, name) = (upload.number.clone(), squeezed(&upload.name));
+        let found = match upload.platform {
+            _ if upload.is_anonymous => None,
+            Some(Platform::Moodle) if self.roster.platform == Platform::Moodle => {
+                // A team's folder has the group's number, which may be a stranger's too.
+                let team = self.all(Key::Group(name));
+                if !team.is_empty() {
+                    return team;
+                }
+                let is_theirs = |index: &usize| fits_folder(&self.roster.people[*index], upload);
+                self.one([Key::Number(number)]).filter(is_theirs)
+            }
+            Some(Platform::Canvas) if self.roster.platform == Platform::Canvas => {
+                self.one([Key::Number(number)])
+            }
+            Some(Platform::Gradescope) => None,
+            Some(_) => self.one([Key::Name(name)]),
+            None => {
+                let id = || plain_id(&upload.name);
+                let ids = [Key::StudentId, Key::Email, Key::Mailbox, Key::Number];
+                self.one(ids.map(|key| key(id())).into_iter().chain([Key::Name(name)]))
+            }
+        };
+        Vec::from_iter(found)
+    }
+
+    pub fn submitter(&self, Submitter { name, student_id, email }: &Submitter) -> Option<usize> {
+        let ids = [Key::Email(plain_id(email)), Key::StudentId(plain_id(student_id))];
+        // A namesake is not taken for them if the roster has another id for that name.
+        let is_compatible = |index: &usize| {
+            let person = &self.roster.people[*index];
+            (student_id.is_empty() || person.student_id.is_empty())
+                && (email.is_empty() || !person.email.contains('@'))
+        };
+        match ids.into_iter().flat_map(|key| self.all(key)).collect::<BTreeSet<_>>() {
+            found if found.is_empty() => {
+                self.one([Key::Name(squeezed(name))]).filter(is_compatible)
+            }
+            found => found.first().copied().filter(|_| found.len() == 1),
+        }
+    }
+
+    fn all(&self, key: Key) -> Vec<usize> {
+        let (Key::Number(text)
+        | Key::Group(text)
+        | Key::StudentId(text)
+        | Key::Email(text)
+        | Key::Mailbox(text)
+        | Key::Name(text)) = &key;
+        self.people.get(&key).filter(|_| !text.is_empty()).into_iter().flatten().copied().collect()
+    }
+
+    /// The only person that any of the keys leads to.
+    fn one(&self, keys: impl IntoIterator<Item = Key>) -> Option<usize> {
+        let found: BTreeSet<_> = keys.into_iter().flat_map(|key| self.all(key)).collect();
+        found.first().copied().filter(|_| found.len() == 1)
+    }
+}
+
+/// Whether a Moodle folder that has this person's number is named after them, and not after a team.
+fn fits_folder(person: &Person, upload: &Upload) -> bool {
+    let (folder, name) = (squeezed(&upload.name), squeezed(&person.name));
+    let under_blind_marking = squeezed(person.platform_id.trim_end_matches(person.number()));
+    // One of a person's names may have changed, or lost a letter on its way through a spreadsheet.
+    let shares_a_word =
+        || words(&person.name).iter().any(|word| words(&upload.name).contains(word));
+    folder.ends_with(&under_blind_marking)
+        || (!name.is_empty() && folder.ends_with(&name))
+        || (person.group.is_empty() && (name.is_empty() || shares_a_word()))
+}
+
+/// A spreadsheet drops a number's leading zeros.
+pub fn plain_id(id: &str) -> String {
+    let id = id.trim().to_lowercase();
+    let is_number = id.bytes().all(|byte| byte.is_ascii_digit());
+    if is_number && id.len() > 1 { format!("{:0>1}", id.trim_start_matches('0')) } else { id }
+}
+
+/// macOS and Windows spell an accent in different ways.
+fn words(name: &str) -> Vec<String> {
+    use unicode_normalization::UnicodeNormalization;
+    let name = name.nfc().collect::<String>().to_lowercase();
+    let words = name.split(|next: char| !next.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+/// The platforms leave different punctuation out of a file's name.
+fn squeezed(name: &str) -> String {
+    words(name).concat()
+}

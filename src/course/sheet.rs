@@ -1,0 +1,56 @@
+//! A small table, as a platform exports it or a spreadsheet saves it.
+
+/// How far down the header may be, below a title or a `sep=` line.
+const TITLE_ROWS: usize = 20;
+
+#[derive(Clone)]
+pub struct Sheet {
+    pub header: Vec<String>,
+    /// Each with its line. None is blank, or shorter than the header.
+    pub rows: Vec<(u64, Vec<String>)>,
+}
+
+impl Sheet {
+    /// With the first delimiter and header that `fits` accepts. It is shown no rows.
+    pub fn find(text: &str, fits: impl Fn(&Sheet) -> bool) -> Option<Sheet> {
+        b",;\t".iter().find_map(|delimiter| {
+            let mut builder = csv::ReaderBuilder::new();
+            builder.has_headers(false).flexible(true).delimiter(*delimiter);
+            let mut rows =
+                builder.from_reader(text.as_bytes()).into_records().flatten().map(|row| {
+                    let line = row.position().map_or(0, csv::Position::line);
+                    (line, Vec::from_iter(row.iter().map(String::from)))
+                });
+            let headers = rows.by_ref().take(TITLE_ROWS);
+            let Sheet { mut header, .. } =
+                headers.map(|(_, header)| Sheet { header, rows: Vec::new() }).find(&fits)?;
+            while header.pop_if(|name| name.trim().is_empty()).is_some() {}
+            let is_filled = |(_, cells): &(u64, Vec<String>)| !cells.concat().trim().is_empty();
+            let mut rows: Vec<_> = rows.filter(is_filled).collect();
+            for (_, cells) in &mut rows {
+                cells.resize(cells.len().max(header.len()), String::new());
+            }
+            Some(Sheet { header, rows })
+        })
+    }
+
+    /// The column with the first of these names that any has. The names are in lower case.
+    pub fn column(&self, names: &[&str]) -> Option<usize> {
+        let plain = |own: &String| own.trim().to_lowercase().replace('_', " ");
+        names.iter().find_map(|name| self.header.iter().position(|own| plain(own) == *name))
+    }
+}
+
+/// A cell's text, without what keeps a spreadsheet from reading it as a formula or a number.
+pub fn text(cells: &[String], column: Option<usize>) -> String {
+    let cell = column.map_or("", |column| cells[column].trim());
+    let quoted = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    let guarded = cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@']));
+    quoted.or(guarded).unwrap_or(cell).to_owned()
+}
+
+/// With a decimal point or a decimal comma.
+pub fn number(text: &str) -> Option<f64> {
+    let number = text.trim().replace(',', ".").replace('\u{2212}', "-").parse::<f64>();
+    number.ok().filter(|number| number.is_finite())
+}

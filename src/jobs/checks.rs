@@ -1,0 +1,179 @@
+//! An instructor's own tests, run on each answer for points.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::grade_tests::marks::Remark;
+use super::grade_tests::runs::Run;
+use super::grade_tests::under_python;
+use crate::engine::deadline::Deadline;
+use crate::engine::materials::Language;
+use crate::engine::points::Points;
+use crate::engine::runtimes::Runtimes;
+use crate::engine::submission::suite::Suite;
+use crate::engine::submission::{Answer, Submission};
+use crate::engine::worker::Skipped;
+use crate::engine::worker::suite::python::PythonRunner;
+use crate::engine::worker::suite::{Outcome, Variant};
+
+/// A unittest or pytest file.
+#[derive(Clone)]
+pub struct Check {
+    pub name: String,
+    pub points: Points,
+    pub file: String,
+    /// With the modules beside it that it imports.
+    pub files: BTreeMap<String, Vec<u8>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CheckGrade {
+    pub name: String,
+    pub score: Points,
+    pub max_score: Points,
+    pub passed: usize,
+    pub failed: Vec<Remark>,
+    /// Why no test was run.
+    pub cause: Option<String>,
+    /// The score is not the answer's doing, so a person must look.
+    pub is_unmarked: bool,
+}
+
+#[derive(Default)]
+pub struct Checks {
+    /// Each with the tests that a correct answer skips. Any other test that is skipped has failed.
+    all: Vec<(Check, Vec<String>)>,
+    /// For one test.
+    timeout: Duration,
+}
+
+/// What a check is run on.
+pub struct Checked<'a> {
+    pub submission: &'a Submission,
+    pub answer: &'a Answer,
+    /// The statements that hung or crashed as it was loaded.
+    pub skipped: &'a [Skipped],
+    pub deadline: Deadline,
+}
+
+impl Checks {
+    /// Tries each on a correct answer, and gives a warning for each test that fails there.
+    pub fn new(
+        runtimes: &Runtimes,
+        all: &[Check],
+        timeout: Duration,
+    ) -> Result<(Checks, Vec<String>)> {
+        let lab = runtimes.lab.materials();
+        let answer = &Answer { file: lab.python_file(), language: Language::Python };
+        let submission = &Submission::of([(lab.python_file(), lab.python_reference.into())].into());
+        let correct = Checked { submission, answer, skipped: &[], deadline: Deadline::default() };
+        let (mut checks, mut warnings) = (Checks { all: Vec::new(), timeout }, Vec::new());
+        for check @ Check { file, .. } in all {
+            ensure!(
+                runtimes.command.is_none(),
+                "[[checks]] run on Python answers, so leave out --command"
+            );
+            let run = checks.run(runtimes, check, &correct).with_context(|| file.clone())?;
+            // It may ask for a function that the course has added to the lab.
+            let wants_more = |why: &str| why.contains(": ImportError: cannot import name");
+            match why_unloaded(&run) {
+                Some(why) if wants_more(&why) => {
+                    warnings.push(format!("{file} does not load with samekey's own answer: {why}"));
+                }
+                Some(why) => bail!("{file} cannot be run: {why}"),
+                None => {}
+            }
+            let (skipped, others): (Vec<_>, Vec<_>) =
+                run.tests.iter().cloned().partition(|test| run.of(test).0 == Outcome::Skipped);
+            ensure!(skipped.is_empty() || !others.is_empty(), "every test in {file} is skipped");
+            let failed = others.iter().filter(|test| run.of(test).0 != Outcome::Passed);
+            warnings.extend(
+                failed.map(|test| {
+                    format!("{test} fails on samekey's own answer: {}", run.of(test).1)
+                }),
+            );
+            checks.all.push((check.clone(), skipped));
+        }
+        Ok((checks, warnings))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    /// For an answer that was not run.
+    pub fn unearned(&self) -> Vec<CheckGrade> {
+        self.all.iter().map(|(check, _)| unearned(check, "the answer was not run")).collect()
+    }
+
+    pub fn grade(&self, runtimes: &Runtimes, checked: &Checked) -> Result<Vec<CheckGrade>> {
+        let grade = |(check, uncounted): &(Check, Vec<String>)| {
+            if checked.answer.language != Language::Python {
+                let cause = "it is in Python, and the answer is not";
+                return Ok(CheckGrade { is_unmarked: true, ..unearned(check, cause) });
+            }
+            let run = self.run(runtimes, check, checked)?;
+            let counted = run.tests.iter().filter(|test| !uncounted.contains(test));
+            let (passed, failed): (Vec<_>, Vec<_>) =
+                counted.partition(|test| run.of(test).0 == Outcome::Passed);
+            let remark = |test: &&String| {
+                let reason = match run.of(test) {
+                    (Outcome::NotRun, _) => "too many tests before it hang or crash".to_owned(),
+                    (Outcome::Skipped, why) => format!("it was skipped {why:.300}"),
+                    (_, why) => format!("{why:.300}"),
+                };
+                Remark { test: (*test).clone(), reason }
+            };
+            Ok(CheckGrade {
+                name: check.name.clone(),
+                score: check.points.share(passed.len(), passed.len() + failed.len()),
+                max_score: check.points,
+                passed: passed.len(),
+                failed: failed.iter().map(remark).collect(),
+                cause: why_unloaded(&run),
+                is_unmarked: run.is_cut_short(),
+            })
+        };
+        self.all.iter().map(grade).collect()
+    }
+
+    /// The check and the answer lie in separate folders, so that no file of a student's takes the
+    /// place of one of the course's.
+    fn run(&self, runtimes: &Runtimes, check: &Check, checked: &Checked) -> Result<Run> {
+        let tests = Submission::of(check.files.clone());
+        let module = runtimes.lab.materials().module;
+        let needs_pytest =
+            matches!(tests.suite(module), Some(Suite::Python { needs_pytest: true, .. }));
+        let (tests, answer) = (tests.unpack()?, checked.submission.unpack()?);
+        let skipped = Vec::from_iter(checked.skipped.iter().map(|skipped| &skipped.at));
+        let place = serde_json::to_string(&(answer.files(), &checked.answer.file, skipped))?;
+        let python =
+            format!("__import__('samekey_loading').stand_in(__name__, '{}')", hex::encode(place));
+        let variant = Variant { id: String::new(), python };
+        under_python(runtimes, &tests.files(), &[check.file.clone()], needs_pytest, |mut launch| {
+            (launch.policy, launch.deadline) =
+                (launch.policy.reading([answer.files()]), checked.deadline);
+            Run::make(&mut PythonRunner::new(&launch, self.timeout), &variant, &variant, &[])
+        })
+    }
+}
+
+fn unearned(check: &Check, cause: &str) -> CheckGrade {
+    CheckGrade {
+        name: check.name.clone(),
+        score: Points::default(),
+        max_score: check.points,
+        passed: 0,
+        failed: Vec::new(),
+        cause: Some(cause.to_owned()),
+        is_unmarked: false,
+    }
+}
+
+fn why_unloaded(run: &Run) -> Option<String> {
+    let why = run.unloaded.values().next().or(run.stop.as_ref().map(|(_, why)| why));
+    run.tests.is_empty().then(|| why.map_or("it has no tests", String::as_str).to_owned())
+}

@@ -1,0 +1,132 @@
+//! The columns of a load, by which a row's cells are numbered.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, ensure};
+
+use crate::facts::{Kind, Recipe, folded};
+
+pub const KEY_COLUMN: &str = "fact_key";
+/// Below what SQLite and PostgreSQL allow.
+pub const MOST_COLUMNS: usize = 1_000;
+
+#[derive(Clone, Default)]
+pub struct Columns {
+    pub all: Vec<Column>,
+    by_name: HashMap<String, usize>,
+    /// The first column whose name has these letters, in any case.
+    by_letters: HashMap<String, usize>,
+    /// The target cannot hold two names that differ only in case.
+    pub ignores_case: bool,
+}
+
+#[derive(Clone)]
+pub struct Column {
+    /// As the target has it.
+    pub name: String,
+    /// As it was first spelled in a source.
+    pub spelling: String,
+    pub kind: Kind,
+    /// SQLite keeps its numbers as numbers, and not as text.
+    pub has_types: bool,
+    /// It has taken values under a name in another case.
+    is_shared: bool,
+}
+
+impl Columns {
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.by_name.get(name).or_else(|| self.by_letters.get(&folded(name))).copied()
+    }
+
+    pub fn add(&mut self, name: &str, recipe: &Recipe, is_json: bool) -> Result<usize> {
+        self.add_among(name, |_| false, &[], recipe, is_json)
+    }
+
+    /// A name finds its column in any letter case, unless the same row has a better claim to that:
+    /// a name that `is_beside` this one, or one that has `taken` it already.
+    pub fn add_among(
+        &mut self,
+        name: &str,
+        is_beside: impl Fn(&str) -> bool,
+        taken: &[usize],
+        recipe: &Recipe,
+        is_json: bool,
+    ) -> Result<usize> {
+        if let Some(known) = self.by_name.get(name) {
+            return Ok(*known);
+        }
+        let (alike, mut stored) = (self.find(name), name.to_owned());
+        if let Some(alike) = alike {
+            let other = &mut self.all[alike];
+            if !taken.contains(&alike) && !is_beside(&other.spelling) {
+                other.is_shared = true;
+                return Ok(alike);
+            }
+            ensure!(
+                !other.is_shared,
+                "{name:?} and {:?} are two columns here, but earlier rows had them as one; put a row that has both first",
+                other.spelling
+            );
+            if self.ignores_case {
+                stored = unused(name, |other| self.find(other).is_some() || is_beside(other));
+            }
+        }
+        ensure!(self.all.len() < MOST_COLUMNS, "there are more than {MOST_COLUMNS} columns");
+        ensure!(
+            folded(name) != KEY_COLUMN,
+            "{KEY_COLUMN} is the name of the column that the load adds; rename this one"
+        );
+        ensure!(!name.is_empty() && !name.contains('\0'), "a column cannot be named {name:?}");
+        let (column, spelling) = (self.all.len(), name.to_owned());
+        self.by_name.insert(name.to_owned(), column);
+        self.by_letters.entry(folded(name)).or_insert(column);
+        self.all.push(Column {
+            name: String::new(),
+            spelling,
+            kind: Kind::AsItCame,
+            has_types: false,
+            is_shared: false,
+        });
+        self.rename(column, &stored);
+        // An option that named the other column in another case may turn out to mean this one.
+        for column in alike.into_iter().chain([column]) {
+            let named = recipe.kinds.iter().find(|(name, _)| self.find(name) == Some(column));
+            let kind = named.map_or(Kind::AsItCame, |(_, kind)| *kind);
+            (self.all[column].kind, self.all[column].has_types) =
+                (kind, kind == Kind::Number || (is_json && kind != Kind::Time));
+        }
+        Ok(column)
+    }
+
+    pub fn rename(&mut self, column: usize, name: &str) {
+        name.clone_into(&mut self.all[column].name);
+        self.by_name.entry(name.to_owned()).or_insert(column);
+        self.by_letters.entry(folded(name)).or_insert(column);
+    }
+
+    /// Forgets all but the first `count`.
+    pub fn truncate(&mut self, count: usize) {
+        self.all.truncate(count);
+        self.by_name.retain(|_, column| *column < count);
+        self.by_letters.retain(|_, column| *column < count);
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.all.iter().map(|column| column.name.as_str())
+    }
+}
+
+/// The first of `name_2`, `name_3` and so on that is not taken.
+pub fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut numbered = (2..).map(|number| format!("{name}_{number}"));
+    numbered.find(|other| !is_taken(other)).expect("there is no end of them")
+}
+
+/// For a message.
+pub fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let names: Vec<_> = names
+        .take(40)
+        .map(|name| format!("{:?}", name.chars().take(60).collect::<String>()))
+        .collect();
+    if names.is_empty() { "none".to_owned() } else { names.join(", ") }
+}

@@ -1,0 +1,103 @@
+//! Finds the header of delimited text, and with it the delimiter.
+
+use anyhow::{Result, bail};
+
+use super::Purpose;
+use super::records::{Records, Start};
+use crate::facts::folded;
+use crate::load::columns::listed;
+use crate::load::error::LoadErrorKind;
+
+/// How far down a header is looked for.
+const TITLE_ROWS: usize = 30;
+
+struct Row {
+    /// Among the rows that its delimiter gives.
+    place: usize,
+    start: Start,
+    cells: Vec<String>,
+}
+
+impl Row {
+    fn width(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+}
+
+/// The delimiter that a spreadsheet's `sep=;` line names.
+pub fn named_delimiter(line: &[u8]) -> Option<u8> {
+    let line = line.strip_prefix(b"\"").unwrap_or(line);
+    let (word, [delimiter, rest @ ..]) = line.split_at_checked(4)? else { return None };
+    let is_padding = |byte: &u8| byte == delimiter || b"\",\r\n ".contains(byte);
+    let fits = word.eq_ignore_ascii_case(b"sep=")
+        && !b"\"\r\n".contains(delimiter)
+        && rest.iter().all(is_padding);
+    fits.then_some(*delimiter)
+}
+
+/// The first row that has every key column. In a tie, the earlier of the `delimiters` wins.
+pub fn find(head: &[u8], delimiters: &[u8], start: Start, purpose: Purpose) -> Result<Start> {
+    let mut rows = Vec::new();
+    for delimiter in delimiters.iter().copied() {
+        let mut records = Records::new(head, Start { delimiter, ..start }, purpose);
+        for place in 0..TITLE_ROWS {
+            let Some(line) = records.advance(&mut Vec::new())? else { break };
+            let cells =
+                records.fields().map(|cell| String::from_utf8_lossy(cell).trim().to_owned());
+            rows.push(Row {
+                place,
+                start: Start { delimiter, line, ..start },
+                cells: cells.collect(),
+            });
+        }
+    }
+    rows.sort_by_key(|row| (row.place, usize::MAX - row.cells.len()));
+    let lacking = |row: &Row| {
+        let is_there = |field: &&String| row.cells.iter().any(|cell| folded(cell) == folded(field));
+        purpose.recipe.fields.iter().find(|field| !is_there(field))
+    };
+    match (rows.iter().find(|row| lacking(row).is_none()), rows.first()) {
+        (Some(header), _) if header.place == 0 => Ok(Start { line: start.line, ..header.start }),
+        (Some(header), _) if is_below_title(header, &rows) => Ok(header.start),
+        (Some(Row { start: Start { line, .. }, .. }), _) => {
+            bail!("the header seems to be on line {line}, below a title; pass --skip {}", line - 1)
+        }
+        (None, Some(first)) => {
+            let advice = match first.cells.concat() {
+                text if ["PK\u{3}", "BZh", "\u{fffd}7zXZ", "PAR1"]
+                    .iter()
+                    .any(|start| text.starts_with(start)) =>
+                {
+                    "; this is a workbook, an archive or a Parquet file, so export or unpack it first"
+                }
+                text if text.contains('\0') => "; if this is UTF-16, pass --encoding utf-16le",
+                text if text.contains('\u{fffd}') => "; it is not UTF-8, so pass --encoding",
+                _ if first.cells.len() == 1 => {
+                    "; if they are split by something else, pass --delimiter"
+                }
+                _ => "",
+            };
+            let missing = lacking(first).map_or("", String::as_str);
+            bail!(LoadErrorKind::MissingColumn { name: missing.to_owned() }.saying(format!(
+                "line {}: there is no key column {missing:?}; the columns are {}{advice}",
+                first.start.line,
+                listed(first.cells.iter().map(String::as_str))
+            )))
+        }
+        // Nothing at all, which is no rows.
+        (None, None) => Ok(start),
+    }
+}
+
+/// What stands above it could be rows of a table, unless it is narrower or set off by a blank line.
+fn is_below_title(header: &Row, rows: &[Row]) -> bool {
+    let is_above =
+        |row: &&Row| row.start.delimiter == header.start.delimiter && row.place < header.place;
+    let above = Vec::from_iter(rows.iter().filter(is_above));
+    let is_set_off = above.last().is_some_and(|last| {
+        let lines = last.cells.concat().matches('\n').count() as u64 + 1;
+        last.start.line + lines < header.start.line
+    });
+    let as_wide = above.iter().filter(|row| row.width() >= header.width()).count();
+    as_wide == 0 || (is_set_off && (as_wide == 1 || header.width() <= 2))
+}

@@ -1,0 +1,101 @@
+//! One person's mark in words: for them, and for their instructor.
+
+use crate::course::adjustments::Adjustment;
+use crate::course::class::Row;
+use crate::course::rubric::Feedback;
+use crate::engine::points::Points;
+use crate::jobs::grade::{Grade, Status};
+use crate::report::finding::points;
+use crate::report::grade;
+use crate::report::terminal::uncoloured;
+
+impl Row {
+    /// Blank where no work was looked at, so that a gradebook shows a gap and not a zero.
+    pub fn mark(&self) -> String {
+        if self.has_mark() { self.grade.score.to_string() } else { String::new() }
+    }
+
+    /// The same, for a step or another part of the mark.
+    pub fn part(&self, points: Points) -> String {
+        if self.grade.status.is_a_mark() { points.to_string() } else { String::new() }
+    }
+
+    /// All that an instructor is told of it, in one line.
+    pub fn remark(&self) -> String {
+        let cause = self.grade.cause.iter().filter_map(|cause| cause.lines().next());
+        cause.map(String::from).chain(self.notes()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let own = self.grade.notes.iter().cloned().chain(self.changes());
+        self.doubts().into_iter().chain(grade::why_capped(&self.grade)).chain(own).collect()
+    }
+
+    /// Why the score is not the sum of its parts.
+    pub fn changes(&self) -> Vec<String> {
+        let penalty = self.standing.penalty;
+        let late = self.standing.late.filter(|_| penalty > Points::default());
+        let late = late.map(|late| format!("Handed in {late}, which costs {}.", points(penalty)));
+        let told = |Adjustment { points, excuses_lateness, reason }: &Adjustment| {
+            let what = match excuses_lateness {
+                true => "Lateness is excused".to_owned(),
+                false => format!("Adjusted by {points:+}"),
+            };
+            let stop = if reason.ends_with(['.', '!', '?']) { "" } else { "." };
+            format!("{what}{}{reason}{stop}", if reason.is_empty() { "" } else { ": " })
+        };
+        late.into_iter().chain(self.standing.adjustments.iter().map(told)).collect()
+    }
+
+    /// Why this row may not belong in the gradebook as it is.
+    fn doubts(&self) -> Vec<String> {
+        let stale = self.other_rubric.then_some(match self.rubric {
+            Some(_) => "This mark was made under another rubric.",
+            None => "This mark was made by an earlier samekey, perhaps under another rubric.",
+        });
+        let unmatched = self.standing.unmatched.then_some("It matches nobody on the roster.");
+        let replaced = self.standing.replaced_by.as_ref();
+        let replaced =
+            replaced.map(|id| format!("The same person handed in {id}, which counts instead."));
+        stale.into_iter().chain(unmatched).map(String::from).chain(replaced).collect()
+    }
+
+    /// Why a person should look before this mark is released.
+    pub fn concerns(&self) -> Vec<String> {
+        let Row { grade, standing, .. } = self;
+        let is_guessed = standing.late.is_some_and(|late| late.seconds.is_none());
+        let own = [
+            (
+                !matches!(grade.status, Status::Graded | Status::Missing),
+                grade::why_ungraded(grade.status),
+            ),
+            (grade.status.is_a_mark() && !grade.is_complete(), "A part of it could not be marked."),
+            (grade.ran_out_of_time(), "The time for grading ran out."),
+            (grade.findings().any(|finding| !finding.repeats), "A fault showed only once."),
+            (
+                is_guessed && standing.penalty > Points::default(),
+                "The export does not say how late it is, so it cost one day.",
+            ),
+        ];
+        let own = own.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.to_owned());
+        self.doubts().into_iter().chain(own).collect()
+    }
+
+    pub fn feedback_text(&self) -> String {
+        let notes = [self.grade.notes.clone(), self.changes()].concat();
+        self.told(&Grade { notes, ..self.grade.clone() })
+    }
+
+    /// Without the penalty and the adjustments, which are each member's own.
+    pub fn team_feedback(&self) -> String {
+        let score = self.submission.as_ref().map_or(self.grade.score, |origin| origin.earned);
+        self.told(&Grade { score, ..self.grade.clone() })
+    }
+
+    fn told(&self, grade: &Grade) -> String {
+        // What an earlier samekey's rubric let them see is not known, so they get the least.
+        let show = self.submission.as_ref().and_then(|origin| origin.show);
+        let show = show.unwrap_or(crate::course::rubric::Show::Score);
+        uncoloured(&grade::text(grade, Feedback { show, ..Feedback::default() }))
+    }
+}
