@@ -11,6 +11,10 @@ fn main() -> io::Result<()> {
     if env::var_os("CARGO_FEATURE_CLI").is_none() {
         return Ok(());
     }
+    // Windows gives the main thread an eighth of the stack that the limits on nesting were set for.
+    if env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|kind| kind == "msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:8388608");
+    }
     let mut files = Vec::new();
     for folder in FOLDERS {
         println!("cargo::rerun-if-changed={folder}");

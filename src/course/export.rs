@@ -25,7 +25,7 @@ static LAYOUTS: LazyLock<[(Platform, Regex); 3]> = LazyLock::new(|| {
     [
         (Platform::Moodle, r"^(?<name>[^/]*?)(?:_(?<number>\d+))?_assignsubmission_(?:file|onlinetext)_?/?"),
         (Platform::Gradescope, r"^(?<name>submission)_(?<number>\d+)(?:/|$)"),
-        (Platform::Canvas, r"^(?:(?<late_anon>LATE_)?(?<anon>anon)_(?<code>[^_/]+)|(?<name>[^/]+?)(?<late>_LATE|_late)?_(?<number>\d+))_(?:\d+_|(?:text|link)\b)"),
+        (Platform::Canvas, r"^(?:(?<late_anon>LATE_)?(?<anon>anon)_(?<code>[^_/]+)|(?<name>[^/]+?)(?<late>_LATE|_late)?_(?<number>\d+))_(?:(?<next>\d+)_|(?:text|link)\b)"),
     ]
     .map(|(platform, pattern)| (platform, Regex::new(pattern).expect("a valid pattern")))
 });
@@ -96,6 +96,8 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String)
         };
         let (name, number, file) =
             (either(["name", "anon"]), either(["number", "code"]), &path[found[0].len()..]);
+        let has_third_number =
+            file.split_once('_').is_some_and(|(first, _)| first.parse::<u64>().is_ok());
         // Canvas numbers a second upload of `helpers.py`, which could then not be imported.
         let file = if *platform == Platform::Canvas {
             RESUBMITTED.replace(file, "$1").into_owned()
@@ -108,6 +110,11 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String)
             name: name.to_owned(),
             platform: Some(*platform),
             number: number.to_owned(),
+            next_number: found
+                .name("next")
+                .filter(|_| has_third_number)
+                .map_or("", |next| next.as_str())
+                .to_owned(),
             is_anonymous: found.name("anon").is_some(),
             is_late: !either(["late", "late_anon"]).is_empty(),
             ..Upload::default()

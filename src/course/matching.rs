@@ -61,7 +61,7 @@ impl<'a> Matcher<'a> {
                 self.one([Key::Number(number)]).filter(is_theirs)
             }
             Some(Platform::Canvas) if self.roster.platform == Platform::Canvas => {
-                self.one([Key::Number(number)])
+                self.one([number, upload.next_number.clone()].map(Key::Number))
             }
             Some(Platform::Gradescope) => None,
             Some(_) => self.one([Key::Name(name)]),

@@ -1,4 +1,4 @@
-//! How a course marks the lab. `docs/instructors.md` describes the file.
+//! How a course marks the lab. `docs/rubric.md` describes the file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -122,7 +122,7 @@ fn a_stamp_changes_only_with_what_changes_marks() {
 
 #[test]
 fn the_documented_defaults_are_the_usual_rubric() {
-    let page = include_str!("../../docs/instructors.md");
+    let page = include_str!("../../docs/rubric.md");
     let defaults = page.split_once("```toml\n").unwrap().1.split_once("```").unwrap().0;
     let stamp = |text: &str| Rubric::read(text, None).unwrap().stamp(&Default::default());
     assert_eq!(stamp(defaults), stamp("version = 2"));

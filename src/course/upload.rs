@@ -15,6 +15,9 @@ pub struct Upload {
     pub platform: Option<Platform>,
     /// The platform's number for the student, the team or the submission.
     pub number: String,
+    /// The number after it in a Canvas file's name, if that could be the student's instead. The
+    /// name of a group may end in a number, as in `team_3_102_9001_lab.py`.
+    pub next_number: String,
     /// Canvas's number is then a code that its gradebook does not know.
     pub is_anonymous: bool,
     pub is_late: bool,

@@ -78,7 +78,7 @@ impl Checks {
             );
             let run = checks.run(runtimes, check, &correct).with_context(|| file.clone())?;
             // It may ask for a function that the course has added to the lab.
-            let wants_more = |why: &str| why.contains(": ImportError: cannot import name");
+            let wants_more = |why: &str| why.contains("ImportError: cannot import name");
             match why_unloaded(&run) {
                 Some(why) if wants_more(&why) => {
                     warnings.push(format!("{file} does not load with samekey's own answer: {why}"));

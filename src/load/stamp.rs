@@ -66,12 +66,12 @@ impl Stamp {
             "it exists, and has no record of how its keys were made; load into a new one",
         )?;
         let damaged = "its record of how its keys were made is damaged";
-        let version =
-            serde_json::from_str::<serde_json::Value>(recorded).context(damaged)?["version"]
-                .clone();
+        let json = serde_json::from_str::<serde_json::Value>(recorded).context(damaged)?;
+        let (version, known) =
+            (&json["version"], if json["trim"] == true { WITH_TRIM } else { FIRST_VERSION });
         ensure!(
-            version == FIRST_VERSION || version == WITH_TRIM,
-            "its keys are of version {version}, and this samekey makes versions {FIRST_VERSION} and {WITH_TRIM}"
+            *version == known,
+            "its keys are of version {version}, and this samekey makes version {known}"
         );
         let mut recorded: Stamp = serde_json::from_str(recorded).context(damaged)?;
         let (time_formats, renamed) = (recorded.time_formats.clone(), recorded.renamed.clone());

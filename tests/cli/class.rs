@@ -77,6 +77,7 @@ fn moodle_gradescope_and_plain_layouts_are_told_apart() {
     );
     assert_eq!(scores(&dir, "gradescope"), ["submission_7 graded 10"]);
     assert!(dir.read("out/gradebook.csv").contains("submission_7,Student Three,7,"));
+    assert!(!dir.path("out/canvas.csv").exists());
 
     dir.write("plain/wrapper/a.py", LAB)
         .write("plain/wrapper/b/lab.py", wrong())
@@ -109,7 +110,7 @@ fn a_student_s_text_stays_text() {
     let mut command = dir.binary(&format!("grade-class class {QUICK} --out out"));
     let text = crate::support::Ran::of(command.env("CLICOLOR_FORCE", "1"), b"").exits(0).out;
     let (page, book) = (dir.read("out/report.html"), dir.read("out/gradebook.csv"));
-    assert!(page.contains("&lt;script&gt;") && !page.contains("<script"));
+    assert!(page.contains("&lt;script&gt;") && page.matches("<script").count() == 1);
     assert!(book.contains("\n'=1+1,'=1+1,") && book.contains(",'@SUM(1)"));
     assert!(![text, page, book, dir.read("out/feedback/=1+1.txt")].concat().contains("\u{1b}[2J"));
 }

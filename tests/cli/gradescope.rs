@@ -9,6 +9,11 @@ fn a_binary_that_could_not_run_there_is_refused() {
     dir.write("samekey.exe", "MZ")
         .samekey("gradescope a.zip --binary samekey.exe")
         .cannot_run("not a Linux program");
+    let wheel = |name| crate::support::zipped(&[(name, &std::fs::read(dir.path("arm")).unwrap())]);
+    dir.write("arm.whl", wheel("samekey-1.data/scripts/samekey"))
+        .write("windows.zip", wheel("samekey.exe"));
+    dir.samekey("gradescope a.zip --binary arm.whl").cannot_run("AARCH64");
+    dir.samekey("gradescope a.zip --binary windows.zip").cannot_run("holds no samekey for Linux");
     assert!(!dir.path("a.zip").exists());
 }
 

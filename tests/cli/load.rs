@@ -3,7 +3,14 @@ use serde_json::{Value, json};
 use crate::support::{Ran, Workdir, in_project, snapshot};
 
 pub const EVENTS: &str = "--key user_id,event_type,event_ts --time event_ts";
-pub const TARGETS: [&str; 4] = ["t.db", "t.csv", "t.tsv", "t.jsonl"];
+pub const TARGETS: &[&str] = &[
+    "t.db",
+    "t.csv",
+    "t.tsv",
+    "t.jsonl",
+    #[cfg(feature = "duckdb")]
+    "t.duckdb",
+];
 
 /// Read, inserted, updated, duplicates, rejected and total.
 #[track_caller]
@@ -170,7 +177,7 @@ fn postgresql_takes_two_loaders_at_once_over_tls_with_the_usual_variables() {
     };
     let verified = format!(
         "?sslmode=verify-full&sslrootcert={} --number event_id",
-        variable("SAMEKEY_POSTGRES_CERT")
+        variable("SAMEKEY_POSTGRES_FOLDER") + "/root.crt"
     );
     let inserted = std::thread::scope(|scope| {
         [(); 2]

@@ -12,6 +12,12 @@ fn loaded(bytes: impl AsRef<[u8]>, options: &str) -> String {
     dir.read("t.csv").to_lowercase()
 }
 
+fn gzip(text: &str) -> Vec<u8> {
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    std::io::Write::write_all(&mut packed, text.as_bytes()).unwrap();
+    packed.finish().unwrap()
+}
+
 #[track_caller]
 fn refused(name: &str, bytes: impl AsRef<[u8]>, options: &str, cause: &str) {
     let dir = Workdir::new();
@@ -36,20 +42,34 @@ fn a_file_as_people_save_it_gives_the_clean_file_s_result() {
         loaded(format!("Export\n\n{CLEAN}"), "--skip 2"),
         loaded(b"id,name\n1,\"Zo\xeb, Z\"\n2,b\n1,c\n", "--encoding windows-1252"),
         loaded("id:name\n1:Zoë, Z\n2:b\n1:c", "--delimiter :"),
+        loaded(format!("Events, March\n\n{CLEAN}"), ""),
+        loaded(format!("Export\r\nof March\r\n{CLEAN}"), ""),
+        loaded("\"sep=:\"\r\nid:name\n1:Zoë, Z\n2:b\n1:c", ""),
+        loaded("id; name\n1; Zoë, Z \n2; \"b\"\n 1; c", "--trim"),
+        loaded([gzip(&CLEAN[..9]), gzip(&CLEAN[9..])].concat(), ""),
+        loaded(
+            [&CLEAN[..9], &CLEAN[9..]]
+                .map(|part| zstd::encode_all(part.as_bytes(), 1).unwrap())
+                .concat(),
+            "",
+        ),
     ];
-    assert_eq!(saved, [(); 8].map(|()| loaded(CLEAN, "")));
+    assert_eq!(saved, [(); 14].map(|()| loaded(CLEAN, "")));
 }
 
 #[test]
 fn what_is_ambiguous_or_bad_names_its_place_and_its_cure_and_leaves_nothing() {
-    refused("e.csv", format!("Export\n\n{CLEAN}"), "", "pass --skip 2");
+    refused("e.csv", format!("Export,March\n{CLEAN}"), "", "pass --skip 1");
+    refused("e.csv", "field,value\nid,7\n", "", "line 1 has no key column \"id\"");
+    refused("e.csv.gz", &gzip(CLEAN)[..30], "", "gzip data is damaged or cut short");
+    refused("e.tsv", "id\tv\n1\t\"Alive\" (demo)\n", "", "--quote none");
     refused(
         "e.csv",
         "ident,name\n1,2",
         "",
         "no key column \"id\"; the columns are \"ident\", \"name\"",
     );
-    refused("e.csv", "id,v,V\n1,2,3", "", "two columns are named");
+    refused("e.csv", "id,v,id\n1,2,3", "", "two columns are named");
     refused(
         "e.csv",
         b"id,v\r\n\r\n1,\"a\r\nb\"\r\n2,\xeb",
@@ -85,7 +105,16 @@ fn what_is_ambiguous_or_bad_names_its_place_and_its_cure_and_leaves_nothing() {
         "",
         "column id: this key column is missing; the row's columns are \"v\"",
     );
-    refused("e.json", "[{\"id\": 1}]", "", "one whole object on each line");
+    refused("e.jsonl", "{\"id\":\n1}", "", "one whole object on each line");
+    refused(
+        "e.json",
+        "[{\"id\": 1},\n{\"id\": 2}",
+        "",
+        "line 2: the file ends before its array does",
+    );
+    refused("e.json", "[{\"id\": 1}\n{\"id\": 2}]", "", "line 2: this is not JSON");
+    refused("e.json", "[{\"id\": 1 2}]", "", "line 1, column");
+    refused("e.json", "[{\"id\": 1},\n\n7]", "", "line 3, column 1");
     refused("e.jsonl", format!("{{\"id\": {}", "[".repeat(100_000)), "", "nested more than");
 }
 
@@ -103,6 +132,34 @@ fn bad_rows_are_set_aside_whole_up_to_the_limit() {
         (&rejects[0]["row"], &rejects[0]["line"], &rejects[1]["row_hex"]),
         (&"x,\"b\nc\"".into(), &3.into(), &"322ceb".into())
     );
+}
+
+#[test]
+fn an_array_gives_the_rows_of_its_json_lines_however_it_is_laid_out() {
+    let rows =
+        [serde_json::json!({"id": 1, "v": {"a": [1, "] ,\"} \\"]}}), serde_json::json!({"id": 2})];
+    let array = serde_json::json!(rows);
+    let [lines, pretty] =
+        [format!("{}\n{}", rows[0], rows[1]), format!("{:#}\n{:#}", rows[0], rows[1])];
+    let stored =
+        [lines, pretty, format!("{array}"), format!("{array:#}\n[]").replace('\n', "\r\n")].map(
+            |text| {
+                let dir = Workdir::new();
+                counts(dir.write("e.json.gz", gzip(&text)), "e.json.gz --key id --into t.jsonl");
+                dir.read("t.jsonl")
+            },
+        );
+    assert!(
+        stored.iter().all(|text| *text == stored[0] && text.lines().count() == 2),
+        "{stored:?}"
+    );
+}
+
+#[test]
+fn a_repeated_name_is_numbered_without_taking_another_column_s() {
+    let dir = Workdir::new();
+    counts(dir.write("e.csv", "id,v,v,v_2,V\n1,a,b,c,d\n"), "e.csv --key id --into t.db");
+    assert_eq!(crate::load::query(&dir, "SELECT v || v_3 || v_2 || V_4 FROM facts"), ["abcd"]);
 }
 
 #[test]

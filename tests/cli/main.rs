@@ -2,7 +2,9 @@
 
 mod audit;
 mod blame;
+mod checks;
 mod class;
+mod class_page;
 mod durable;
 mod feedback;
 mod fingerprint;
@@ -12,7 +14,10 @@ mod gradescope;
 mod hunt;
 mod languages;
 mod load;
+mod load_doubts;
+mod load_duckdb;
 mod load_lab;
+mod load_postgres;
 mod load_safety;
 mod load_sources;
 mod loading;
@@ -25,6 +30,7 @@ mod probe_guards;
 mod regrade;
 mod released;
 mod replay;
+mod roster;
 mod service;
 mod suite_styles;
 mod support;

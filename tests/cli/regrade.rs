@@ -37,6 +37,26 @@ fn a_run_updates_its_own_students_and_keeps_the_rest() {
 }
 
 #[test]
+fn a_rerun_grades_only_what_changed_and_says_whose_mark_moved() {
+    let dir = class_of_three();
+    let told =
+        |options: &str| dir.samekey(&format!("grade-class all {QUICK} {options}")).exits(0).err;
+    let before = dir.read("marks/results.json");
+    assert!(
+        told("")
+            .starts_with("Graded 0 submissions, and kept the marks of 3 unchanged.\nThe reports")
+    );
+    assert_eq!(dir.read("marks/results.json"), before);
+    dir.write("all/s2/lab.py", LAB);
+    assert!(told("").starts_with(
+        "Graded 1 submission, and kept the marks of 2 unchanged.\ns2 moved from 5 to 10.\n"
+    ));
+    for options in ["--regrade-all", "--seed 2", "--seed 2 --no-sandbox"] {
+        assert!(told(options).starts_with("Graded 3 submissions.\nThe reports"), "{options}");
+    }
+}
+
+#[test]
 fn marks_under_another_rubric_are_replaced_whole_or_not_at_all() {
     let dir = class_of_three();
     dir.write("r.toml", "version = 2\npoints.valid_key = 20");
@@ -50,7 +70,7 @@ fn marks_under_another_rubric_are_replaced_whole_or_not_at_all() {
 #[test]
 fn a_mark_outlives_a_failure_of_the_grader_and_damaged_results_are_left_alone() {
     let dir = class_of_three();
-    let mut without_python = dir.binary(&format!("grade-class all {QUICK}"));
+    let mut without_python = dir.binary(&format!("grade-class all {QUICK} --regrade-all"));
     crate::support::Ran::of(without_python.env("PATH", ""), b"").exits(2);
     assert_eq!(marks(&dir), ["s1 5", "s2 5", "s3 5"]);
     dir.write("torn/s1.zip", "PK").samekey(&format!("grade-class torn {QUICK}")).exits(0);

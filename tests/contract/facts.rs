@@ -247,3 +247,61 @@ fn the_copy_that_the_rule_names_stays() {
         ["", "min", "min:", "least:v", "First"].iter().all(|text| text.parse::<Keep>().is_err())
     );
 }
+
+#[test]
+fn only_seconds_of_60_are_a_leap_second() {
+    reads_as(&times(), "2025-03-04T00:00:59.000060Z", "2025-03-04 00:00:59.00006");
+    reads_as(&times(), "1960-03-04T19:06:59", "1960-03-04 19:06:59");
+    refuses(&times(), "1960-12-31T23:59:60Z", "leap seconds");
+    refuses(&times().time_format("%d/%m/%Y %I:%M:%S %p"), "31/12/2016 11:59:60 PM", "leap seconds");
+}
+
+#[test]
+fn an_offset_is_read_as_python_reads_it() {
+    let recipe = times().time_format("%d/%m/%Y %H:%M%z").timezone("+05:00").unwrap();
+    for text in ["04/03/2025 10:51+0100", "04/03/2025 10:51+01:00", "04/03/2025 09:51Z"] {
+        reads_as(&recipe, text, "2025-03-04 09:51:00");
+    }
+    refuses(&times().time_format("%d/%m/%Y %%z"), "04/03/2025 %Z", "fits no --time-format");
+}
+
+#[test]
+fn unix_times_are_exact_in_each_unit_and_one_in_a_larger_unit_is_refused() {
+    let all = ["unix", "unix-ms", "unix-us"];
+    for (format, count, normal) in [
+        ("unix", json!("1741085460.25"), "2025-03-04 10:51:00.25"),
+        ("unix", json!(-1), "1969-12-31 23:59:59"),
+        ("unix", json!(1_741_085_459), "2025-03-04 10:50:59"),
+        ("unix-ms", json!(1_741_085_460_250_u64), "2025-03-04 10:51:00.25"),
+        ("unix-ms", json!(-100_000_000), "1969-12-30 20:13:20"),
+        ("unix-ms", json!(1_000), "1970-01-01 00:00:01"),
+        ("unix-us", json!("1741085460000001"), "2025-03-04 10:51:00.000001"),
+    ] {
+        reads_as(&times().time_format(format).timezone("+05:00").unwrap(), count, normal);
+    }
+    for (own, count) in all.into_iter().zip(["1741085460", "1741085460000", "1741085460000000"]) {
+        for other in all.into_iter().filter(|other| *other != own) {
+            refuses(&times().time_format(other), count, &format!("pass --time-format '{own}'"));
+        }
+    }
+}
+
+#[test]
+fn a_hint_fits_its_value() {
+    refuses(&times(), "13/04/2025 10:00:00", "pass --time-format '%d/%m/%Y %H:%M:%S'");
+    refuses(&times(), "03/04/25", "is meant: '%d/%m/%y' or '%m/%d/%y'");
+    refuses(&times(), "2025-02-30", "if it is a real time");
+    refuses(&times(), "N/A", "leave the cell blank");
+    refuses(&Recipe::new(["a"]).number("a"), "N/A", "leave the cell blank");
+}
+
+#[test]
+fn trimming_takes_white_space_off_text_only_when_asked() {
+    reads_as(&Recipe::new(["a"]).trim(), "\u{a0} x y\t", "x y");
+    reads_as(&Recipe::new(["a"]), " x", " x");
+}
+
+#[test]
+fn an_option_s_own_spelling_goes_before_another_case() {
+    reads_as(&Recipe::new(["a"]).time("A").number("a"), "3.0", 3);
+}

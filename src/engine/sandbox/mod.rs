@@ -53,6 +53,19 @@ const SYSTEM: [&str; 23] = [
     "/dev/zero",
 ];
 
+/// Windows starts nothing without the second. By the rest, rustc finds its linker on Windows and macOS.
+const PASSED_ON: [&str; 9] = [
+    "PATH",
+    "SYSTEMROOT",
+    "SYSTEMDRIVE",
+    "ProgramData",
+    "ProgramFiles",
+    "ProgramFiles(x86)",
+    "LIB",
+    "SDKROOT",
+    "DEVELOPER_DIR",
+];
+
 #[derive(Clone, Debug)]
 pub struct Policy {
     /// If not set, only the clean environment and the scratch folder remain.
@@ -115,13 +128,9 @@ impl Confined {
         let scratch = tempfile::tempdir()?;
         let mut command = Command::new(program);
         command.env_clear().current_dir(scratch.path()).env("LANG", "C.UTF-8");
-        command.envs(["HOME", "TMPDIR", "TMP", "TEMP"].map(|name| (name, scratch.path())));
-        // Windows starts nothing without the second.
-        command.envs(
-            ["PATH", "SYSTEMROOT"]
-                .into_iter()
-                .filter_map(|name| Some((name, std::env::var_os(name)?))),
-        );
+        let own = ["HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP"];
+        command.envs(own.map(|name| (name, scratch.path())));
+        command.envs(PASSED_ON.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(Confined { command, scratch })
     }
@@ -133,6 +142,15 @@ impl Confined {
     pub fn spawn(mut self, policy: &Policy) -> io::Result<Running> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut self.command, 0);
+        #[cfg(windows)]
+        {
+            // Otherwise Ctrl-C would reach the answer too, and look like a crash of its own.
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(
+                &mut self.command,
+                CREATE_NEW_PROCESS_GROUP,
+            );
+        }
         #[cfg(target_os = "linux")]
         if policy.is_enforced {
             linux::confine(&mut self.command, policy, self.scratch.path())?;

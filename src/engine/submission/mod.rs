@@ -8,6 +8,7 @@ mod written;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -164,6 +165,11 @@ impl Submission {
                     } else {
                         fs::write(&path, bytes)
                     }
+                })
+                // A stray file whose name this system does not allow must not cost the answer its mark.
+                .or_else(|error| match error.kind() {
+                    ErrorKind::InvalidFilename if Language::of(name).is_none() => Ok(()),
+                    _ => Err(error),
                 })
                 .with_context(|| format!("cannot unpack {name}"))?;
         }

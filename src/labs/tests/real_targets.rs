@@ -26,7 +26,8 @@ struct Real {
 
 impl Real {
     fn target(&self, table: usize) -> (OsString, String) {
-        let name = format!("laws{}_{table}", self.folder.path().file_name().unwrap().display());
+        let name = format!("laws{}_{table}", self.folder.path().file_name().unwrap().display())
+            .replace('.', "_");
         (
             if self.kind.contains("://") {
                 (&self.kind).into()
@@ -45,6 +46,12 @@ impl Real {
         match self.kind.as_str() {
             "db" => {
                 let connection = rusqlite::Connection::open(&target).unwrap();
+                let Ok(mut select) = connection.prepare(&query) else { return Vec::new() };
+                select.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+            }
+            #[cfg(feature = "duckdb")]
+            "duckdb" => {
+                let connection = duckdb::Connection::open(&target).unwrap();
                 let Ok(mut select) = connection.prepare(&query) else { return Vec::new() };
                 select.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
             }
@@ -116,6 +123,12 @@ fn assert_laws_hold(kind: &str) {
 #[test]
 fn sqlite_holds_the_laws() {
     assert_laws_hold("db");
+}
+
+#[cfg(feature = "duckdb")]
+#[test]
+fn duckdb_holds_the_laws() {
+    assert_laws_hold("duckdb");
 }
 
 #[test]

@@ -59,9 +59,12 @@ pub fn find(head: &[u8], delimiters: &[u8], start: Start, purpose: Purpose) -> R
     match (rows.iter().find(|row| lacking(row).is_none()), rows.first()) {
         (Some(header), _) if header.place == 0 => Ok(Start { line: start.line, ..header.start }),
         (Some(header), _) if is_below_title(header, &rows) => Ok(header.start),
-        (Some(Row { start: Start { line, .. }, .. }), _) => {
-            bail!("the header seems to be on line {line}, below a title; pass --skip {}", line - 1)
-        }
+        (Some(Row { start: Start { line, .. }, .. }), first) => bail!(
+            "line {} has no key column {:?}; if the header is on line {line}, below a title, pass --skip {}",
+            first.map_or(1, |first| first.start.line),
+            first.and_then(lacking).map_or("", String::as_str),
+            line - 1
+        ),
         (None, Some(first)) => {
             let advice = match first.cells.concat() {
                 text if ["PK\u{3}", "BZh", "\u{fffd}7zXZ", "PAR1"]

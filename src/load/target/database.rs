@@ -289,7 +289,8 @@ pub fn split_table(name: &str) -> Result<(Option<String>, String)> {
     };
     match &Vec::from_iter(name.split(is_between_parts).map(unquoted))[..] {
         [table] => Ok((None, table.clone())),
-        [schema, table] if !schema.is_empty() && !table.is_empty() => Ok((Some(schema.clone()), table.clone())),
+        parts if parts.iter().any(String::is_empty) => Ok((None, name.to_owned())),
+        [schema, table] => Ok((Some(schema.clone()), table.clone())),
         _ => anyhow::bail!(LoadErrorKind::Settings.saying(format!(
             "a table is named as table or schema.table, and not as {name:?}; put a part that has a dot in double quotes"
         ))),

@@ -190,10 +190,12 @@ impl Engine for Sqlite {
         Ok(self.connection()?.execute_batch(if commits { "COMMIT" } else { "ROLLBACK" })?)
     }
 
-    /// After a failure of the disk, the commit may or may not have reached it.
+    /// A failure to sync, or to remove the journal, may come after the commit has taken effect.
     fn is_refusal(error: &anyhow::Error) -> bool {
-        let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
-        code != Some(rusqlite::ErrorCode::SystemIoFailure)
+        use rusqlite::ffi::{SQLITE_IOERR_DELETE, SQLITE_IOERR_DIR_FSYNC, SQLITE_IOERR_FSYNC};
+        let late = [SQLITE_IOERR_DELETE, SQLITE_IOERR_DIR_FSYNC, SQLITE_IOERR_FSYNC];
+        let error = error.downcast_ref().and_then(rusqlite::Error::sqlite_error);
+        error.is_none_or(|error| !late.contains(&error.extended_code.get()))
     }
 }
 

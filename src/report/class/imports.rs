@@ -48,6 +48,9 @@ impl Imports<'_> {
             };
             let id = match (person, upload) {
                 (Some(person), _) => &person.platform_id,
+                (None, Some(upload)) if roster.is_some() && !upload.next_number.is_empty() => {
+                    continue;
+                }
                 (None, Some(upload)) if is_known(upload.platform) && !upload.is_anonymous => {
                     &upload.number
                 }

@@ -166,6 +166,7 @@ fn places(settings: &Settings) -> Result<Vec<Place<'_>>> {
             }
             ("", "") => "localhost",
             ("", address) => address,
+            (folder, address) if folder.starts_with('/') && !address.is_empty() => address,
             (host, _) => host,
         };
         places.push(Place { host, address, port });
@@ -239,8 +240,12 @@ fn tls(settings: &Settings, mode: &str) -> Result<ClientConfig> {
     client.alpn_protocols = vec![b"postgresql".to_vec()];
     if let Some(certificate) = file("sslcert", "postgresql.crt") {
         let key = file("sslkey", "postgresql.key");
-        let key = key
-            .with_context(|| format!("{} has no key; name it as sslkey", certificate.display()))?;
+        let key = key.with_context(|| {
+            format!(
+                "{} has no key; name it as sslkey, or keep it as postgresql.key",
+                certificate.display()
+            )
+        })?;
         ensure_private(&key, 0o040)
             .with_context(|| format!("cannot use the key {}", key.display()))?;
         tls::identify(&mut client, &certificate, &key)?;

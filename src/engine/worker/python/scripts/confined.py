@@ -57,6 +57,7 @@ def link_files(source: str) -> None:
     for entry in os.scandir(source):
         if not entry.name.endswith((".log", ".py")):
             try:  # noqa: SIM105
-                os.symlink(entry.path, entry.name)
+                # On Windows a symbolic link needs a privilege, and a hard one does not.
+                (os.link if os.name == "nt" else os.symlink)(entry.path, entry.name)
             except OSError:
                 pass

@@ -1,0 +1,1 @@
+"""The `samekey` command. This package only lets `python -m samekey` start it."""
