@@ -1,20 +1,28 @@
-"""load.py [ROWS]: how fast the loader is, beside DuckDB. Needs `pip install duckdb`, and 15 GB of disk."""
+"""load.py [ROWS]: how fast the loader is, beside DuckDB. Needs `pip install duckdb`, and 15 GB of disk.
+
+ROWS is the size of a last, larger load; 0 leaves it out. PostgreSQL is measured if SAMEKEY_POSTGRES names a
+throwaway server, and a DuckDB target if DUCKDB_LIB_DIR names the library's folder.
+"""
 
 from __future__ import annotations
 
+import os
+import statistics
 import subprocess
 import sys
 import tempfile
+import uuid
 from pathlib import Path
 
 from measure import ROOT, build, cost, race
 
 BASELINES = ROOT / "benches" / "baselines"
+HAS_DUCKDB = "DUCKDB_LIB_DIR" in os.environ
 RECIPE = ["--key", "user_id,event_type,event_ts", "--time", "event_ts"]
 
 
 def main(larger: int) -> None:
-    samekey = build()
+    samekey = build(*(["--features=duckdb"] if HAS_DUCKDB else []))
     with tempfile.TemporaryDirectory() as folder:
         events = str(Path(folder, "events.csv"))
 
@@ -31,11 +39,21 @@ def main(larger: int) -> None:
             ours, theirs = race([load(target), [sys.executable, str(BASELINES / "duckdb_load.py"), events, target]], 3)
             print(f"{target:10} samekey {ours.seconds:.2f} s {ours.peak_mib:.0f} MiB", end="  ")
             print(f"DuckDB {theirs.seconds:.2f} s {theirs.peak_mib:.0f} MiB  ratio {ours.seconds / theirs.seconds:.2f}")
-        for target in ["facts.csv", "facts.db"]:
-            again = load(str(Path(folder, target)))
-            cost(again)
-            spent = cost(again)
-            print(f"{target:10} the same load again {spent.seconds:.1f} s {spent.peak_mib:.0f} MiB")
+        servers = [os.environ["SAMEKEY_POSTGRES"]] if "SAMEKEY_POSTGRES" in os.environ else []
+        files = ["csv", "jsonl", "db", *(["duckdb"] if HAS_DUCKDB else [])]
+        for kind in [*files, *servers]:
+            pairs = []
+            for _ in range(3):
+                with tempfile.TemporaryDirectory() as own:
+                    table = ["--table", f"benchmark_{uuid.uuid4().hex}"]
+                    command = [*load(kind if kind in servers else f"{own}/facts.{kind}"), *table]
+                    pairs.append((cost(command), cost(command)))
+            first, again = (statistics.median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
+            peak = max(run.peak_mib for pair in pairs for run in pair)
+            print(f"{kind.split(':')[0]:10} first {first:.2f} s  again {again:.2f} s", end="  ")
+            print(f"ratio {again / first:.2f}  {peak:.0f} MiB")
+        if not larger:
+            return
         make(larger)
         for target in ["facts.csv", "facts.db"]:
             spent = cost(load(target))

@@ -22,8 +22,8 @@ class Cost:
     peak_mib: float
 
 
-def build() -> str:
-    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+def build(*options: str) -> str:
+    subprocess.run(["cargo", "build", "--release", "--quiet", *options], cwd=ROOT, check=True)
     return str(ROOT / "target" / "release" / "samekey")
 
 

@@ -96,8 +96,13 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String)
         };
         let (name, number, file) =
             (either(["name", "anon"]), either(["number", "code"]), &path[found[0].len()..]);
-        let has_third_number =
-            file.split_once('_').is_some_and(|(first, _)| first.parse::<u64>().is_ok());
+        // A group's own number is short, and an attachment's is at least as long as a student's.
+        let third =
+            file.split_once('_').map(|(first, _)| first).filter(|it| it.parse::<u64>().is_ok());
+        let next = found.name("next").map(|next| next.as_str());
+        let next = next.filter(|next| {
+            number.len() < next.len() && third.is_some_and(|it| it.len() >= next.len())
+        });
         // Canvas numbers a second upload of `helpers.py`, which could then not be imported.
         let file = if *platform == Platform::Canvas {
             RESUBMITTED.replace(file, "$1").into_owned()
@@ -110,11 +115,7 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String)
             name: name.to_owned(),
             platform: Some(*platform),
             number: number.to_owned(),
-            next_number: found
-                .name("next")
-                .filter(|_| has_third_number)
-                .map_or("", |next| next.as_str())
-                .to_owned(),
+            next_number: next.unwrap_or_default().to_owned(),
             is_anonymous: found.name("anon").is_some(),
             is_late: !either(["late", "late_anon"]).is_empty(),
             ..Upload::default()

@@ -42,7 +42,9 @@ pub struct Timing {
     submitted_at: Option<DateTime>,
     /// They have an extension or an override, so the rubric's due time is not theirs.
     has_own_due: bool,
-    /// Their status was in words that we can read.
+    /// The work was overdue when the roster was made, and so is late if it has come since.
+    is_overdue: bool,
+    /// The roster tells of their submission, in words that we can read.
     pub is_known: bool,
 }
 
@@ -88,7 +90,7 @@ impl LatePolicy {
         match by_rubric().or(timing.seconds_late) {
             Some(0) => None,
             Some(seconds) => Some(Lateness { seconds: Some(seconds) }),
-            None => upload.is_late.then_some(Lateness { seconds: None }),
+            None => (upload.is_late || timing.is_overdue).then_some(Lateness { seconds: None }),
         }
     }
 
@@ -119,7 +121,7 @@ impl Timing {
         };
         let late = status.split(" - ").find_map(|part| part.trim().strip_suffix(" late"));
         let formats = ["%A, %d %B %Y, %I:%M %p", "%A, %B %d, %Y, %I:%M %p", "%A, %d %B %Y, %H:%M"];
-        let states = ["Submitted", "No submission", "Draft", "Reopened"];
+        let states = ["Submitted", "Draft", "Reopened"];
         Timing {
             seconds_late: late.map(|time| {
                 Vec::from_iter(time.split_whitespace()).windows(2).filter_map(seconds).sum()
@@ -128,6 +130,7 @@ impl Timing {
                 .iter()
                 .find_map(|form| DateTime::strptime(form, submitted_at).ok()),
             has_own_due: status.contains("Extension") || !["", "-"].contains(&own_due),
+            is_overdue: status.contains("overdue"),
             is_known: states.iter().any(|state| status.starts_with(state)),
         }
     }

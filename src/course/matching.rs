@@ -4,6 +4,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::roster::{Person, Roster};
 use super::upload::{Platform, Submitter, Upload};
 
@@ -11,6 +13,8 @@ use super::upload::{Platform, Submitter, Upload};
 enum Key {
     Number(String),
     Group(String),
+    /// Without its punctuation.
+    SqueezedGroup(String),
     StudentId(String),
     /// Or a login.
     Email(String),
@@ -31,7 +35,8 @@ impl<'a> Matcher<'a> {
             let (email, mut words) = (plain_id(&person.email), words(&person.name));
             let mut keys = vec![
                 Key::Number(person.number().to_owned()),
-                Key::Group(squeezed(&person.group)),
+                Key::Group(as_folder(&person.group)),
+                Key::SqueezedGroup(squeezed(&person.group)),
                 Key::StudentId(plain_id(&person.student_id)),
                 Key::Mailbox(email.split('@').next().unwrap_or_default().to_owned()),
                 Key::Email(email),
@@ -53,9 +58,13 @@ impl<'a> Matcher<'a> {
             _ if upload.is_anonymous => None,
             Some(Platform::Moodle) if self.roster.platform == Platform::Moodle => {
                 // A team's folder has the group's number, which may be a stranger's too.
-                let team = self.all(Key::Group(name));
-                if !team.is_empty() {
-                    return team;
+                let groups = [Key::Group(as_folder(&upload.name)), Key::SqueezedGroup(name)];
+                if let Some(team) =
+                    groups.map(|key| self.all(key)).into_iter().find(|team| !team.is_empty())
+                {
+                    let group = |index: &usize| &self.roster.people[*index].group;
+                    let is_one = team.iter().all(|member| group(member) == group(&team[0]));
+                    return if is_one { team } else { Vec::new() };
                 }
                 let is_theirs = |index: &usize| fits_folder(&self.roster.people[*index], upload);
                 self.one([Key::Number(number)]).filter(is_theirs)
@@ -93,6 +102,7 @@ impl<'a> Matcher<'a> {
     fn all(&self, key: Key) -> Vec<usize> {
         let (Key::Number(text)
         | Key::Group(text)
+        | Key::SqueezedGroup(text)
         | Key::StudentId(text)
         | Key::Email(text)
         | Key::Mailbox(text)
@@ -128,10 +138,18 @@ pub fn plain_id(id: &str) -> String {
 
 /// macOS and Windows spell an accent in different ways.
 fn words(name: &str) -> Vec<String> {
-    use unicode_normalization::UnicodeNormalization;
     let name = name.nfc().collect::<String>().to_lowercase();
     let words = name.split(|next: char| !next.is_alphanumeric());
     words.filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+/// A group's name, less what Moodle takes out of a folder's.
+fn as_folder(group: &str) -> String {
+    group
+        .nfc()
+        .filter(|next| !r#"&<>"`|':\/"#.contains(*next))
+        .collect::<String>()
+        .replace('_', " ")
 }
 
 /// The platforms leave different punctuation out of a file's name.

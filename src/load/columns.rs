@@ -55,7 +55,7 @@ impl Columns {
         if let Some(known) = self.by_name.get(name) {
             return Ok(*known);
         }
-        let (alike, mut stored) = (self.find(name), name.to_owned());
+        let alike = self.find(name);
         if let Some(alike) = alike {
             let other = &mut self.all[alike];
             if !taken.contains(&alike) && !is_beside(&other.spelling) {
@@ -67,10 +67,12 @@ impl Columns {
                 "{name:?} and {:?} are two columns here, but earlier rows had them as one; put a row that has both first",
                 other.spelling
             );
-            if self.ignores_case {
-                stored = unused(name, |other| self.find(other).is_some() || is_beside(other));
-            }
         }
+        let is_stored = |name: &str| self.names().any(|own| folded(own) == folded(name));
+        let stored = match self.ignores_case && is_stored(name) {
+            true => unused(name, |other| is_stored(other) || is_beside(other)),
+            false => name.to_owned(),
+        };
         ensure!(self.all.len() < MOST_COLUMNS, "there are more than {MOST_COLUMNS} columns");
         ensure!(
             folded(name) != KEY_COLUMN,
@@ -81,13 +83,12 @@ impl Columns {
         self.by_name.insert(name.to_owned(), column);
         self.by_letters.entry(folded(name)).or_insert(column);
         self.all.push(Column {
-            name: String::new(),
+            name: stored,
             spelling,
             kind: Kind::AsItCame,
             has_types: false,
             is_shared: false,
         });
-        self.rename(column, &stored);
         // An option that named the other column in another case may turn out to mean this one.
         for column in alike.into_iter().chain([column]) {
             let named = recipe.kinds.iter().find(|(name, _)| self.find(name) == Some(column));
@@ -96,12 +97,6 @@ impl Columns {
                 (kind, kind == Kind::Number || (is_json && kind != Kind::Time));
         }
         Ok(column)
-    }
-
-    pub fn rename(&mut self, column: usize, name: &str) {
-        name.clone_into(&mut self.all[column].name);
-        self.by_name.entry(name.to_owned()).or_insert(column);
-        self.by_letters.entry(folded(name)).or_insert(column);
     }
 
     /// Forgets all but the first `count`.

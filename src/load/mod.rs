@@ -266,7 +266,8 @@ impl Load {
             skip: self.skip,
             encoding,
         };
-        let purpose = Purpose { recipe: &self.recipe, is_target: false };
+        let purpose =
+            Purpose { recipe: &self.recipe, deciding: self.keep.column(), is_target: false };
         let mut source =
             source::open(&name, bytes, dialect, purpose, columns).context(name.clone())?;
         let keyer =

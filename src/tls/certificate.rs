@@ -4,9 +4,12 @@
 use rustls::pki_types::{ServerName, SignatureVerificationAlgorithm, UnixTime};
 use x509_cert::der::oid::AssociatedOid;
 use x509_cert::der::oid::db::rfc4519::COMMON_NAME;
+use x509_cert::der::oid::db::rfc5280::ID_KP_SERVER_AUTH;
 use x509_cert::der::{Decode, Encode};
 use x509_cert::ext::pkix::name::GeneralName;
-use x509_cert::ext::pkix::{BasicConstraints, KeyUsage, NameConstraints, SubjectAltName};
+use x509_cert::ext::pkix::{
+    BasicConstraints, ExtendedKeyUsage, KeyUsage, NameConstraints, SubjectAltName,
+};
 use x509_cert::{Certificate, Version};
 
 type Algorithms<'a> = &'a [&'static dyn SignatureVerificationAlgorithm];
@@ -62,10 +65,12 @@ fn may_issue(issuer: &Certificate, intermediates_below: u8, is_root: bool) -> bo
     let signs =
         own.get::<KeyUsage>().is_ok_and(|usage| usage.is_none_or(|(_, it)| it.key_cert_sign()));
     let is_unrestricted = own.extensions.iter().flatten().all(|extension| {
-        [BasicConstraints::OID, KeyUsage::OID].contains(&extension.extn_id)
+        [BasicConstraints::OID, KeyUsage::OID, ExtendedKeyUsage::OID].contains(&extension.extn_id)
             || (!extension.critical && extension.extn_id != NameConstraints::OID)
     });
-    is_authority && signs && is_unrestricted
+    let is_for_servers = (own.get::<ExtendedKeyUsage>())
+        .is_ok_and(|uses| uses.is_none_or(|(_, uses)| uses.0.contains(&ID_KP_SERVER_AUTH)));
+    is_authority && signs && is_for_servers && is_unrestricted
 }
 
 fn has_signed_certificate(issuer: &Certificate, own: &Certificate, algorithms: Algorithms) -> bool {
@@ -88,6 +93,17 @@ pub fn has_signed(
     algorithms.iter().filter(|it| kind.ends_with(&it.public_key_alg_id())).any(|algorithm| {
         algorithm.verify_signature(key.subject_public_key.raw_bytes(), message, signature).is_ok()
     })
+}
+
+/// Whether an authority above `own` may issue only some names. Nothing checks a common name against those.
+pub fn is_constrained(own: &Certificate, [roots, intermediates]: [&[Certificate]; 2]) -> bool {
+    let is_above = |root: &&Certificate| {
+        let mut issued = intermediates.iter().chain([own]);
+        issued.any(|issued| issued.tbs_certificate.issuer == root.tbs_certificate.subject)
+    };
+    let authorities = roots.iter().filter(is_above).chain(intermediates);
+    let mut extensions = authorities.flat_map(|it| it.tbs_certificate.extensions.iter().flatten());
+    extensions.any(|extension| extension.extn_id == NameConstraints::OID)
 }
 
 /// As in psql, the common name counts if the certificate has no other name of the host's kind.

@@ -1,6 +1,8 @@
 //! The client side of every TLS connection, and whom it trusts.
 
 mod certificate;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -113,12 +115,17 @@ impl ServerCertVerifier for Verifier {
                 all,
             )?,
         }
-        if trust.checks_name && !parsed.is_some_and(|own| certificate::has_common_name(&own, name))
-        {
-            verify_server_name(
-                &own.try_into().map_err(|_| CertificateError::NotValidForName)?,
-                name,
-            )?;
+        let has_common_name = |own: &Certificate| {
+            let (roots, intermediates) = (parse(&trust.certificates), parse(chain));
+            intermediates.len() == chain.len()
+                && !certificate::is_constrained(own, [&roots, &intermediates])
+                && certificate::has_common_name(own, name)
+        };
+        if trust.checks_name {
+            let parsed_by_rustls =
+                own.try_into().map_err(|_| CertificateError::NotValidForName.into());
+            let named = parsed_by_rustls.and_then(|own| verify_server_name(&own, name));
+            named.or_else(|error| parsed.filter(has_common_name).map(drop).ok_or(error))?;
         }
         Ok(ServerCertVerified::assertion())
     }

@@ -88,9 +88,18 @@ fn quotes_that_may_be_inch_marks_must_be_ruled_on() {
     dir.write("a.tsv", "k\tsize\n1\t\"big\n2\tsmall\n3\t12\"\n")
         .write("b.tsv", "k\tnote\n1\t\"two\nlines\"\n");
     dir.samekey("load a.tsv --key k --into t.db").cannot_run("line 2: quotes join 3 lines");
+    for ragged in ["2\tsmall\t", "2"] {
+        dir.write("c.tsv", dir.read("a.tsv").replace("2\tsmall", ragged));
+        dir.samekey("load c.tsv --key k --into t.db").cannot_run("--quote none");
+    }
+    dir.write("d.tsv", "k\n \"a\"\na\n");
     let total =
         |arguments: &str| counts(&dir, &format!("{arguments} --key k --into t.db --dry-run"))[5];
-    assert_eq!(["a.tsv --quote none", "a.tsv --quote double", "b.tsv"].map(total), [3, 1, 1]);
+    assert_eq!(
+        ["a.tsv --quote none", "a.tsv --quote double", "b.tsv", "d.tsv --quote none --trim"]
+            .map(total),
+        [3, 1, 1, 2]
+    );
     dir.write("a.csv", dir.read("a.tsv").replace('\t', ","));
     assert!(warnings(&dir, "a.csv --key k --into t.db").contains("--quote none"));
 }
@@ -111,6 +120,8 @@ fn names_that_differ_only_in_case_keep_their_columns_in_later_loads() {
     let stored =
         crate::load::query(&dir, "SELECT ifnull(e, '') || ',' || E_2 FROM facts ORDER BY k");
     assert_eq!(stored, ["trade,2025-03-04 10:51:00", ",1970-01-01 00:00:00"]);
+    counts(dir.write("c.csv", "k,e_2\n3,own\n"), "c.csv --key k --into t.db");
+    assert_eq!(crate::load::query(&dir, "SELECT e_2_2 FROM facts WHERE E_2 IS NULL"), ["own"]);
     let file = dir.read("t.csv");
     assert!(
         file.starts_with("fact_key,k,e,E\n") && file.ends_with(",2,,1970-01-01 00:00:00\n"),

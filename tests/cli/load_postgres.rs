@@ -201,3 +201,18 @@ fn a_connection_that_is_lost_at_the_commit_leaves_the_outcome_unknown() {
     assert!(told.contains("outcome is unknown") && !told.contains("Nothing was loaded"), "{told}");
     assert_eq!(server.load(&server.url).exits(0).json()["inserted"], 0);
 }
+
+#[test]
+#[ignore = "needs the server that .ci/postgres starts"]
+fn a_dry_run_by_a_role_that_does_not_own_the_table_refuses_a_new_column() {
+    let server = Server::new("owner");
+    let role = &server.schema;
+    server.load(&server.url).exits(0);
+    server.query(&format!("CREATE ROLE {role} LOGIN PASSWORD 'a?b=c'"));
+    server.query(&format!("GRANT USAGE ON SCHEMA {role} TO {role}"));
+    server.query(&format!("GRANT ALL ON ALL TABLES IN SCHEMA {role} TO {role}"));
+    let dry_run = format!("postgres://{role}:a?b=c@/postgres --dry-run");
+    assert_eq!(server.load(&dry_run).exits(0).err, "");
+    server.dir.write("a.csv", "k,new\n1,2\n");
+    server.load(&dry_run).cannot_run("only the owner");
+}

@@ -85,6 +85,7 @@ fn what_is_ambiguous_or_bad_names_its_place_and_its_cure_and_leaves_nothing() {
         "where the row ends is not known",
     );
     refused("e.csv", format!("\u{feff}{CLEAN}").repeat(2), "", "the header is repeated");
+    refused("e.csv", "id,v,v\n1,2,3", "--keep max:v", "two columns are named");
     refused("e.csv", CLEAN, "--skip 9", "leaves nothing");
     refused("e.csv", CLEAN, "--report json=t.db", "would overwrite");
     refused("e.csv", "id,v\n1\n", "", "line 2, column v: the row has 1 cells");

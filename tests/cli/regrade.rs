@@ -129,6 +129,7 @@ fn an_interrupted_run_keeps_those_that_finished_and_leaves_no_copies_behind() {
     );
     assert_eq!(run.wait().unwrap().signal(), Some(2));
     assert_eq!(marks(&dir), ["s1 10", "s2 5", "s3 5"]);
+    assert!(dir.read("marks/report.html").contains("The run has not finished"));
     assert_eq!(
         (temporary().count(), std::fs::read_dir(dir.path("marks/feedback")).unwrap().count()),
         (1, 3)

@@ -386,3 +386,26 @@ fn json_of_schema_1_has_only_gained_members() {
         );
     }
 }
+
+#[test]
+fn a_folder_of_marks_from_before_rosters_takes_one_and_keeps_its_feedback() {
+    let dir = dir_with(&["marks-1"]);
+    dir.write("late/second_102_902_lab.py", answer("requests", "right"));
+    dir.write("roster.csv", "Student,ID,Section\nFirst,101,\nSecond,102,\n")
+        .write("a.csv", "id,points\n101,1");
+    let options = "--through 1 --cases 1 --roster roster.csv --adjust a.csv --out marks-1";
+    assert!(!dir.samekey(&format!("grade-class late {options}")).exits(0).err.contains("warning"));
+    assert!(dir.read("marks-1/canvas.csv").ends_with("First,101,,6\nSecond,102,,10\n"));
+    let earlier = stored("marks-1/feedback/first_101.txt");
+    assert_eq!(
+        dir.read("marks-1/feedback/first_101.txt"),
+        earlier + "\nAdjusted by +1.\n\nScore: 6 / 10\n"
+    );
+}
+
+#[test]
+fn a_trimmed_target_of_version_2_opens_by_its_checksum() {
+    let dir = dir_with(&["load-2"]);
+    assert_eq!(counts(&dir, "load-2/e.csv --key k --trim --into load-2/t.csv"), [2, 0, 0, 2, 0, 2]);
+    assert_eq!(dir.read("load-2/t.csv.samekey.json"), stored("load-2/t.csv.samekey.json"));
+}

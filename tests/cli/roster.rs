@@ -152,6 +152,18 @@ fn a_moodle_team_s_mark_goes_to_its_members_and_not_to_whoever_has_its_number() 
             && !dir.path("marks/canvas.csv").exists()
     );
 
+    grade(&dir, options).exits(0);
+    assert_eq!(dir.read("marks/moodle.csv"), sheet);
+
+    dir.write("sheet.csv", MOODLE.replace("Team B", "Team.A"));
+    assert_eq!(
+        grade(&dir, "class --roster sheet.csv --format csv")
+            .exits(0)
+            .out
+            .matches(",missing,")
+            .count(),
+        1
+    );
     dir.write("sheet.csv", MOODLE.replace("Team A", "Team C"));
     let unknown_team = grade(&dir, "class --roster sheet.csv --format csv").exits(0).out;
     assert_eq!(unknown_team.matches(",missing,").count(), 3);
@@ -194,6 +206,32 @@ fn every_member_of_a_gradescope_group_gets_the_mark_and_canvas_gets_only_its_own
         canvas.ends_with("102,A,EX\n\"One, Student\",101,A,5\n\"Three, Student\",103,B,2.5\n"),
         "{canvas}"
     );
+    // One that cannot be opened does not, and the first counts again if it is in the next export.
+    dir.write("torn/submission_11/lab.zip", "PK");
+    dir.write("torn/submission_metadata.yml", GRADESCOPE.replace("submission_7", "submission_11"));
+    grade(&dir, "torn --rubric r.toml --out marks").exits(0);
+    assert_eq!(dir.read("marks/canvas.csv"), canvas);
+    let printed = grade(&dir, "class --rubric r.toml --out marks --format canvas").exits(0).out;
+    assert!(
+        printed == dir.read("marks/canvas.csv") && printed.ends_with("103,B,7.5\n"),
+        "{printed}"
+    );
+    grade(&dir, "class --out marks").exits(0);
+    assert!(dir.read("marks/canvas.csv").ends_with("103,B,10\n"));
+}
+
+#[test]
+fn work_that_came_after_the_worksheet_called_it_overdue_is_late() {
+    let dir = Workdir::new();
+    dir.write("class/Team B_8_assignsubmission_file/lab.py", LAB)
+        .write("r.toml", "version = 2\nlate.percent_per_day = 10");
+    dir.write(
+        "sheet.csv",
+        MOODLE.replace("No submission", "No submission - Assignment is overdue by: 3 days"),
+    );
+    let told = grade(&dir, "class --roster sheet.csv --rubric r.toml --out marks").exits(0).err;
+    assert!(told.contains("a fresh worksheet"), "{told}");
+    assert_eq!(gradebook(&dir, "score late")[2], "9|late");
 }
 
 #[test]
@@ -270,6 +308,8 @@ fn shards_merge_into_the_marks_of_one_run_and_only_all_of_them_do() {
             "{file}"
         );
     }
+    dir.write("1/kept/roster.csv", CANVAS.replace("Three", "Four"));
+    dir.samekey("merge-class 1 2 3 4 --out marks").cannot_run("differ; give the one that counts");
 }
 
 #[test]

@@ -12,6 +12,7 @@ use super::{CourseFiles, KEPT};
 use crate::cli::output::{replace_file, tell, warn};
 use crate::course::class::{Class, Graded, Row};
 use crate::course::shard::Shard;
+use crate::jobs::grade::Status;
 use crate::report::class::safe_in_file_name;
 use crate::report::terminal::inert;
 use crate::report::{self, html, plural};
@@ -33,6 +34,10 @@ pub struct MarksFolder {
     /// Not set for a new folder.
     shard: Option<Option<Shard>>,
     run: u32,
+    /// The submissions that count for nobody, because of another by the same people.
+    replaced: BTreeSet<String>,
+    /// One of those has come again, so this run's submissions count before any other.
+    renumbers: bool,
     /// Each row's mark before this run, by its id.
     marks: HashMap<String, String>,
     /// The name of each row's feedback file, by its id.
@@ -54,12 +59,28 @@ impl MarksFolder {
         let rows = || class.iter().flat_map(|class| &class.submissions);
         let marks = rows().map(|row| (row.id.clone(), row.mark())).collect();
         let (feedback, shard) = (feedback_names(rows()), class.as_ref().map(|class| class.shard));
+        let ids = |is_replaced| {
+            let rows = rows().filter(|row| row.standing.replaced_by.is_some() == is_replaced);
+            BTreeSet::from_iter(rows.filter_map(|row| Some(row.upload()?.id.clone())))
+        };
+        let replaced = &ids(true) - &ids(false);
+        let is_earlier =
+            |row: &&Row| row.submission.is_none() && row.grade.status != Status::Missing;
+        let earlier = Vec::from_iter(rows().filter(is_earlier).map(|row| row.id.clone()));
         let mut graded = class.map(Class::into_graded).unwrap_or_default();
+        for id in earlier {
+            let text = feedback
+                .get(&id)
+                .and_then(|name| fs::read_to_string(path.join(FEEDBACK).join(name)).ok());
+            graded.entry(id).and_modify(|graded| graded.origin.earlier_feedback = text);
+        }
         graded.values_mut().for_each(|it| it.other_rubric = it.rubric.as_deref() != Some(stamp));
         Ok(MarksFolder {
             path: path.to_owned(),
             run: 1 + graded.values().map(|graded| graded.origin.run).max().unwrap_or(0),
             graded,
+            replaced,
+            renumbers: false,
             shard,
             marks,
             feedback,
@@ -78,9 +99,13 @@ impl MarksFolder {
     }
 
     /// Refuses if marks under another rubric would be left beside those with the `regraded` ids.
-    pub fn check_rubric(&self, regraded: &BTreeSet<&String>) -> Result<()> {
+    pub fn begin(&mut self, regraded: &BTreeSet<&String>) -> Result<()> {
+        self.renumbers = self.replaced.iter().any(|id| regraded.contains(id));
         let is_stale = |(id, graded): &(&String, &Graded)| {
-            graded.other_rubric && graded.rubric.is_some() && !regraded.contains(id)
+            graded.other_rubric
+                && graded.rubric.is_some()
+                && !regraded.contains(id)
+                && !self.replaced.contains(*id)
         };
         let stale = Vec::from_iter(self.graded.iter().filter(is_stale));
         ensure!(
@@ -102,7 +127,8 @@ impl MarksFolder {
                 "{id} could not be graded in full, so the earlier mark is kept."
             ));
         }
-        new.origin.run = earlier.map_or(self.run, |earlier| earlier.origin.run);
+        new.origin.run =
+            earlier.filter(|_| !self.renumbers).map_or(self.run, |earlier| earlier.origin.run);
         self.graded.insert(id, new);
     }
 
@@ -147,6 +173,8 @@ impl MarksFolder {
     fn save(&mut self, files: &CourseFiles, is_unfinished: bool) -> Result<Class> {
         let started = Instant::now();
         let mut class = Class { is_unfinished, ..files.course.class(self.graded.values()) };
+        // Until the run is over, someone with no grade may yet get one.
+        class.submissions.retain(|row| !is_unfinished || row.submission.is_some());
         class.submissions.iter_mut().for_each(|row| row.feedback = self.feedback.remove(&row.id));
         // Those that are left are of rows that are gone, such as one for a student who was missing.
         self.feedback
@@ -160,12 +188,8 @@ impl MarksFolder {
         }
         self.put(RESULTS, Some(report::json(&class).into()))?;
         for row in &class.submissions {
-            // An earlier samekey's feedback cannot be written again in full.
-            let is_earlier = row.submission.as_ref().is_some_and(|origin| origin.show.is_none());
-            if !is_earlier || self.marks.get(&row.id) != Some(&row.mark()) {
-                let name = format!("{FEEDBACK}/{}", self.feedback[&row.id]);
-                self.put(&name, Some(row.feedback_text().into()))?;
-            }
+            let name = format!("{FEEDBACK}/{}", self.feedback[&row.id]);
+            self.put(&name, Some(row.feedback_text().into()))?;
         }
         self.put(GRADEBOOK, Some(class.gradebook().into()))?;
         self.put("report.html", Some(html::class::page(&class).into()))?;

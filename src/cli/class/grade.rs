@@ -13,7 +13,7 @@ use super::{Reporting, progress};
 use crate::cli::grading::{Marking, Running};
 use crate::cli::output::tell;
 use crate::cli::{Verdict, interrupt};
-use crate::course::class::{Course, Graded, Origin};
+use crate::course::class::{Class, Course, Graded, Origin};
 use crate::course::export::{self, Student};
 use crate::course::rubric::Rubric;
 use crate::course::shard::Shard;
@@ -80,8 +80,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let students = Vec::from_iter(everyone.iter().filter(is_ours));
     let ids = BTreeSet::from_iter(students.iter().map(|student| &student.upload.id));
     folder
-        .iter()
-        .try_for_each(|folder| folder.check_shard(*shard).and(folder.check_rubric(&ids)))?;
+        .iter_mut()
+        .try_for_each(|folder| folder.check_shard(*shard).and_then(|()| folder.begin(&ids)))?;
     let (title, late_policy) = (rubric.title.clone(), rubric.late.clone());
     let course = Course { title, late_policy, shard: *shard, ..Course::default() };
     let new = everyone.iter().filter(|student| !earlier.contains_key(&student.upload.id));
@@ -117,16 +117,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         students.len()
     );
 
-    let mut class = files.course.class(&graded);
-    files.warn_about(whole.as_ref().unwrap_or(&class));
-    if let Some(whole) = whole {
-        // Someone whose work came in an earlier run is not missing.
-        let absent = whole.submissions.iter().filter(|row| row.submission.is_none());
-        let absent = BTreeSet::from_iter(absent.map(|row| row.standing.person));
-        class
-            .submissions
-            .retain(|row| row.submission.is_some() || absent.contains(&row.standing.person));
-    }
+    let own = files.course.class(&graded);
+    files.warn_about(whole.as_ref().unwrap_or(&own));
+    let class = match whole {
+        Some(whole) => part_of(whole, own),
+        None => own,
+    };
     let verdict = reporting.emit(&class, &files)?;
     match graded.first().filter(|_| graded.iter().all(|it| it.grade.status == Status::Error)) {
         Some(first) => {
@@ -134,6 +130,21 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         }
         None => Ok(verdict),
     }
+}
+
+/// The folder's rows for the submissions of this run, and for those who are missing. A failure to
+/// grade is shown although the folder has kept the earlier mark.
+fn part_of(mut whole: Class, own: Class) -> Class {
+    let own = own.submissions.into_iter().filter(|row| row.submission.is_some());
+    let mut own: BTreeMap<_, _> = own.map(|row| (row.id.clone(), row)).collect();
+    whole.submissions.retain_mut(|row| match own.remove(&row.id) {
+        Some(failed) if row.grade.is_complete() && !failed.grade.is_complete() => {
+            *row = failed;
+            true
+        }
+        found => found.is_some() || row.submission.is_none(),
+    });
+    whole
 }
 
 fn settings(rubric: &Rubric, private: &Submission, running: &Running) -> Sha256 {
@@ -176,7 +187,8 @@ impl ClassGrader<'_> {
     fn graded(&self, student: &Student, inputs: Option<String>, mut grade: Grade) -> Graded {
         grade.tests.iter_mut().for_each(|tests| tests.feedback = Some(uncoloured(&tests.detail())));
         let (upload, show) = (student.upload.clone(), Some(self.rubric.feedback.show));
-        let origin = Origin { upload, inputs, show, run: 1, earned: grade.score };
+        let origin =
+            Origin { upload, inputs, show, earlier_feedback: None, run: 1, earned: grade.score };
         Graded { origin, rubric: Some(self.stamp.to_owned()), other_rubric: false, grade }
     }
 }

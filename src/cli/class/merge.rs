@@ -44,7 +44,7 @@ pub fn run(Arguments { shards, out, reporting }: &Arguments) -> Result<Verdict> 
     }
 
     let mut folder = MarksFolder::open(out, &stamp)?;
-    folder.check_rubric(&graded.keys().collect())?;
+    folder.begin(&graded.keys().collect())?;
     let folders = Vec::from_iter([out].into_iter().chain(shards).map(PathBuf::as_path));
     let kept = folder.graded.iter().filter(|(id, _)| !graded.contains_key(*id));
     let files = reporting.read(course, &folders, kept.chain(&graded).map(|(_, graded)| graded))?;

@@ -20,8 +20,8 @@ use crate::course::upload::Platform;
 use crate::report::class::imports::Imports;
 use crate::report::{self, html, plural};
 
-/// Under these names a folder of marks keeps the last roster and adjustments that it was given.
-const KEPT: [&str; 2] = ["kept/roster.csv", "kept/adjust.csv"];
+/// Under these names a folder of marks keeps the last --roster, --adjust and --scale that it was given.
+const KEPT: [&str; 3] = ["kept/roster.csv", "kept/adjust.csv", "kept/scale.txt"];
 
 #[derive(Args)]
 pub struct Reporting {
@@ -32,8 +32,8 @@ pub struct Reporting {
     #[arg(long, value_name = "FILE")]
     adjust: Option<PathBuf>,
     /// Convert the marks in canvas.csv or moodle.csv to the roster's maximum for the assignment
-    #[arg(long)]
-    scale: bool,
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    scale: Option<bool>,
     #[command(flatten)]
     gate: Gate,
     #[command(flatten)]
@@ -50,10 +50,10 @@ enum Format {
     Html,
 }
 
-/// The course, with the text of its roster and of its adjustments.
+/// The course, with the text of each of [`KEPT`].
 pub struct CourseFiles {
     course: Course,
-    texts: [Option<String>; 2],
+    texts: [Option<String>; 3],
     scales: bool,
 }
 
@@ -63,20 +63,29 @@ impl Reporting {
         self.output.prepare(inputs.map(PathBuf::as_path))
     }
 
-    /// A file that is not named is taken from the first of `folders` that has kept one.
+    /// A file that is not named is taken from those `folders` that have kept one, which must agree.
     fn read<'a>(
         &self,
         mut course: Course,
         folders: &[&Path],
         everyone: impl IntoIterator<Item = &'a Graded>,
     ) -> Result<CourseFiles> {
-        let kept =
-            |name| folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file());
+        let read = |path: &Path| anyhow::Ok((input::name(path), input::read_text(path)?));
+        let kept = |name: &str| {
+            let files =
+                folders.iter().map(|folder| folder.join(name)).filter(|file| file.is_file());
+            let mut files = files.map(|file| read(&file)).collect::<Result<Vec<_>>>()?;
+            files.dedup_by(|(_, later), (_, earlier)| later == earlier);
+            if let [(first, _), (second, _), ..] = &files[..] {
+                anyhow::bail!(
+                    "{first} and {second} differ; give the one that counts on the command line"
+                );
+            }
+            Ok(files.pop())
+        };
         let [roster, adjust] =
             [(&self.roster, KEPT[0]), (&self.adjust, KEPT[1])].map(|(named, name)| {
-                let path = named.clone().or_else(|| kept(name));
-                path.map(|path| anyhow::Ok((input::name(&path), input::read_text(&path)?)))
-                    .transpose()
+                named.as_ref().map_or_else(|| kept(name), |path| read(path).map(Some))
             });
         let (roster, adjust) = (roster?, adjust?);
         if let Some((name, text)) = &roster {
@@ -86,14 +95,18 @@ impl Reporting {
             course.adjustments = adjustments::read(text).with_context(|| name.clone())?;
             course.check_adjustments(everyone).with_context(|| name.clone())?;
         }
+        let scale = self
+            .scale
+            .map_or_else(|| kept(KEPT[2]), |scale| Ok(Some((String::new(), scale.to_string()))))?;
+        let scales = scale.as_ref().is_some_and(|(_, text)| text.trim() == "true");
         let maximum = course.roster.as_ref().and_then(|it| it.mark_column(&course.title)?.maximum);
         ensure!(
-            !self.scale || maximum.is_some(),
+            !scales || maximum.is_some(),
             "--scale needs a roster that gives the maximum for {:?}",
             course.title
         );
-        let texts = [roster, adjust].map(|file| file.map(|(_, text)| text));
-        Ok(CourseFiles { course, texts, scales: self.scale })
+        let texts = [roster, adjust, scale].map(|file| file.map(|(_, text)| text));
+        Ok(CourseFiles { course, texts, scales })
     }
 
     fn emit(&self, class: &Class, files: &CourseFiles) -> Result<Verdict> {
@@ -153,7 +166,7 @@ impl CourseFiles {
             });
             if let count @ 1.. = untimed.count() {
                 warn(&format!(
-                    "{} got no penalty, because their lateness is not known. A Gradescope export needs late.due in the rubric, and a Moodle export needs its worksheet, in English, as --roster.",
+                    "{} may have the wrong penalty, because the lateness is not known. A Gradescope export needs late.due in the rubric, and a Moodle export needs a fresh worksheet, in English, as --roster.",
                     plural(count, "submission")
                 ));
             }

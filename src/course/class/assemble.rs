@@ -70,7 +70,10 @@ impl Course {
 
     fn rows<'a>(&self, graded: impl IntoIterator<Item = &'a Graded>) -> Vec<Row> {
         let mut graded = Vec::from_iter(graded);
-        graded.sort_by_key(|it| Reverse((it.origin.run, it.origin.upload.submitted_at)));
+        // Of one person's submissions, the first in this order counts.
+        graded.sort_by_key(|it| {
+            Reverse((it.grade.status.is_a_mark(), it.origin.run, it.origin.upload.submitted_at))
+        });
         let matcher = self.roster.as_ref().map(Matcher::new);
         let mut counting = HashMap::<Identity, &String>::new();
         let mut taken: HashSet<_> = graded.iter().map(|it| it.origin.upload.id.clone()).collect();

@@ -49,7 +49,10 @@ pub struct Origin {
     pub inputs: Option<String>,
     /// What its feedback tells. Not known of a grade by an earlier samekey.
     pub show: Option<Show>,
-    /// Which run into the folder first saw this submission, from 1.
+    /// The feedback that such a samekey wrote, which cannot be made again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub earlier_feedback: Option<String>,
+    /// A submission from a later run into the folder has a higher number, and counts first.
     pub run: u32,
     /// The score before any penalty or adjustment.
     pub earned: Points,
@@ -138,6 +141,13 @@ impl Row {
             is_anonymous: platform == Some(Platform::Canvas) && self.name == "anon",
             ..Upload::default()
         };
-        Origin { upload, inputs: None, show: None, run: 0, earned: self.grade.score }
+        Origin {
+            upload,
+            inputs: None,
+            show: None,
+            earlier_feedback: None,
+            run: 0,
+            earned: self.grade.score,
+        }
     }
 }

@@ -72,6 +72,7 @@ pub struct Policy {
     pub is_enforced: bool,
     /// Besides the system's programs and libraries.
     pub readable: Vec<PathBuf>,
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub memory_mib: u64,
     /// A compiler or a user's own command may start programs, and reserve addresses it never uses.
     pub is_toolchain: bool,

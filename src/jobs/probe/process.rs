@@ -123,7 +123,7 @@ impl Drop for Process {
 }
 
 /// With a `group` of 0 it leads a new one.
-fn shell(command: &str, group: u32) -> Command {
+fn shell(command: &str, #[cfg_attr(not(unix), allow(unused_variables))] group: u32) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", command]);
     #[cfg(unix)]

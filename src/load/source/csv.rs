@@ -61,8 +61,12 @@ impl<'a, R: Read> Csv<'a, R> {
             let name = names[place].clone();
             if !name.is_empty() && names[..place].contains(&name) {
                 let recipe = purpose.recipe;
-                let mut named =
-                    recipe.fields.iter().chain(recipe.kinds.iter().map(|(name, _)| name));
+                let mut named = recipe
+                    .fields
+                    .iter()
+                    .chain(recipe.kinds.iter().map(|(name, _)| name))
+                    .map(String::as_str)
+                    .chain(purpose.deciding);
                 ensure!(
                     !purpose.is_target && !named.any(|named| folded(named) == folded(&name)),
                     "line {line}: two columns are named {name:?}, so it is not known which one the options mean; rename one"
@@ -174,8 +178,9 @@ impl<'a, R: Read> Csv<'a, R> {
                     .add(&field.name, self.purpose.recipe, false)
                     .map_err(|error| (place, error.to_string()))?,
             };
-            let quoted = (self.purpose.recipe.trims && !self.purpose.is_target)
-                .then(|| quoted_after_space(text, &record.raw));
+            let quoted =
+                (self.purpose.recipe.trims && self.records.has_quotes() && !self.purpose.is_target)
+                    .then(|| quoted_after_space(text, &record.raw));
             push_cell(
                 &mut record.row,
                 column,
@@ -216,15 +221,16 @@ impl<R: Read + Send> Source for Csv<'_, R> {
                 "line {line}, column {column}: a quote is not closed, or has text after it, so where the row ends is not known; {NO_QUOTES}"
             )
         }
-        let lines =
-            self.doubts_quotes.then(|| self.records.lines_as_rows(&record.raw, self.fields.len()));
-        if let Some(lines) = lines.flatten() {
+        let spans_lines =
+            self.doubts_quotes && record.raw.iter().any(|byte| b"\r\n".contains(byte));
+        let lines = spans_lines.then(|| self.records.lines_as_rows(&record.raw, self.fields.len()));
+        if let Some((lines, rows)) = lines.filter(|(lines, rows)| *lines > 1 && 2 * rows > *lines) {
             let doubt = format!(
-                "line {line}: quotes join {lines} lines that would each be a whole row; {NO_QUOTES}, and otherwise --quote double"
+                "line {line}: quotes join {lines} lines, of which {rows} would be whole rows; {NO_QUOTES}, and otherwise --quote double"
             );
             // Between commas and semicolons quotes nearly always have their meaning.
             ensure!(b",;".contains(&self.records.delimiter()), doubt);
-            if lines > 2 {
+            if rows > 2 {
                 self.warnings.push(doubt + ".");
                 self.doubts_quotes = false;
             }

@@ -64,6 +64,8 @@ pub trait Source: Send {
 #[derive(Clone, Copy)]
 pub struct Purpose<'a> {
     pub recipe: &'a Recipe,
+    /// The column that `--keep` names.
+    pub deciding: Option<&'a str>,
     /// It is a target's own file, whose rows have their keys.
     pub is_target: bool,
 }

@@ -132,13 +132,21 @@ impl<'a, R: Read> Records<'a, R> {
             .scan(0, |start, end| Some(valid.get(std::mem::replace(start, *end)..*end)))
     }
 
-    /// How many lines the record has, if there are several and each would be a whole row of `width`
-    /// cells without its quotes.
-    pub fn lines_as_rows(&self, raw: &[u8], width: usize) -> Option<usize> {
+    /// How many lines the record has, and how many of them would be whole rows of `width` cells
+    /// without their quotes.
+    pub fn lines_as_rows(&self, raw: &[u8], width: usize) -> (usize, usize) {
         let Start { newline, delimiter, .. } = self.next;
         let lines = raw.split(|byte| *byte == newline).filter(|line| !line.trim_ascii().is_empty());
-        let is_row = |line: &[u8]| memchr::memchr_iter(delimiter, line).count() + 1 == width;
-        lines.clone().all(is_row).then(|| lines.count()).filter(|count| *count > 1)
+        let is_row = |line: &&[u8]| {
+            let mut cells = line.split(|byte| *byte == delimiter);
+            cells.nth(width.saturating_sub(1)).is_some()
+                && cells.all(|extra| extra.trim_ascii().is_empty())
+        };
+        (lines.clone().count(), lines.filter(is_row).count())
+    }
+
+    pub fn has_quotes(&self) -> bool {
+        self.next.has_quotes
     }
 
     /// The field whose quotes are not closed, or have more after them. The parser lets that pass,

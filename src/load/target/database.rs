@@ -96,9 +96,8 @@ struct Pending {
 
 impl<E: Engine> Database<E> {
     pub fn open(mut engine: E, load: &Load, columns: &mut Columns, spill: &Path) -> Result<Self> {
-        let last_part = load.table.rsplit('.').next().unwrap_or_default();
         anyhow::ensure!(
-            !load.table.is_empty() && !last_part.eq_ignore_ascii_case(STAMPS),
+            !load.table.is_empty() && !load.table.eq_ignore_ascii_case(STAMPS),
             LoadErrorKind::Settings.saying(format!("a table cannot be named {:?}", load.table))
         );
         columns.ignores_case = E::IGNORES_CASE;
@@ -119,7 +118,7 @@ fn adopt(found: Option<&Found>, load: &Load, columns: &mut Columns) -> Result<St
         for (name, _) in own.clone() {
             let spelling = stamp.renamed.get(name).unwrap_or(name);
             let column = columns.add_among(spelling, |_| false, &taken, &load.recipe, false)?;
-            columns.rename(column, name);
+            columns.all[column].name.clone_from(name);
             taken.push(column);
         }
         for (column, (_, declared)) in taken.into_iter().zip(own) {
@@ -161,8 +160,11 @@ impl<E: Engine> Target for Database<E> {
         let stamp = adopt(found.as_ref(), load, columns)?;
         let stored = if found.is_some() { engine.count()? } else { 0 };
         let names = found.iter().flat_map(|found| &found.columns);
-        let known: Vec<_> =
-            names.filter_map(|(name, _)| Some((columns.find(name)?, name.as_str()))).collect();
+        let known: Vec<_> = names
+            .filter_map(|(name, _)| {
+                Some((columns.names().position(|own| own == name)?, name.as_str()))
+            })
+            .collect();
         for ends in ranges(stored).filter(|_| stamp.begins_trimming) {
             let rows = engine.fetch(Rows::Between(&ends), &known)?;
             rows.iter().try_for_each(|entry| ensure_trimmed(&load.recipe, &entry.row, columns))?;
@@ -290,6 +292,9 @@ pub fn split_table(name: &str) -> Result<(Option<String>, String)> {
     match &Vec::from_iter(name.split(is_between_parts).map(unquoted))[..] {
         [table] => Ok((None, table.clone())),
         parts if parts.iter().any(String::is_empty) => Ok((None, name.to_owned())),
+        [_, table] if table.eq_ignore_ascii_case(STAMPS) => {
+            anyhow::bail!(LoadErrorKind::Settings.saying(format!("a table cannot be named {name:?}")))
+        }
         [schema, table] => Ok((Some(schema.clone()), table.clone())),
         _ => anyhow::bail!(LoadErrorKind::Settings.saying(format!(
             "a table is named as table or schema.table, and not as {name:?}; put a part that has a dot in double quotes"

@@ -67,7 +67,8 @@ impl DuckDb {
     /// Under another name first, because DuckDB cannot open a file whose making was cut short.
     fn create(&self) -> Result<()> {
         let new = beside(&self.path, ".new");
-        _ = fs::remove_file(&new);
+        // DuckDB would replay the log of a file that has been deleted.
+        [&new, &beside(&self.path, ".wal")].into_iter().for_each(|left| _ = fs::remove_file(left));
         drop(open(&new, AccessMode::ReadWrite)?);
         Ok(fs::rename(new, resolved(&self.path))?)
     }

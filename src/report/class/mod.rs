@@ -60,7 +60,12 @@ impl Class {
         let unmarked = handed.iter().filter(|row| !row.has_mark()).count();
         let rest = [(unmarked, "could not be marked"), (missing.len(), "handed nothing in")];
         let rest = rest.iter().filter(|(count, _)| *count > 0);
-        rest.fold(summary, |summary, (count, what)| format!("{summary}. {count} {what}")) + "."
+        let end = if self.is_unfinished {
+            ". The run has not finished, so some are left out."
+        } else {
+            "."
+        };
+        rest.fold(summary, |summary, (count, what)| format!("{summary}. {count} {what}")) + end
     }
 
     pub fn guards(&self) -> Option<String> {
@@ -78,6 +83,7 @@ impl Class {
                 match (grade.status, Vec::from_iter(lost.map(|part| part.name)).join(", ")) {
                     (Status::Graded, steps) if steps.is_empty() => steps,
                     (Status::Graded, steps) => format!("lost points in: {steps}"),
+                    (Status::Missing, _) => format!("missing: {}", row.name),
                     (status, _) => status.name().to_owned(),
                 };
             let score = match row.has_mark() {

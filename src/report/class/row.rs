@@ -2,7 +2,7 @@
 
 use crate::course::adjustments::Adjustment;
 use crate::course::class::Row;
-use crate::course::rubric::Feedback;
+use crate::course::rubric::{Feedback, Show};
 use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
 use crate::report::finding::points;
@@ -82,8 +82,16 @@ impl Row {
     }
 
     pub fn feedback_text(&self) -> String {
-        let notes = [self.grade.notes.clone(), self.changes()].concat();
-        self.told(&Grade { notes, ..self.grade.clone() })
+        let (changes, Grade { score, max_score, .. }) = (self.changes(), &self.grade);
+        match self.submission.as_ref().and_then(|origin| origin.earlier_feedback.as_ref()) {
+            Some(earlier) if !changes.is_empty() => {
+                format!("{earlier}\n{}\n\nScore: {score} / {max_score}\n", changes.join("\n"))
+            }
+            _ => self.told(&Grade {
+                notes: [self.grade.notes.clone(), changes].concat(),
+                ..self.grade.clone()
+            }),
+        }
     }
 
     /// Without the penalty and the adjustments, which are each member's own.
@@ -93,9 +101,11 @@ impl Row {
     }
 
     fn told(&self, grade: &Grade) -> String {
-        // What an earlier samekey's rubric let them see is not known, so they get the least.
-        let show = self.submission.as_ref().and_then(|origin| origin.show);
-        let show = show.unwrap_or(crate::course::rubric::Show::Score);
+        let origin = self.submission.as_ref();
+        if let Some(earlier) = origin.and_then(|origin| origin.earlier_feedback.clone()) {
+            return earlier;
+        }
+        let show = origin.and_then(|origin| origin.show).unwrap_or(Show::Score);
         uncoloured(&grade::text(grade, Feedback { show, ..Feedback::default() }))
     }
 }

@@ -112,7 +112,7 @@ impl FileTarget {
     fn copy_stored(&mut self, path: &Path, load: &Load, columns: &mut Columns) -> Result<()> {
         self.copies = Copies::new(&self.spill);
         let dialect = Dialect { delimiter: self.layout.delimiter(), ..Dialect::default() };
-        let purpose = Purpose { recipe: &load.recipe, is_target: true };
+        let purpose = Purpose { recipe: &load.recipe, deciding: None, is_target: true };
         let mut rows =
             source::open(&path.to_string_lossy(), File::open(path)?, dialect, purpose, columns)?;
         let keyer = Keyer { purpose, layout: Some(self.layout), refuses_nul: false };

@@ -263,7 +263,10 @@ fn own_file(name: &str) -> Option<PathBuf> {
 }
 
 /// A file that root owns may have the permissions `for_root` too.
-fn ensure_private(file: &Path, #[allow(unused_variables)] for_root: u32) -> Result<()> {
+fn ensure_private(
+    file: &Path,
+    #[cfg_attr(not(unix), allow(unused_variables))] for_root: u32,
+) -> Result<()> {
     let metadata = file.metadata()?;
     ensure!(metadata.is_file(), "it is not a plain file");
     #[cfg(unix)]

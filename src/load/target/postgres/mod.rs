@@ -111,12 +111,18 @@ impl Postgres {
     }
 
     /// Gives the trial table's name, if this role may make one here.
-    fn begin_trial(&mut self, exists: bool) -> Result<Option<String>> {
+    fn begin_trial(&mut self, exists: bool, widens: bool) -> Result<Option<String>> {
         let may = "SELECT has_database_privilege(current_database(), 'TEMPORARY')
                 AND NOT current_setting('transaction_read_only')::bool,
             CASE WHEN to_regclass($1) IS NULL THEN has_schema_privilege($2::text, 'CREATE')
-                ELSE has_table_privilege(to_regclass($1), 'INSERT') AND has_table_privilege(to_regclass($1), 'UPDATE') END";
+                ELSE has_table_privilege(to_regclass($1), 'INSERT') AND has_table_privilege(to_regclass($1), 'UPDATE') END,
+            coalesce((SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass($1)), true)";
         let may = self.client.query_one(may, &[&self.own(), &self.schema])?;
+        ensure!(
+            !(widens && may.get(1)) || may.get(2),
+            "the sources have a new column, and only the owner of {} can add one",
+            self.own()
+        );
         if !may.get::<_, bool>(1) {
             self.warnings.push(format!(
                 "this role may not write to {}, so a real load by it would fail.",
@@ -188,7 +194,11 @@ impl Engine for Postgres {
         }
         self.written = match stamp {
             Some(stamp) => self.record(stamp).map(|()| Some(self.own()))?,
-            None => self.begin_trial(found.is_some())?,
+            None => {
+                let lacks =
+                    |found: &Found| columns.names().any(|name| found.type_of(name).is_none());
+                self.begin_trial(found.is_some(), found.is_some_and(lacks))?
+            }
         };
         let Some(table) = &self.written else { return Ok(()) };
         if found.is_none() {

@@ -124,7 +124,7 @@ fn in_url(url: &str) -> Result<BTreeMap<String, String>> {
             !start.starts_with('[')
                 && start.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_err())
         }
-        None => !login.contains('?') || !login.contains('='),
+        None => true,
     };
     let (login, rest) = rest.split_once('@').filter(is_login).unwrap_or(("", rest));
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
