@@ -53,10 +53,11 @@ impl Upload {
     }
 }
 
-/// The submitters and the time of each submission in Gradescope's `submission_metadata.yml`.
-pub fn gradescope_metadata(
-    yaml: &str,
-) -> Result<BTreeMap<String, (Vec<Submitter>, Option<Timestamp>)>> {
+/// Who handed a submission in, and when.
+type Metadata = (Vec<Submitter>, Option<Timestamp>);
+
+/// By the submission's id, from Gradescope's `submission_metadata.yml`.
+pub fn gradescope_metadata(yaml: &str) -> Result<BTreeMap<String, Metadata>> {
     let text = |value: &Yaml| match value {
         Yaml::String(text) | Yaml::Real(text) => text.trim().to_owned(),
         Yaml::Integer(number) => number.to_string(),

@@ -153,11 +153,17 @@ impl Checks {
         let python =
             format!("__import__('samekey_loading').stand_in(__name__, '{}')", hex::encode(place));
         let variant = Variant { id: String::new(), python };
-        under_python(runtimes, &tests.files(), &[check.file.clone()], needs_pytest, |mut launch| {
-            (launch.policy, launch.deadline) =
-                (launch.policy.reading([answer.files()]), checked.deadline);
-            Run::make(&mut PythonRunner::new(&launch, self.timeout), &variant, &variant, &[])
-        })
+        under_python(
+            runtimes,
+            &tests.files(),
+            std::slice::from_ref(&check.file),
+            needs_pytest,
+            |mut launch| {
+                (launch.policy, launch.deadline) =
+                    (launch.policy.reading([answer.files()]), checked.deadline);
+                Run::make(&mut PythonRunner::new(&launch, self.timeout), &variant, &variant, &[])
+            },
+        )
     }
 }
 

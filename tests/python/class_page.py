@@ -19,7 +19,13 @@ with sync_playwright() as playwright:
         rows = "[...document.querySelectorAll('#students > tbody:not([hidden])')]"
         return page.evaluate(f"{rows}.map((body) => body.rows[0].cells[{index}].textContent.trim())")
 
-    assert page.locator("#students > thead th").all_text_contents() == ["Student", "Status", "Late", "valid_key", "Score"]
+    assert page.locator("#students > thead th").all_text_contents() == [
+        "Student",
+        "Status",
+        "Late",
+        "valid_key",
+        "Score",
+    ]
     assert page.locator("#shown").text_content() == "3000 of 3000"
     costs = page.locator(".cards b").all_text_contents()
     assert costs == ["9990 points", "5000 points"], costs

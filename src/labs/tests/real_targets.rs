@@ -113,7 +113,9 @@ fn assert_laws_hold(kind: &str) {
         // PostgreSQL refuses NUL, and says so.
         let is_storable =
             |case: &Case| !kind.contains("://") || !format!("{case:?}").contains("\\0");
-        let cases = law.cases(sampling(1, 24)).flat_map(|case| case.parts()).filter(is_storable);
+        // DuckDB takes a tenth of a second to open a file.
+        let count = if kind == "duckdb" { 8 } else { 24 };
+        let cases = law.cases(sampling(1, count)).flat_map(|case| case.parts()).filter(is_storable);
         let hunted = hunt::check(&STEPS, law, cases, subject);
         assert!(hunted.ran > 0, "{}", law.name);
         assert_eq!(hunted.found.map(|found| (law.name, found.case.describe(), found.trace)), None);

@@ -186,7 +186,7 @@ impl<E: Engine> Target for Database<E> {
                 }
                 _ => engine.fetch(Rows::With(&keys), &known)?,
             };
-            rows.sort_unstable_by(|left, right| left.key.cmp(&right.key));
+            rows.sort_unstable_by_key(|row| row.key);
             let mut rows = rows.into_iter().peekable();
             for mut entry in batch {
                 let emit = &mut |outcome: Outcome| pending.take(outcome);

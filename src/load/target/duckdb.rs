@@ -47,11 +47,13 @@ impl DuckDb {
         self.connection.as_ref().context("no transaction has begun")
     }
 
+    fn database(&self) -> Result<String> {
+        Ok(self.connection()?.query_row("SELECT current_database()", [], |row| row.get(0))?)
+    }
+
     /// With the database's name, since a file may be named as one of its schemas is.
     fn qualified(&self, table: &str) -> Result<String> {
-        let database: String =
-            self.connection()?.query_row("SELECT current_database()", [], |row| row.get(0))?;
-        Ok([&*database, &self.schema, table].map(quoted).join("."))
+        Ok([&*self.database()?, &self.schema, table].map(quoted).join("."))
     }
 
     fn columns_of(&self, table: &str) -> Result<Vec<(String, String)>> {
@@ -199,8 +201,12 @@ impl Engine for DuckDb {
             connection.execute_batch(&format!("DELETE FROM {table} WHERE {}", among(replaced)))?;
         }
         let names = Vec::from_iter([KEY_COLUMN].into_iter().chain(columns.names()));
-        let mut appender =
-            connection.appender_with_columns_to_db(&self.table, &self.schema, &names)?;
+        let mut appender = connection.appender_with_columns_to_catalog_and_db(
+            &self.table,
+            &self.database()?,
+            &self.schema,
+            &names,
+        )?;
         let mut slots = vec![Cell::Null; columns.all.len()];
         for fact in facts {
             spread(&fact.row, &mut slots);

@@ -116,7 +116,15 @@ impl Python {
 fn installed_into() -> Option<PathBuf> {
     let program = env::current_exe().ok()?.canonicalize().ok()?;
     let script = fs::read_to_string(program.with_file_name("samekey-python")).ok()?;
-    match script.lines().next()?.strip_prefix("#!")?.trim().trim_matches('"') {
+    // pipx adds the option.
+    match script
+        .lines()
+        .next()?
+        .strip_prefix("#!")?
+        .trim()
+        .trim_end_matches(" -E")
+        .trim_matches('"')
+    {
         // What uv writes for a path that is long or has a space. It installs into virtual environments.
         "/bin/sh" => Some(program.with_file_name("python")),
         python => Some(python.into()),
