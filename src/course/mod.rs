@@ -6,6 +6,7 @@ pub mod export;
 pub mod gradescope;
 pub mod lateness;
 mod matching;
+pub mod own_check;
 pub mod roster;
 pub mod rubric;
 pub mod shard;

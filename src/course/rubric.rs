@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use sha2::{Digest, Sha256};
 
 use super::lateness::LatePolicy;
+use super::own_check::OwnCheck;
 use crate::engine::grading::Settings;
 use crate::engine::lab::AnyLab;
 use crate::engine::marks::{MarkScheme, Price, Ruling};
@@ -18,9 +19,8 @@ use crate::engine::points::Points;
 use crate::engine::rules::Rules;
 use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
-use crate::engine::submission::tree::{base_name, has_extension, stem};
+use crate::engine::submission::tree::has_extension;
 use crate::engine::suggestion::nearest;
-use crate::jobs::checks::Check;
 use crate::jobs::grade_tests::SuiteSettings;
 use crate::jobs::grade_tests::marks::Hint;
 use crate::labs::{self, LABS};
@@ -86,27 +86,6 @@ pub struct Rubric {
     /// The file named no version.
     #[serde(skip)]
     pub lacks_version: bool,
-}
-
-/// A file of the instructor's own tests.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct OwnCheck {
-    /// From the rubric's folder.
-    pub file: String,
-    name: Option<String>,
-    points: f64,
-    /// Set by [`Rubric::open_checks`].
-    #[serde(skip)]
-    pub files: BTreeMap<String, Vec<u8>>,
-}
-
-impl OwnCheck {
-    pub fn check(&self) -> Check {
-        let file = base_name(&self.file.replace('\\', "/")).to_owned();
-        let name = self.name.clone().unwrap_or_else(|| stem(&file).to_owned());
-        Check { name, points: self.points.into(), file, files: self.files.clone() }
-    }
 }
 
 /// A file that names no version was written before there was a second.

@@ -46,7 +46,9 @@ pub fn text(cells: &[String], column: Option<usize>) -> String {
     let cell = column.map_or("", |column| cells[column].trim());
     let quoted = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
     let guarded = cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@']));
-    quoted.or(guarded).unwrap_or(cell).to_owned()
+    // A column of ids that has a blank may have been saved as decimals.
+    let whole = cell.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok());
+    quoted.or(guarded).or(whole).unwrap_or(cell).to_owned()
 }
 
 /// With a decimal point or a decimal comma.

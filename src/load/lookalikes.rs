@@ -27,7 +27,8 @@ pub struct Lookalikes<'a> {
     /// By its key's cells in one spelling: a fact's key, and those cells as they came.
     sample: HashMap<Vec<String>, (Key, Vec<String>)>,
     read_of_source: usize,
-    pub warning: Option<String>,
+    /// Of the first two facts that were found to look alike.
+    warning: Option<String>,
 }
 
 impl<'a> Lookalikes<'a> {
@@ -63,6 +64,31 @@ impl<'a> Lookalikes<'a> {
 
     pub fn see_stored(&mut self, key: &Key, row: &str, columns: &Columns) {
         self.see(key, row, columns, false);
+    }
+
+    /// With no two facts alike, a key column may still show that its file has been saved again.
+    pub fn warning(self) -> Option<String> {
+        let of_field = |(index, field): (usize, &String)| {
+            let texts = self
+                .sample
+                .values()
+                .map(|(_, texts)| &texts[index])
+                .filter(|text| !text.is_empty());
+            let example = Cell::Text(texts.clone().min()?.into()).brief();
+            let has_point = |text: &String| {
+                text.strip_suffix(".0").is_some_and(|whole| whole.parse::<i64>().is_ok())
+            };
+            let (sign, option) = if texts.clone().all(|text| text.starts_with(' ')) {
+                ("begins with a space", "--trim".to_owned())
+            } else {
+                texts.clone().all(has_point).then(|| ("ends in .0", format!("--number {field}")))?
+            };
+            Some(format!(
+                "every value of the key column {field} {sign}, as {example} does. Without {option}, a file that spells them otherwise would load the same facts again."
+            ))
+        };
+        let of_spelling = self.recipe.fields.iter().enumerate().find_map(of_field);
+        self.warning.or(of_spelling)
     }
 
     fn see(&mut self, key: &Key, row: &str, columns: &Columns, remembers: bool) {

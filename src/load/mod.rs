@@ -214,7 +214,7 @@ impl Load {
         (summary.read, summary.rejected) = (read, rejects.count);
         summary.duplicates = read - summary.rejected - summary.inserted - summary.updated;
         summary.warnings =
-            warnings.into_iter().chain(summary.warnings).chain(lookalikes.warning).collect();
+            warnings.into_iter().chain(summary.warnings).chain(lookalikes.warning()).collect();
         Ok(summary)
     }
 

@@ -21,10 +21,9 @@ fn the_same_facts_in_another_spelling_are_noticed_in_either_order_and_in_every_t
             let dir = Workdir::new();
             dir.write("a.csv", clean).write(name, saved);
             for (prefix, [first, second]) in [("x", ["a.csv", name]), ("y", [name, "a.csv"])] {
-                assert_eq!(
-                    warnings(&dir, &format!("{first} --key k,at --into {prefix}{target}")),
-                    ""
-                );
+                let alone = warnings(&dir, &format!("{first} --key k,at --into {prefix}{target}"));
+                let shows = first == name && (saved.contains(", at") || saved.contains("3.0"));
+                assert!(if shows { alone.contains(option) } else { alone.is_empty() }, "{alone}");
                 let told = warnings(
                     &dir,
                     &format!("{second} --key k,at --into {prefix}{target} --dry-run"),

@@ -95,6 +95,7 @@ fn a_roster_as_a_spreadsheet_saves_it_gives_the_same_gradebook() {
     let clean = rows(CANVAS.into());
     for saved in [
         format!("sep=;\r\n{};;;;\r\n", split_by(";").replace('\n', "\r\n")).into(),
+        CANVAS.replace(",101,", ",101.0,").into(),
         format!("Autumn term\n\n{CANVAS}").into(),
         utf16,
     ] {

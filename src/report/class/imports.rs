@@ -29,8 +29,9 @@ impl Imports<'_> {
     pub fn canvas(&self) -> Option<String> {
         let roster = self.roster_of(Platform::Canvas);
         let column = roster.zip(self.column());
-        let title =
-            column.as_ref().map_or(&self.class.title, |(it, own)| &it.sheet.header[own.index]);
+        let title = column
+            .as_ref()
+            .map_or(&*self.class.title, |(it, own)| it.sheet.header[own.index].trim());
         let mut rows = vec![["Student", "ID", "Section", title].map(as_text).to_vec()];
         // This row sets the assignment's maximum, so it is written only for a new one.
         if roster.is_some() && column.is_none() {
