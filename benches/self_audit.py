@@ -1,11 +1,13 @@
 """self_audit.py K/N [K/N ...] [ARGUMENT ...]: `cargo mutants` on shards of the engine.
 
-Needs cargo-mutants. Further arguments go to `cargo mutants`, such as `--in-place`.
+Needs cargo-mutants and cargo-nextest, which stops at the first test that fails.
+Further arguments go to `cargo mutants`, such as `--in-place`.
 """
 
 from __future__ import annotations
 
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -14,6 +16,7 @@ from collections.abc import Sequence
 from measure import ROOT
 
 OUTCOMES = ["caught", "timeout", "unviable", "missed"]
+OUTPUT = ROOT / "mutants.out"
 FILES = "--file=src/engine/**"
 # Each pass is slower than the one before it, and gets only the mutants that it missed.
 PASSES = [
@@ -35,14 +38,18 @@ def audit(shards: Sequence[str], extra: Sequence[str]) -> dict[str, str]:
     """Each mutant's outcome, by its name."""
     listed = (mutants(["--list", "--sharding=round-robin", f"--shard={shard}"]) for shard in shards)
     outcomes = dict.fromkeys("".join(listed).splitlines(), "missed")
+    every = mutants(["--list"]).splitlines()
     for arguments in PASSES:
         left = [name for name, outcome in outcomes.items() if outcome == "missed"]
         if not left:
             break
-        # This also lets in every mutant that deletes a field. Those are run, but not counted.
-        mutants([*extra, *(f"--re=^{re.escape(name)}$" for name in left), "--profile=mutants", *arguments])
+        # `--re` would let in every mutant that deletes a field, so the others are passed off as caught.
+        shutil.rmtree(OUTPUT, ignore_errors=True)
+        OUTPUT.mkdir()
+        (OUTPUT / "caught.txt").write_text("".join(f"{name}\n" for name in every if name not in left))
+        mutants([*extra, "--iterate", "--test-tool=nextest", *arguments])
         for outcome in OUTCOMES:
-            found = (ROOT / "mutants.out" / f"{outcome}.txt").read_text().splitlines()
+            found = (OUTPUT / f"{outcome}.txt").read_text().splitlines()
             outcomes.update((name, outcome) for name in found if name in left)
     return outcomes
 

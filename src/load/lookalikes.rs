@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use anyhow::{Result, bail};
+use unicode_normalization::UnicodeNormalization;
 
 use super::columns::Columns;
 use super::error::LoadErrorKind;
@@ -147,7 +148,7 @@ fn respelled(text: &str) -> String {
     let text = trimmed(text);
     let is_dated = text.get(4..5) == Some("-") && text.get(7..8) == Some("-");
     let time = || is_dated.then(|| Clock::default().normalise(text).ok()).flatten();
-    number(text).or_else(|| time().map(String::from)).unwrap_or_else(|| text.to_owned())
+    number(text).or_else(|| time().map(String::from)).unwrap_or_else(|| text.nfc().collect())
 }
 
 fn advice(recipe: &Recipe, left: &[String], right: &[String]) -> Option<String> {
@@ -156,6 +157,11 @@ fn advice(recipe: &Recipe, left: &[String], right: &[String]) -> Option<String> 
         recipe.fields.iter().zip(left.iter().zip(right)).filter(|(_, (left, right))| left != right)
     {
         let [shown_left, shown_right] = [left, right].map(|text| Cell::Text(text.into()).brief());
+        if trimmed(left) != trimmed(right) && trimmed(left).nfc().eq(trimmed(right).nfc()) {
+            return Some(format!(
+                "some rows count as two facts although they look the same: {field} is {shown_left} in both, with its accents encoded in two ways. If they are one fact, convert the sources to Unicode form NFC and load them into a new target."
+            ));
+        }
         example.get_or_insert(format!(
             "{field} is {shown_left} in one and {shown_right} in the other"
         ));

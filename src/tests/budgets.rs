@@ -2,8 +2,9 @@ use std::time::Duration;
 
 use super::toy::Toy;
 use crate::engine::budget::Budget;
+use crate::engine::deadline::Deadline;
 use crate::engine::search::{Verdict, search};
-use crate::engine::shrink::shrink;
+use crate::engine::shrink::{Shrink, Shrinker, Size, shrink};
 
 #[test]
 fn a_reservation_past_the_budget_is_refused_and_costs_nothing() {
@@ -48,4 +49,45 @@ fn a_shrink_keeps_the_best_so_far_when_its_budget_runs_out() {
         })
     };
     assert_eq!([0, 2, 99].map(shrunk), [9, 7, 0].map(|right| Toy::Add(0, right)));
+}
+
+/// Shrinks by one at a time, so that only a limit stops it.
+#[derive(Clone, Hash)]
+struct Countdown {
+    left: u64,
+    calls: usize,
+    length: usize,
+    reads_first: bool,
+}
+
+impl Shrink for Countdown {
+    fn size(&self) -> Size {
+        let Countdown { left, calls, length, .. } = *self;
+        Size { calls, length, tie_breaks: vec![left], ..Size::default() }
+    }
+
+    fn simplify(shrinker: &mut Shrinker<Self>) {
+        if !shrinker.best().reads_first || shrinker.read_best().is_some() {
+            shrinker.attempt_edit(|case| case.left -= 1);
+        }
+    }
+}
+
+#[test]
+fn a_shrink_ends_after_so_many_runs_and_sooner_for_a_large_case() {
+    let runs = |calls, length, reads_first| {
+        let case = Countdown { left: 10_000, calls, length, reads_first };
+        10_000 - shrink(case, &Budget::unlimited(), &mut |_| true).left
+    };
+    assert_eq!(runs(1, 1, false), 1_500);
+    assert_eq!(runs(10_000, 30_000, false), 100);
+    assert_eq!(runs(10_000, 30_000, true), 50);
+}
+
+#[test]
+fn a_deadline_passes_at_its_limit_and_a_share_of_it_passes_sooner() {
+    let after = |seconds| Deadline::after(Some(Duration::from_secs(seconds)));
+    assert_eq!([after(0), after(3_600)].map(Deadline::has_passed), [true, false]);
+    assert!((600..=900).contains(&after(3_600).share(0.25).left().as_secs()));
+    assert_eq!(Deadline::after(None).share(0.0).left(), Duration::MAX);
 }

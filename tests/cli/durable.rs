@@ -118,15 +118,16 @@ fn a_rust_answer_and_its_tests_are_graded() {
         "let transaction = begin(db)?;\n    let state",
         "let transaction = db.unchecked_transaction()?;\n    let state",
     );
+    let purge = "pub fn purge(db: &Connection, now: i64) -> Result<usize> {";
     let answer = edited(
         include_str!("../../src/labs/durable/reference.rs"),
-        &[("super::types", "labkit"), deferred],
+        &[("super::types", "labkit"), deferred, (purge, &format!("{purge} assert!(now < 0);"))],
     );
+    let line = 1 + answer.lines().position(|line| line.starts_with(purge)).unwrap();
     dir.write("lab/src/lib.rs", answer);
-    assert_eq!(
-        losses(&dir.samekey("grade lab --lab durable --cases 4 --format json").exits(1).json()),
-        "2"
-    );
+    let grade = dir.samekey("grade lab --lab durable --cases 4 --format json").exits(1).json();
+    assert_eq!(losses(&grade), "2 5");
+    assert_eq!(grade["steps"][4]["findings"][0]["at"], format!("src/lib.rs:{line}"));
 }
 
 #[test]

@@ -42,6 +42,14 @@ fn the_same_facts_in_another_spelling_are_noticed_in_either_order_and_in_every_t
 }
 
 #[test]
+fn an_accent_that_is_encoded_in_two_ways_is_noticed() {
+    let dir = Workdir::new();
+    dir.write("a.csv", "k\nZo\u{eb}\nZoe\n").write("b.csv", "k\nZoe\u{308}\n");
+    assert_eq!(warnings(&dir, "a.csv --key k --into t.db"), "");
+    assert!(warnings(&dir, "b.csv --key k --into t.db").contains("Unicode form NFC"));
+}
+
+#[test]
 fn ids_in_hex_are_not_taken_for_numbers() {
     let dir = Workdir::new();
     assert_eq!(

@@ -5,6 +5,7 @@ pub mod python;
 pub mod shrink;
 pub mod spelling;
 pub mod text;
+pub mod unwind;
 pub mod value;
 pub mod wording;
 #[cfg(feature = "cli")]

@@ -1,7 +1,6 @@
 //! Plays scenarios on an answer in this process.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde_json::json;
 
@@ -9,6 +8,8 @@ use super::case::{Call, Case, Function, History, Scenario, Turn, WORKERS};
 use super::simulation::{Action, ActionError, Event, Simulation, Until, Worker, note};
 use super::types::{Connection, Error, Executed, State, Value};
 use super::variant::{CORRECT, Steps};
+use crate::engine::failure::Raised;
+use crate::labs::common::unwind::catch_quietly;
 
 /// A turn, and whether its call had ended after it.
 type Played = (Turn, bool);
@@ -85,13 +86,12 @@ fn ending(steps: &Steps, db: &Connection, call: &Call) -> Event {
         message,
         at: None,
     };
-    match catch_unwind(AssertUnwindSafe(|| perform(steps, db, call))) {
+    match catch_quietly(|| perform(steps, db, call)) {
         Ok(Ok(value)) => Event::Returned(value.to_string()),
         Ok(Err(Error::Action(ActionError))) => raised("action", "ActionError", String::new()),
         Ok(Err(Error::Database(error))) => raised("other", "rusqlite::Error", error.to_string()),
-        Err(panic) => {
-            let text = panic.downcast_ref::<&str>().map(|text| (*text).to_owned());
-            raised("other", "panic", text.or(panic.downcast_ref().cloned()).unwrap_or_default())
+        Err(Raised { name, message, at, .. }) => {
+            Event::Raised { kind: "other".into(), name, message, at }
         }
     }
 }

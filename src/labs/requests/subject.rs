@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use super::case::{Case, Op, Part, Reply};
 use super::interface::{ActionError, Error, ExecuteError, Lab, Record, Records, Request, State};
 use crate::engine::failure::{Raised, RaisedKind};
-use crate::labs::common::calls::{Observation, Outcome, catch_quietly};
+use crate::labs::common::calls::{Observation, Outcome};
+use crate::labs::common::unwind::catch_quietly;
 use crate::value::Value;
 use crate::value::data::{EDITED_NAME, build, data_of};
 

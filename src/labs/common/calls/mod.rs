@@ -1,14 +1,12 @@
 //! A case that is a script of calls, and what a subject reports of each.
 
 mod observation;
-mod unwind;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use observation::{Observation, Outcome};
-pub use unwind::catch_quietly;
 
 /// Its stores, numbered from 0, start empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

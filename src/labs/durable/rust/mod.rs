@@ -16,6 +16,7 @@ pub const CRATES: RustCrates = RustCrates {
         let own = [
             "src/engine/failure",
             "src/engine/worker/rust/serve",
+            "src/labs/common/unwind",
             "src/labs/durable/case",
             "src/labs/durable/subject",
         ];
