@@ -10,6 +10,7 @@ use super::grading::Marking;
 use super::options::Lang;
 use super::{Verdict, output};
 use crate::course::gradescope;
+use crate::course::lateness::LatePolicy;
 use crate::report::terminal::inert;
 
 #[derive(Args)]
@@ -29,6 +30,11 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let rubric = arguments.marking.rubric()?;
+    if rubric.late.as_ref().is_some_and(LatePolicy::has_penalty) {
+        output::warn(
+            "the autograder ignores [late]. Set the penalty in Gradescope, or apply it to the export with grade-class.",
+        );
+    }
     let private = arguments.marking.private_mutants(rubric.tests.points > 0.0)?;
     let path = arguments.binary.clone().map_or_else(env::current_exe, Ok)?;
     let binary = gradescope::read_binary(&path)?;

@@ -46,6 +46,8 @@ pub struct Timing {
     is_overdue: bool,
     /// The roster tells of their submission, in words that we can read.
     pub is_known: bool,
+    /// They have uploaded work, and have not pressed Submit.
+    pub is_draft: bool,
 }
 
 impl Default for LatePolicy {
@@ -132,6 +134,7 @@ impl Timing {
             has_own_due: status.contains("Extension") || !["", "-"].contains(&own_due),
             is_overdue: status.contains("overdue"),
             is_known: states.iter().any(|state| status.starts_with(state)),
+            is_draft: status.starts_with("Draft"),
         }
     }
 

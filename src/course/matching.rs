@@ -51,7 +51,7 @@ impl<'a> Matcher<'a> {
         Matcher { roster, people }
     }
 
-    /// For an upload that lists no submitters. A Moodle team's is the work of several.
+    /// For an upload that lists no submitters. A team's is the work of several.
     pub fn owners(&self, upload: &Upload) -> Vec<usize> {
         let (number, name) = (upload.number.clone(), squeezed(&upload.name));
         let found = match upload.platform {
@@ -70,7 +70,18 @@ impl<'a> Matcher<'a> {
                 self.one([Key::Number(number)]).filter(is_theirs)
             }
             Some(Platform::Canvas) if self.roster.platform == Platform::Canvas => {
-                self.one([number, upload.next_number.clone()].map(Key::Number))
+                let sender = self.one([number, upload.next_number.clone()].map(Key::Number));
+                let group = sender.map_or("", |sender| &self.roster.people[sender].group);
+                // Canvas names a group's files after the group, and gives one member's number.
+                if is_named_after(group, upload) {
+                    let is_member = |index: &usize| self.roster.people[*index].group == group;
+                    return self
+                        .all(Key::Group(as_folder(group)))
+                        .into_iter()
+                        .filter(is_member)
+                        .collect();
+                }
+                sender
             }
             Some(Platform::Gradescope) => None,
             Some(_) => self.one([Key::Name(name)]),
@@ -127,6 +138,22 @@ fn fits_folder(person: &Person, upload: &Upload) -> bool {
     folder.ends_with(&under_blind_marking)
         || (!name.is_empty() && folder.ends_with(&name))
         || (person.group.is_empty() && (name.is_empty() || shares_a_word()))
+}
+
+/// Whether a Canvas file that went to this person bears neither their name nor their group's.
+pub fn may_be_a_canvas_group(person: &Person, upload: &Upload) -> bool {
+    let name = squeezed(&upload.name);
+    upload.platform == Some(Platform::Canvas)
+        && !name.is_empty()
+        && !is_named_after(&person.group, upload)
+        && !words(&person.name).iter().any(|word| word.len() > 2 && name.contains(word))
+        && name != squeezed(&person.name)
+}
+
+/// In `team_3_102_902_lab.py`, the first number may be part of the group's name.
+fn is_named_after(group: &str, upload: &Upload) -> bool {
+    let name = squeezed(&upload.name);
+    !group.is_empty() && [format!("{name}{}", upload.number), name].contains(&squeezed(group))
 }
 
 /// A spreadsheet drops a number's leading zeros.

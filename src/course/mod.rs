@@ -5,12 +5,12 @@ pub mod class;
 pub mod export;
 pub mod gradescope;
 pub mod lateness;
-mod matching;
+pub mod matching;
 pub mod own_check;
 pub mod roster;
 pub mod rubric;
 pub mod shard;
-mod sheet;
+pub mod sheet;
 #[cfg(all(test, feature = "default"))]
 mod tests;
 pub mod upload;

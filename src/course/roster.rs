@@ -65,7 +65,7 @@ pub struct Person {
     pub student_id: String,
     pub email: String,
     pub section: String,
-    /// Their team, in Moodle.
+    /// Their team, in Moodle or Canvas.
     pub group: String,
     /// Staff and Canvas's test student get a row only if they hand something in.
     pub is_student: bool,
@@ -120,6 +120,28 @@ impl Roster {
         }
         ensure!(!people.is_empty(), "it lists nobody");
         Ok(Roster { platform, people, sheet })
+    }
+
+    /// Canvas exports a group set apart from its gradebook.
+    pub fn add_groups(&mut self, text: &str) -> Result<()> {
+        let columns =
+            |sheet: &Sheet| ["canvas user id", "group name"].map(|name| sheet.column(&[name]));
+        let sheet = Sheet::find(text, |sheet| columns(sheet).iter().all(Option::is_some))
+            .context("it must have the columns canvas_user_id and group_name, as Canvas's export of a group set does")?;
+        let (columns, mut groups) = (columns(&sheet), HashMap::new());
+        for (line, cells) in &sheet.rows {
+            let [id, group] = columns.map(|column| sheet::text(cells, column));
+            let other = groups.insert(id.clone(), group.clone());
+            ensure!(other.is_none_or(|other| other == group), "line {line}: {id} is in two groups");
+        }
+        for person in &mut self.people {
+            person.group = groups.remove(&person.platform_id).unwrap_or_default();
+        }
+        ensure!(
+            self.people.iter().any(|person| !person.group.is_empty()),
+            "it puts nobody on the roster in a group"
+        );
+        Ok(())
     }
 
     /// In Canvas it is the assignment with this title, whose header is `Title (4711)`.

@@ -81,6 +81,62 @@ fn canvas_gets_a_mark_for_its_own_assignment_and_keeps_what_it_had_for_the_rest(
 }
 
 #[test]
+fn a_canvas_group_s_mark_goes_to_every_member_once_the_groups_are_known() {
+    let dir = canvas_class();
+    let told = grade(&dir, "class.zip --roster roster.csv --out marks").exits(0).err;
+    assert!(told.contains("may be a group's: team_3. "), "{told}");
+
+    let groups =
+        "name,canvas_user_id,group_name\na,101,Team 4\nb,102,Team_3\nc,103,Team_3\nd,199,Team 4\n";
+    let told =
+        grade(dir.write("g.csv", groups), "class.zip --groups g.csv --out marks").exits(0).err;
+    assert!(
+        !told.contains("a group's") && told.contains("team_3/three@example.edu (4 to 10)"),
+        "{told}"
+    );
+    grade(&dir, "class.zip --out marks").exits(0);
+    assert_eq!(gradebook(&dir, "platform_id score"), ["101|10", "555|10", "103|10", "102|10"]);
+
+    grade(&dir, "class.zip --groups g.csv").cannot_run("needs Canvas's gradebook");
+    for (groups, cause) in [
+        (CANVAS, "must have the columns"),
+        (&groups.replace("103", "101"), "line 4: 101 is in two groups"),
+        (&groups.replace(",1", ",9"), "puts nobody on the roster in a group"),
+    ] {
+        grade(dir.write("g.csv", groups), "class.zip --groups g.csv --out marks").cannot_run(cause);
+    }
+}
+
+#[test]
+fn points_that_stood_in_for_work_are_pointed_out_when_the_work_comes() {
+    let dir = canvas_class();
+    dir.write("a.csv", "id,points,reason\n103,6,By email\n");
+    grade(&dir, "class.zip --roster roster.csv --adjust a.csv --out marks").exits(0);
+    dir.write("late/threestudent_103_999_lab.py", LAB);
+    let told = grade(&dir, "late --out marks").exits(0).err;
+    for part in [
+        "threestudent_103 moved from 6 to 16.",
+        "threestudent_103 had 6 from --adjust alone",
+        "more than Canvas's maximum: threestudent_103 (16).",
+    ] {
+        assert!(told.contains(part), "{told}");
+    }
+}
+
+#[test]
+fn a_moodle_draft_is_remarked_on_and_what_a_teacher_added_to_a_comment_stays() {
+    let dir = Workdir::new();
+    let comment = "<p>Well done. Score: 2 / 10. (Marked by samekey.) See me.</p>";
+    let sheet = MOODLE
+        .replace("See me.", comment)
+        .replace("\"Submitted for grading\"", "Draft (not submitted)");
+    dir.write("class/Team A_7_assignsubmission_file/lab.py", LAB).write("sheet.csv", sheet);
+    grade(&dir, "class --roster sheet.csv --out marks").exits(0);
+    assert!(dir.read("marks/moodle.csv").contains(&comment.replace('2', "10")));
+    assert_eq!(gradebook(&dir, "remark"), ["", "", "Moodle has it as a draft, not as submitted."]);
+}
+
+#[test]
 fn a_roster_as_a_spreadsheet_saves_it_gives_the_same_gradebook() {
     let dir = canvas_class();
     let rows = |roster: Vec<u8>| {
@@ -136,7 +192,7 @@ fn a_moodle_team_s_mark_goes_to_its_members_and_not_to_whoever_has_its_number() 
     assert_eq!(
         ends,
         [
-            "A,\"6,5\",\"20,00\",-,-,\"Score: 3.25 / 10. Handed in 1 d 2 h late, which costs 2 points. Adjusted by +0.25: &lt;b&gt;&#92;.\"",
+            "A,\"6,5\",\"20,00\",-,-,\"Score: 3.25 / 10. Handed in 1 d 2 h late, which costs 2 points. Adjusted by +0.25: &lt;b&gt;&#92;. (Marked by samekey.)\"",
             "A,10,\"20,00\",-,-,See me.",
             "B,,\"20,00\",-,-,",
         ]
@@ -201,7 +257,8 @@ fn every_member_of_a_gradescope_group_gets_the_mark_and_canvas_gets_only_its_own
     // A later submission has another number, and takes the earlier one's place.
     dir.write("later/submission_9/lab.py", half_right());
     dir.write("later/submission_metadata.yml", GRADESCOPE.replace("submission_7", "submission_9"));
-    grade(&dir, "later --rubric r.toml --out marks").exits(0);
+    let told = grade(&dir, "later --rubric r.toml --out marks").exits(0).err;
+    assert!(told.contains("submission_9/one@example.edu moved from 10 to 5."), "{told}");
     let canvas = dir.read("marks/canvas.csv");
     assert!(
         canvas.ends_with("102,A,EX\n\"One, Student\",101,A,5\n\"Three, Student\",103,B,2.5\n"),
@@ -217,7 +274,8 @@ fn every_member_of_a_gradescope_group_gets_the_mark_and_canvas_gets_only_its_own
         printed == dir.read("marks/canvas.csv") && printed.ends_with("103,B,7.5\n"),
         "{printed}"
     );
-    grade(&dir, "class --out marks").exits(0);
+    grade(&dir, "class --out marks").cannot_run("this run has no --rubric");
+    grade(dir.write("r.toml", "version = 2"), "class --rubric r.toml --out marks").exits(0);
     assert!(dir.read("marks/canvas.csv").ends_with("103,B,10\n"));
 }
 

@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::moves::EarlierMarks;
 use super::{CourseFiles, KEPT};
 use crate::cli::output::{replace_file, tell, warn};
 use crate::course::class::{Class, Graded, Row};
+use crate::course::lateness::LatePolicy;
 use crate::course::shard::Shard;
 use crate::jobs::grade::Status;
 use crate::report::class::safe_in_file_name;
@@ -38,8 +40,9 @@ pub struct MarksFolder {
     replaced: BTreeSet<String>,
     /// One of those has come again, so this run's submissions count before any other.
     renumbers: bool,
-    /// Each row's mark before this run, by its id.
-    marks: HashMap<String, String>,
+    marks: EarlierMarks,
+    /// The last run's rubric charged for lateness.
+    pub had_penalty: bool,
     /// The name of each row's feedback file, by its id.
     feedback: HashMap<String, String>,
     next_save: Instant,
@@ -57,7 +60,8 @@ impl MarksFolder {
         }
         let class = read_class(path)?;
         let rows = || class.iter().flat_map(|class| &class.submissions);
-        let marks = rows().map(|row| (row.id.clone(), row.mark())).collect();
+        let marks = EarlierMarks::of(rows());
+        let had_penalty = class.iter().flat_map(|it| &it.late_policy).any(LatePolicy::has_penalty);
         let (feedback, shard) = (feedback_names(rows()), class.as_ref().map(|class| class.shard));
         let ids = |is_replaced| {
             let rows = rows().filter(|row| row.standing.replaced_by.is_some() == is_replaced);
@@ -83,6 +87,7 @@ impl MarksFolder {
             renumbers: false,
             shard,
             marks,
+            had_penalty,
             feedback,
             next_save: Instant::now() + SAVE_EVERY,
             _lock: lock,
@@ -141,24 +146,7 @@ impl MarksFolder {
     pub fn finish(mut self, files: &CourseFiles, is_unfinished: bool) -> Result<Class> {
         let class = self.save(files, is_unfinished)?;
         let rows = &class.submissions;
-        for row in rows.iter().filter(|_| !self.marks.is_empty()) {
-            let shown =
-                |mark: &str| if mark.is_empty() { "no mark".to_owned() } else { mark.to_owned() };
-            match (self.marks.get(&row.id), row.mark()) {
-                (Some(before), now) if *before != now => {
-                    tell(&format!(
-                        "{} moved from {} to {}.",
-                        inert(&row.id),
-                        shown(before),
-                        shown(&now)
-                    ));
-                }
-                (None, now) if !now.is_empty() => {
-                    tell(&format!("{} is new, with {now}.", inert(&row.id)))
-                }
-                _ => {}
-            }
-        }
+        self.marks.tell_moves(rows);
         if let stale @ 1.. = rows.iter().filter(|row| row.other_rubric).count() {
             let marks = plural(stale, "earlier mark");
             warn(&format!(

@@ -72,6 +72,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let open =
         |out: &PathBuf| ensure_outside(out, path).and_then(|()| MarksFolder::open(out, stamp));
     let mut folder = out.as_ref().map(open).transpose()?;
+    ensure!(
+        marking.rubric.is_some() || !folder.as_ref().is_some_and(|folder| folder.had_penalty),
+        "the earlier marks have a penalty for lateness, and this run has no --rubric. Give the rubric again. To drop the penalty, give one without [late]."
+    );
     let earlier = folder.as_ref().map(|folder| folder.graded.clone()).unwrap_or_default();
 
     let everyone = export::students(tree, &Vec::from_iter(earlier.keys().map(String::as_str)))?;

@@ -3,6 +3,7 @@
 mod folder;
 pub mod grade;
 pub mod merge;
+mod moves;
 mod progress;
 
 use std::path::{Path, PathBuf};
@@ -14,20 +15,24 @@ use super::options::Gate;
 use super::output::{Output, warn};
 use super::{Verdict, input};
 use crate::course::adjustments;
-use crate::course::class::{Class, Course, Graded};
+use crate::course::class::{Class, Course, Graded, Row};
+use crate::course::matching::may_be_a_canvas_group;
 use crate::course::roster::Roster;
 use crate::course::upload::Platform;
 use crate::report::class::imports::Imports;
-use crate::report::{self, html, plural};
+use crate::report::{self, html, some_of};
 
-/// Under these names a folder of marks keeps the last --roster, --adjust and --scale that it was given.
-const KEPT: [&str; 3] = ["kept/roster.csv", "kept/adjust.csv", "kept/scale.txt"];
+/// Under these names a folder of marks keeps the last of each of these options that it was given.
+const KEPT: [&str; 4] = ["kept/roster.csv", "kept/groups.csv", "kept/adjust.csv", "kept/scale.txt"];
 
 #[derive(Args)]
 pub struct Reporting {
     /// Who is enrolled: a Canvas gradebook, a Moodle grading worksheet or a Gradescope roster
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
+    /// Who works together in Canvas: the CSV file that it exports for a group set
+    #[arg(long, value_name = "FILE")]
+    groups: Option<PathBuf>,
     /// Points to add or take off: a CSV file of id,points,reason
     #[arg(long, value_name = "FILE")]
     adjust: Option<PathBuf>,
@@ -53,13 +58,13 @@ enum Format {
 /// The course, with the text of each of [`KEPT`].
 pub struct CourseFiles {
     course: Course,
-    texts: [Option<String>; 3],
+    texts: [Option<String>; 4],
     scales: bool,
 }
 
 impl Reporting {
     fn prepare<'a>(&'a self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-        let inputs = inputs.into_iter().chain(&self.roster).chain(&self.adjust);
+        let inputs = inputs.into_iter().chain(&self.roster).chain(&self.groups).chain(&self.adjust);
         self.output.prepare(inputs.map(PathBuf::as_path))
     }
 
@@ -83,13 +88,20 @@ impl Reporting {
             }
             Ok(files.pop())
         };
-        let [roster, adjust] =
-            [(&self.roster, KEPT[0]), (&self.adjust, KEPT[1])].map(|(named, name)| {
-                named.as_ref().map_or_else(|| kept(name), |path| read(path).map(Some))
-            });
-        let (roster, adjust) = (roster?, adjust?);
+        let [roster, groups, adjust] =
+            [(&self.roster, KEPT[0]), (&self.groups, KEPT[1]), (&self.adjust, KEPT[2])].map(
+                |(named, name)| {
+                    named.as_ref().map_or_else(|| kept(name), |path| read(path).map(Some))
+                },
+            );
+        let (roster, groups, adjust) = (roster?, groups?, adjust?);
         if let Some((name, text)) = &roster {
             course.roster = Some(Roster::read(text).with_context(|| name.clone())?);
+        }
+        if let Some((name, text)) = &groups {
+            let roster = course.roster.as_mut().filter(|it| it.platform == Platform::Canvas);
+            let roster = roster.context("--groups needs Canvas's gradebook as --roster")?;
+            roster.add_groups(text).with_context(|| name.clone())?;
         }
         if let Some((name, text)) = &adjust {
             course.adjustments = adjustments::read(text).with_context(|| name.clone())?;
@@ -97,7 +109,7 @@ impl Reporting {
         }
         let scale = self
             .scale
-            .map_or_else(|| kept(KEPT[2]), |scale| Ok(Some((String::new(), scale.to_string()))))?;
+            .map_or_else(|| kept(KEPT[3]), |scale| Ok(Some((String::new(), scale.to_string()))))?;
         let scales = scale.as_ref().is_some_and(|(_, text)| text.trim() == "true");
         let maximum = course.roster.as_ref().and_then(|it| it.mark_column(&course.title)?.maximum);
         ensure!(
@@ -105,7 +117,7 @@ impl Reporting {
             "--scale needs a roster that gives the maximum for {:?}",
             course.title
         );
-        let texts = [roster, adjust, scale].map(|file| file.map(|(_, text)| text));
+        let texts = [roster, groups, adjust, scale].map(|file| file.map(|(_, text)| text));
         Ok(CourseFiles { course, texts, scales })
     }
 
@@ -155,21 +167,31 @@ impl CourseFiles {
                 row.name, row.id
             ));
         }
-        if let Some(policy) = class.late_policy.as_ref().filter(|policy| policy.has_penalty()) {
-            let untimed = rows().filter(|row| {
-                let is_told = self.course.person(row).is_some_and(|person| person.timing.is_known);
-                row.upload().is_some_and(|upload| {
-                    !is_told
-                        && upload.platform != Some(Platform::Canvas)
-                        && !(upload.submitted_at.is_some() && policy.has_due_time())
-                })
-            });
-            if let count @ 1.. = untimed.count() {
-                warn(&format!(
-                    "{} may have the wrong penalty, because the lateness is not known. A Gradescope export needs late.due in the rubric, and a Moodle export needs a fresh worksheet, in English, as --roster.",
-                    plural(count, "submission")
-                ));
-            }
+        let is_shared = |row: &&Row| {
+            let both = self.course.person(row).zip(row.upload());
+            both.is_some_and(|(person, upload)| may_be_a_canvas_group(person, upload))
+        };
+        if let Some(ids) = some_of(rows().filter(is_shared).map(|row| &row.id)) {
+            warn(&format!(
+                "these are not named after the student who gets the mark, and may be a group's: {ids}. To mark every member, give Canvas's CSV file of the group set as --groups."
+            ));
+        }
+        // A shard's lateness is settled when it is merged.
+        let policy =
+            class.late_policy.as_ref().filter(|it| it.has_penalty() && class.shard.is_none());
+        let is_untimed = |row: &&Row| {
+            let is_told = self.course.person(row).is_some_and(|person| person.timing.is_known);
+            policy.zip(row.upload()).is_some_and(|(policy, upload)| {
+                !is_told
+                    && !row.standing.unmatched
+                    && upload.platform != Some(Platform::Canvas)
+                    && !(upload.submitted_at.is_some() && policy.has_due_time())
+            })
+        };
+        if let Some(ids) = some_of(rows().filter(is_untimed).map(|row| &row.id)) {
+            warn(&format!(
+                "these may have the wrong penalty, because their lateness is not known: {ids}. A Gradescope export needs late.due in the rubric, and a Moodle export needs a fresh worksheet, in English, as --roster."
+            ));
         }
         self.imports(class).warnings().iter().for_each(|warning| warn(warning));
     }

@@ -177,7 +177,8 @@ impl Course {
         let policy = self.late_policy.clone().unwrap_or_default();
         let timing = self.person(row).map_or_else(Timing::default, |person| person.timing);
         let late = row.upload().and_then(|upload| policy.lateness(upload, timing));
-        let Row { standing, grade, .. } = row;
+        let Row { standing, grade, submission, .. } = row;
+        standing.is_draft = timing.is_draft && submission.is_some();
         let is_excused = standing.adjustments.iter().any(|it| it.excuses_lateness);
         let penalty =
             late.filter(|_| !is_excused).map(|late| policy.penalty(late, grade.max_score));

@@ -91,6 +91,8 @@ pub struct Standing {
     pub adjustments: Vec<Adjustment>,
     /// There is a roster, and this submission is by nobody on it.
     pub unmatched: bool,
+    /// Moodle has the work only as a draft.
+    pub is_draft: bool,
     /// The same person's other submission, which counts in place of this one.
     pub replaced_by: Option<String>,
     /// Their place among the roster's people.

@@ -100,8 +100,8 @@ pub fn zip(
     }
     // Gradescope has a due time of its own.
     rubric.late = None;
-    let (setup, rubric) =
-        ([include_str!("setup.sh"), pytest, rust].concat(), toml::to_string(&rubric)?);
+    let setup = [include_str!("setup.sh"), pytest, rust].concat();
+    let (setup, rubric) = (setup.replace("@LAB@", rubric.lab().name()), toml::to_string(&rubric)?);
     let files: [(&str, &[u8], u32); 4] = [
         ("setup.sh", setup.as_bytes(), 0o755),
         ("run_autograder", run.as_bytes(), 0o755),

@@ -1,2 +1,2 @@
 
-python3 -c 'import pytest' || { apt-get update && apt-get install -y python3-pytest; }
+python3 -c 'import pytest' 2>/dev/null || { apt-get update && apt-get install -y python3-pytest; }

@@ -10,12 +10,14 @@ use zip::write::SimpleFileOptions;
 use super::{as_text, csv, safe_in_file_name};
 use crate::course::class::{Class, Course, Row};
 use crate::course::roster::{MarkColumn, Roster};
+use crate::course::sheet;
 use crate::course::upload::Platform;
 use crate::engine::points::Points;
-use crate::report::plural;
+use crate::report::some_of;
 
-/// A comment that begins in another way is the teacher's own, and stays.
+/// Whatever else a comment holds is the teacher's own, and stays.
 const COMMENT_START: &str = "Score: ";
+const COMMENT_END: &str = "(Marked by samekey.)";
 
 pub struct Imports<'a> {
     pub class: &'a Class,
@@ -94,13 +96,7 @@ impl Imports<'_> {
             let mark = column.maximum.map_or(mark, |maximum| mark.min(maximum.into())).to_string();
             cells[column.index] =
                 if roster.has_decimal_comma() { mark.replace('.', ",") } else { mark };
-            let is_ours = |index: &usize| {
-                let comment = cells[*index].trim().trim_start_matches("<p>");
-                comment.is_empty() || comment.starts_with(COMMENT_START)
-            };
-            if let Some(index) = comments.filter(is_ours) {
-                cells[index] = comment(row);
-            }
+            comments.into_iter().for_each(|index| cells[index] = with_comment(&cells[index], row));
             cells
         });
         Some(format!("\u{feff}{}", csv([sheet.header.clone()].into_iter().chain(filled))))
@@ -156,11 +152,26 @@ impl Imports<'_> {
                 "{platform:?}'s maximum for this assignment is {maximum}, and these marks are out of {own}. They are written as they are; --scale converts them."
             ));
         }
-        let above = self.rows().filter(|row| maximum.is_some() && self.mark(row) > maximum).count();
-        if platform == Platform::Moodle && above > 0 {
-            let students = plural(above, "student");
-            warnings.push(format!("Moodle takes no mark above its maximum, so moodle.csv gives that to {students} who earned more."));
-        }
+        let marks = || self.rows().filter_map(|row| Some((row, self.mark(row)?)));
+        let above = marks().filter(|(_, mark)| maximum.is_some_and(|maximum| *mark > maximum));
+        warnings.extend(some_of(above.map(|(row, mark)| format!("{} ({mark})", row.id))).map(
+            |ids| {
+                let moodle = " Moodle takes no such mark, so moodle.csv gives them its maximum.";
+                let outcome = if platform == Platform::Moodle { moodle } else { "" };
+                format!("these have more than {platform:?}'s maximum: {ids}.{outcome}")
+            },
+        ));
+        let column = self.column();
+        let changed = marks().filter_map(|(row, mark)| {
+            let cells = &roster.sheet.rows[self.course.person(row)?.row].1;
+            let entered = Points::from(sheet::number(&cells[column.as_ref()?.index])?);
+            let mark =
+                maximum.filter(|_| platform == Platform::Moodle).map_or(mark, |it| mark.min(it));
+            (entered != mark).then(|| format!("{} ({entered} to {mark})", row.id))
+        });
+        warnings.extend(some_of(changed).map(|ids| {
+            format!("the upload would change marks that {platform:?} has already: {ids}. To keep one that you entered there, put the difference in --adjust.")
+        }));
         if platform == Platform::Canvas && self.column().is_none() {
             let known =
                 Vec::from_iter(roster.assignments().take(8).map(|(_, title)| format!("{title:?}")));
@@ -197,6 +208,17 @@ impl Imports<'_> {
         let maximum = self.scales.then(|| self.column()?.maximum).flatten();
         let scaled = maximum.map(|maximum| Points::from(maximum * row.grade.percent() / 100.0));
         row.has_mark().then(|| scaled.unwrap_or(row.grade.score))
+    }
+}
+
+fn with_comment(entered: &str, row: &Row) -> String {
+    let own = entered
+        .split_once(COMMENT_START)
+        .and_then(|(before, rest)| Some((before, rest.rsplit_once(COMMENT_END)?.1)));
+    match own {
+        Some((before, after)) => format!("{before}{} {COMMENT_END}{after}", comment(row)),
+        None if entered.trim().is_empty() => format!("{} {COMMENT_END}", comment(row)),
+        None => entered.to_owned(),
     }
 }
 

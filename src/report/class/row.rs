@@ -54,10 +54,11 @@ impl Row {
             None => "This mark was made by an earlier samekey, perhaps under another rubric.",
         });
         let unmatched = self.standing.unmatched.then_some("It matches nobody on the roster.");
+        let draft = self.standing.is_draft.then_some("Moodle has it as a draft, not as submitted.");
         let replaced = self.standing.replaced_by.as_ref();
         let replaced =
             replaced.map(|id| format!("The same person handed in {id}, which counts instead."));
-        stale.into_iter().chain(unmatched).map(String::from).chain(replaced).collect()
+        stale.into_iter().chain(unmatched).chain(draft).map(String::from).chain(replaced).collect()
     }
 
     /// Why a person should look before this mark is released.
