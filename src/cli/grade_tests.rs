@@ -60,7 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let runtimes = arguments.running.runtimes(rubric.lab(), rubric.limits)?;
     let grader = arguments.marking.suite_grader(&rubric, &runtimes, true)?;
     grader.get_ready(&runtimes, &submission)?;
-    let deadline = Deadline::after(grader.settings.answers.time_limit);
+    let deadline = Deadline::after(grader.settings.answers.time_allowed());
     let grade = grader.grade(&runtimes, &submission, &arguments.path, deadline)?;
     interrupt::check()?;
     // What a student reads first must not solve the worksheet.

@@ -409,6 +409,7 @@ impl Rubric {
         Settings {
             rules: self.rules(),
             time_limit,
+            allows_for_load: self.limits.total_seconds.is_none(),
             sampling: self.sampling(),
             through: self.through,
             timeout,

@@ -93,6 +93,11 @@ fn a_file_with_no_version_has_the_first_rules_and_no_file_has_the_second() {
     assert_eq!(told(read("")), (Rules::V1, None));
     assert_eq!(told(Rubric::usual(None)), (Rules::V2, Some(45)));
     assert_eq!(told(read("version = 2\nlimits.total_seconds = 9")), (Rules::V2, Some(9)));
+    let stretches = |text| read(text).settings(false).allows_for_load;
+    assert_eq!(
+        ["version = 2", "version = 2\nlimits.total_seconds = 45"].map(stretches),
+        [true, false]
+    );
 }
 
 #[test]

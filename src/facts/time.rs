@@ -171,6 +171,10 @@ fn advice(text: &str) -> String {
 
 /// So many units since 1970. Today's time in a larger unit is taken for a mistake, and not for a day in 1970.
 fn unix(text: &str, power: i32) -> Option<Reading> {
+    // `20250304` is a date, and not a time in 1970.
+    if text.len() == "YYYYMMDD".len() && iso(text).is_some() {
+        return None;
+    }
     let plain = Decimal::parse(text)?.to_string();
     let digits = plain.split('.').next()?.len() as i32;
     if UNIX

@@ -151,7 +151,7 @@ impl Grader {
     }
 
     fn deadline(&self, spent: Duration) -> Deadline {
-        Deadline::after(self.settings.time_limit.map(|limit| limit.saturating_sub(spent)))
+        Deadline::after(self.settings.time_allowed().map(|limit| limit.saturating_sub(spent)))
             .share(WORKING_SHARE)
     }
 

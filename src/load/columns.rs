@@ -18,6 +18,8 @@ pub struct Columns {
     by_letters: HashMap<String, usize>,
     /// The target cannot hold two names that differ only in case.
     pub ignores_case: bool,
+    /// So many were known before the row or the header that is being read.
+    pub earlier: usize,
 }
 
 #[derive(Clone)]
@@ -67,6 +69,13 @@ impl Columns {
                 "{name:?} and {:?} are two columns here, but earlier rows had them as one; put a row that has both first",
                 other.spelling
             );
+            for field in recipe.fields.iter().filter(|field| folded(field) == folded(name)) {
+                ensure!(
+                    self.by_name.contains_key(field) || (name == field && alike >= self.earlier),
+                    "the key's {field:?} could mean {:?} or {name:?}; rename one",
+                    self.all[alike].spelling
+                );
+            }
         }
         let is_stored = |name: &str| self.names().any(|own| folded(own) == folded(name));
         let stored = match self.ignores_case && is_stored(name) {

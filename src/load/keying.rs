@@ -117,6 +117,7 @@ impl Keyer<'_> {
         batch.rows.reserve(2 * BATCH_BYTES);
         while batch.raws.len() < BATCH_BYTES {
             let known = columns.all.len();
+            columns.earlier = known;
             has_more = source.next_into(&mut record, columns);
             if !matches!(has_more, Ok(true)) {
                 break;

@@ -3,6 +3,7 @@
 //! It remembers a sample of the rows that are read, so its memory is fixed. A file that was saved in
 //! another way differs in every row, and so in the sample too.
 
+use std::char::REPLACEMENT_CHARACTER;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
@@ -74,7 +75,7 @@ impl<'a> Lookalikes<'a> {
                 .sample
                 .values()
                 .map(|(_, texts)| &texts[index])
-                .filter(|text| !text.is_empty());
+                .filter(|text| !text.trim().is_empty());
             let example = Cell::Text(texts.clone().min()?.into()).brief();
             let has_point = |text: &String| {
                 text.strip_suffix(".0").is_some_and(|whole| whole.parse::<i64>().is_ok())
@@ -98,6 +99,15 @@ impl<'a> Lookalikes<'a> {
         if self.warning.is_some()
             || texts.iter().map(String::len).sum::<usize>() > LONGEST_KEY_BYTES
         {
+            return;
+        }
+        if let Some(text) =
+            texts.iter().find(|text| remembers && text.contains(REPLACEMENT_CHARACTER))
+        {
+            self.warning = Some(format!(
+                "the key {} has {REPLACEMENT_CHARACTER} for bytes that could not be read, so two facts may have been taken for one. Check the file's --encoding.",
+                Cell::Text(text.into()).brief()
+            ));
             return;
         }
         match self.sample.entry(texts.iter().map(|text| respelled(text)).collect()) {
@@ -144,11 +154,22 @@ fn number(text: &str) -> Option<String> {
     Decimal::parse(text).filter(|_| !is_hex).map(|number| number.to_string())
 }
 
+/// As it would have been read if its quotes had had their meaning.
+fn unquoted(text: &str) -> String {
+    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.unwrap_or(text).replace("\"\"", "\"")
+}
+
+/// Without the differences that a screen does not show.
+fn as_shown(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').nfc().collect()
+}
+
 fn respelled(text: &str) -> String {
-    let text = trimmed(text);
+    let text = &as_shown(&unquoted(trimmed(text)));
     let is_dated = text.get(4..5) == Some("-") && text.get(7..8) == Some("-");
     let time = || is_dated.then(|| Clock::default().normalise(text).ok()).flatten();
-    number(text).or_else(|| time().map(String::from)).unwrap_or_else(|| text.nfc().collect())
+    number(text).or_else(|| time().map(String::from)).unwrap_or_else(|| text.clone())
 }
 
 fn advice(recipe: &Recipe, left: &[String], right: &[String]) -> Option<String> {
@@ -157,9 +178,10 @@ fn advice(recipe: &Recipe, left: &[String], right: &[String]) -> Option<String> 
         recipe.fields.iter().zip(left.iter().zip(right)).filter(|(_, (left, right))| left != right)
     {
         let [shown_left, shown_right] = [left, right].map(|text| Cell::Text(text.into()).brief());
-        if trimmed(left) != trimmed(right) && trimmed(left).nfc().eq(trimmed(right).nfc()) {
+        let differ = |form: fn(&str) -> String| form(trimmed(left)) != form(trimmed(right));
+        if differ(str::to_owned) && !differ(as_shown) {
             return Some(format!(
-                "some rows count as two facts although they look the same: {field} is {shown_left} in both, with its accents encoded in two ways. If they are one fact, convert the sources to Unicode form NFC and load them into a new target."
+                "some rows count as two facts although they look the same: {field} is {shown_left} in both, with a byte-order mark or its accents encoded in two ways. If they are one fact, convert the sources to Unicode form NFC with no such mark, and load them into a new target."
             ));
         }
         example.get_or_insert(format!(
@@ -167,6 +189,7 @@ fn advice(recipe: &Recipe, left: &[String], right: &[String]) -> Option<String> 
         ));
         options.push(match number(trimmed(left)) {
             _ if trimmed(left) == trimmed(right) => "--trim".to_owned(),
+            _ if !differ(unquoted) => "the same --quote for all".to_owned(),
             Some(_) => format!("--number {field}"),
             None => format!("--time {field}"),
         });
@@ -183,7 +206,8 @@ fn advice(recipe: &Recipe, left: &[String], right: &[String]) -> Option<String> 
     options.sort();
     options.dedup();
     let example = example.unwrap_or_else(|| {
-        format!("{:.200} has a JSON value in one, and text in the other", left.join(", "))
+        let shown = Vec::from_iter(left.iter().map(|text| Cell::Text(text.into()).brief()));
+        format!("both are {:.200}, but a value came once as text and once as JSON, or as two kinds of blank", shown.join(", "))
     });
     let remedy = match options.is_empty() {
         true => "load sources of one format only".to_owned(),

@@ -187,7 +187,7 @@ impl Load {
         let (rejects, mut columns) =
             (Rejects::new(self.rejects.as_ref(), self.is_dry_run)?, Columns::default());
         let target = address.open(self, &mut columns).with_context(|| address.trouble())?;
-        let (lookalikes, warnings) = (Lookalikes::new(&self.recipe), Vec::new());
+        let (lookalikes, warnings) = (Lookalikes::new(&self.recipe), Vec::from_iter(self.doubt()));
         let mut reading =
             Reading { address, target, columns, rejects, lookalikes, read: 0, warnings };
         for source in sources {
@@ -204,7 +204,7 @@ impl Load {
                 columns.find(name).is_some(),
                 LoadErrorKind::MissingColumn { name: name.to_owned() }.saying(format!(
                     "there is no column {name:?}; the columns are {}",
-                    listed(columns.names())
+                    listed(columns.all.iter().map(|column| column.spelling.as_str()))
                 ))
             );
         }
@@ -233,6 +233,14 @@ impl Load {
             found.map_err(|cause| in_source(file, cause))?;
         }
         Ok(())
+    }
+
+    fn doubt(&self) -> Option<String> {
+        let (zone, _) = self.recipe.clock.zone.as_ref()?;
+        let format = self.recipe.clock.formats.iter().find(|format| format.ends_with('Z'))?;
+        Some(format!(
+            "the Z in {format:?} is only a letter, so those times are read in {zone}. If they are in UTC, write %z in its place."
+        ))
     }
 
     /// `column` tells which names stand for one column.
@@ -268,6 +276,7 @@ impl Load {
         };
         let purpose =
             Purpose { recipe: &self.recipe, deciding: self.keep.column(), is_target: false };
+        columns.earlier = columns.all.len();
         let mut source =
             source::open(&name, bytes, dialect, purpose, columns).context(name.clone())?;
         let keyer =

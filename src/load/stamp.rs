@@ -84,9 +84,11 @@ impl Stamp {
                 self.options()
             )));
         }
-        if let Some(text) = read_otherwise(&recorded.time_formats, &self.time_formats) {
+        if let Some(text) =
+            read_otherwise(&recorded.time_formats, &self.time_formats, self.timezone.as_deref())
+        {
             bail!(LoadErrorKind::OtherRecipe.saying(format!(
-                "its times were read with the formats {:?}, and these would put {text:?} on another day",
+                "its times were read with the formats {:?}, and these would read {text:?} as another time",
                 recorded.time_formats
             )));
         }
@@ -109,11 +111,16 @@ impl Stamp {
 }
 
 /// A time that the `new` formats read, and that the `old` ones read otherwise or in two ways.
-fn read_otherwise(old: &BTreeSet<String>, new: &BTreeSet<String>) -> Option<String> {
+fn read_otherwise(
+    old: &BTreeSet<String>,
+    new: &BTreeSet<String>,
+    zone: Option<&str>,
+) -> Option<String> {
     // Each of its parts could be any other.
     let sample = "2003-04-05T06:07:08Z".parse::<jiff::Timestamp>().ok()?;
     let read = |formats: &mut dyn Iterator<Item = &String>, text: &str| {
-        let clock = Clock { formats: formats.cloned().collect(), zone: None };
+        let mut clock = Clock { formats: formats.cloned().collect(), zone: None };
+        zone.map_or(Ok(()), |zone| clock.set_zone(zone)).ok()?;
         clock.normalise(text).ok().map(String::from)
     };
     let mut texts =

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use super::toy::Toy;
 use crate::engine::budget::Budget;
-use crate::engine::deadline::Deadline;
+use crate::engine::deadline::{Deadline, slowdown_by};
 use crate::engine::search::{Verdict, search};
 use crate::engine::shrink::{Shrink, Shrinker, Size, shrink};
 
@@ -90,4 +90,10 @@ fn a_deadline_passes_at_its_limit_and_a_share_of_it_passes_sooner() {
     assert_eq!([after(0), after(3_600)].map(Deadline::has_passed), [true, false]);
     assert!((600..=900).contains(&after(3_600).share(0.25).left().as_secs()));
     assert_eq!(Deadline::after(None).share(0.0).left(), Duration::MAX);
+}
+
+#[test]
+fn a_busy_machine_gets_up_to_four_times_the_time() {
+    let averages = ["", "0.52 9.00 9.00 1/90 77", "5.00 0.10 0.10 6/90 77", "90.00"];
+    assert_eq!(averages.map(|averages| slowdown_by(averages, 2)), [1.0, 1.0, 2.5, 4.0]);
 }

@@ -59,6 +59,30 @@ fn a_race_costs_its_own_step_and_is_shown_with_a_column_for_each_worker() {
 }
 
 #[test]
+fn a_table_or_a_function_of_the_answer_s_own_is_new_in_each_scenario() {
+    let lookup_after = |first: &str| {
+        let own = format!(
+            "def lookup(db, scope, digest, now):\n    {first}\n    return look(db, scope, digest, now)"
+        );
+        let dir = Workdir::new();
+        dir.write("durable.py", format!("{CORRECT}\nlook = lookup\n{own}\n"));
+        let grade = dir
+            .samekey("grade durable.py --lab durable --through 1 --cases 2 --format json")
+            .json();
+        let findings = grade["steps"][0]["findings"].as_array().unwrap().iter();
+        Vec::from_iter(findings.map(|finding| finding["law"].as_str().unwrap().to_owned()))
+    };
+    let counted = r#"db.executescript("CREATE TABLE IF NOT EXISTS seen (x); INSERT INTO seen VALUES (1)")
+    assert db.execute("SELECT count(*) FROM seen").fetchall()[0][0] <= 8"#;
+    assert_eq!(lookup_after(counted), [""; 0]);
+    let racy = r#"db.execute("SELECT 1 FROM sqlite_master WHERE name = 'own'").fetchall() or db.execute("CREATE TABLE own (x)")"#;
+    assert!(lookup_after(racy).contains(&"lookup-race".to_owned()));
+    let late = r#"look(db, scope, digest, now)[0] == "replay" and db.execute("SELECT one()").fetchall()
+    db.create_function("one", 0, lambda: 1)"#;
+    assert!(lookup_after(late).contains(&"lookup-replay".to_owned()));
+}
+
+#[test]
 fn the_untouched_starter_earns_nothing_and_its_kit_runs_no_clean_up_after_a_kill() {
     let dir = Workdir::new();
     dir.samekey("new lab --lab durable").exits(0);
@@ -118,10 +142,27 @@ fn a_rust_answer_and_its_tests_are_graded() {
         "let transaction = begin(db)?;\n    let state",
         "let transaction = db.unchecked_transaction()?;\n    let state",
     );
+    // Right, though it retries on any error and leaves a table on a connection that is killed.
+    let release = "pub fn release(db: &Connection, scope: &str, owner: &str) -> Result<bool> {";
+    let stubborn = format!(
+        r#"{release}
+            db.execute_batch("CREATE TEMP TABLE own (x); BEGIN IMMEDIATE")?;
+            let released = delete(db, scope, owner)?;
+            while db.execute_batch("COMMIT").is_err() {{}}
+            db.execute_batch("DROP TABLE own").map(|()| released)
+        }}
+        {}"#,
+        release.replace("release", "delete")
+    );
     let purge = "pub fn purge(db: &Connection, now: i64) -> Result<usize> {";
     let answer = edited(
         include_str!("../../src/labs/durable/reference.rs"),
-        &[("super::types", "labkit"), deferred, (purge, &format!("{purge} assert!(now < 0);"))],
+        &[
+            ("super::types", "labkit"),
+            deferred,
+            (release, &stubborn),
+            (purge, &format!("{purge} assert!(now < 0);")),
+        ],
     );
     let line = 1 + answer.lines().position(|line| line.starts_with(purge)).unwrap();
     dir.write("lab/src/lib.rs", answer);

@@ -133,7 +133,7 @@ fn a_load_with_another_recipe_is_refused_before_it_can_double_the_rows() {
         ] {
             load(other).cannot_run("its keys were made with `--key at,k --time at`");
         }
-        load("--key k,at --time at --time-format %_m/%_d/%Y").cannot_run("on another day");
+        load("--key k,at --time at --time-format %_m/%_d/%Y").cannot_run("as another time");
     }
     dir.write("t.csv.samekey.json", r#"{"version": 2}"#)
         .samekey("load e.csv --key k --into t.csv")
@@ -221,9 +221,9 @@ fn no_value_is_lost_to_a_name_a_type_or_an_earlier_load_s_options() {
     (0..2).for_each(|_| {
         _ = load("d.csv --into both.db --time-format %d/%m/%Y --time-format %m/%d/%Y").exits(0)
     });
-    load("d.csv --into both.db --time-format %d/%m/%Y").cannot_run("on another day");
+    load("d.csv --into both.db --time-format %d/%m/%Y").cannot_run("as another time");
     load("iso.csv --into iso.db").exits(0);
-    load("iso.csv --into iso.db --time-format %Y-%d-%m").cannot_run("on another day");
+    load("iso.csv --into iso.db --time-format %Y-%d-%m").cannot_run("as another time");
 }
 
 #[test]

@@ -50,6 +50,49 @@ fn an_accent_that_is_encoded_in_two_ways_is_noticed() {
 }
 
 #[test]
+fn rows_that_may_not_mean_what_they_seem_to_are_loaded_with_one_warning() {
+    for (text, options, told) in [
+        (
+            "k,v,w\n1,2,\n2,1,200,\n3,1,900,\n",
+            "",
+            "line 3 has more cells than the header, and than line 2",
+        ),
+        ("k,v\n1,2,\n2,3,\n", "", ""),
+        ("k,v\n1,a\nV,K\nv,k\n", "", "line 3 has the header's names"),
+        ("k,v\n1,a\n\"k\",\"v\"\n", "", "line 3 has the header's names"),
+        ("k,v\nk,k\n", "", ""),
+        ("k;12345;\n\nat;k;v\n1;2;3\n", "", "with --skip 2"),
+        ("k,v,w\n1,\",a\n2,\",b\n3,\",c\n4,\",d\n", "", "line 4: quotes join 2 lines"),
+        ("k\n김\n깁\n", "--encoding euc-kr", "Check the file's --encoding"),
+        ("k\n1\n\u{feff}1\n", "", "a byte-order mark"),
+        ("k\n\"a\"\na\n", "--quote none", "the same --quote"),
+        ("k\n2025-03-04T10Z\n", "--time k --time-format %FT%HZ --timezone +01:00", "write %z"),
+    ] {
+        let dir = Workdir::new();
+        let warned =
+            warnings(dir.write("a.csv", text), &format!("a.csv --key k --into t.db {options}"));
+        let count = usize::from(!told.is_empty());
+        assert!(warned.contains(told) && warned.lines().count() == count, "{text}: {warned}");
+    }
+}
+
+#[test]
+fn a_later_load_may_not_move_the_key_to_another_column_or_another_hour() {
+    for target in TARGETS {
+        let dir = Workdir::new();
+        dir.write("a.csv", "K\n2025-03-04T10:00:00Z\n").write("b.csv", "K,k\n1,2\n");
+        let load = |arguments: &str| {
+            dir.samekey(&format!(
+                "load {arguments} --key k --time k --timezone +01:00 --into {target}"
+            ))
+        };
+        load("a.csv").exits(0);
+        load("b.csv").cannot_run("could mean");
+        load("a.csv --time-format %FT%TZ").cannot_run("as another time");
+    }
+}
+
+#[test]
 fn ids_in_hex_are_not_taken_for_numbers() {
     let dir = Workdir::new();
     assert_eq!(

@@ -45,7 +45,8 @@ fn a_file_as_people_save_it_gives_the_clean_file_s_result() {
         loaded(format!("Events, March\n\n{CLEAN}"), ""),
         loaded(format!("Export\r\nof March\r\n{CLEAN}"), ""),
         loaded("\"sep=:\"\r\nid:name\n1:Zoë, Z\n2:b\n1:c", ""),
-        loaded("id; name\n1; Zoë, Z \n2; \"b\"\n 1; c", "--trim"),
+        loaded("sep=^\nExport^March\nid^name\n1^Zoë, Z\n2^b\n1^c", "--skip 2"),
+        loaded("id; \"name\"\n1; Zoë, Z \n2; \"b\"\n 1; c", "--trim"),
         loaded([gzip(&CLEAN[..9]), gzip(&CLEAN[9..])].concat(), ""),
         loaded(
             [&CLEAN[..9], &CLEAN[9..]]
@@ -54,14 +55,14 @@ fn a_file_as_people_save_it_gives_the_clean_file_s_result() {
             "",
         ),
     ];
-    assert_eq!(saved, [(); 14].map(|()| loaded(CLEAN, "")));
+    assert_eq!(saved, [(); 15].map(|()| loaded(CLEAN, "")));
 }
 
 #[test]
 fn what_is_ambiguous_or_bad_names_its_place_and_its_cure_and_leaves_nothing() {
     refused("e.csv", format!("Export,March\n{CLEAN}"), "", "pass --skip 1");
     refused("e.csv", "field,value\nid,7\n", "", "line 1 has no key column \"id\"");
-    refused("e.csv.gz", &gzip(CLEAN)[..30], "", "gzip data is damaged or cut short");
+    refused("e.csv.gz", &gzip(CLEAN)[..30], "", "gzip data cannot be unpacked");
     refused("e.tsv", "id\tv\n1\t\"Alive\" (demo)\n", "", "--quote none");
     refused(
         "e.csv",
@@ -69,6 +70,10 @@ fn what_is_ambiguous_or_bad_names_its_place_and_its_cure_and_leaves_nothing() {
         "",
         "no key column \"id\"; the columns are \"ident\", \"name\"",
     );
+    refused("e.csv", "ID,Id\n1,2", "", "could mean \"ID\" or \"Id\"");
+    refused("e.jsonl", "{\"ID\":1}\n{\"ID\":1,\"id\":7}", "", "could mean \"ID\" or \"id\"");
+    refused("e.csv", "id, v, w\n1, \"a, b\",", "--trim", "column v: a quote after a space");
+    refused("e.tar.gz", gzip(&format!("{:\0<257}ustar", "e.csv")), "", "a tar archive");
     refused("e.csv", "id,v,id\n1,2,3", "", "two columns are named");
     refused(
         "e.csv",

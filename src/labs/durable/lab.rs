@@ -31,7 +31,9 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         ungraded_reference: None,
     },
     steps: &laws::STEPS,
-    subject: |replacement| Box::new(InProcess::new(replacement.map_or(CORRECT, |it| it.steps))),
+    subject: |replacement| {
+        Box::new(InProcess::new(replacement.map_or(CORRECT, |it| it.steps), true))
+    },
     step_of: |replacement| replacement.step,
     mutants: &[mutants::SET],
     alternatives: &[],

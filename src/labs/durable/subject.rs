@@ -16,12 +16,14 @@ type Played = (Turn, bool);
 
 pub struct InProcess {
     steps: Steps,
+    /// The steps are samekey's own, and leave nothing on a connection or a thread.
+    is_trusted: bool,
     simulation: Option<Simulation>,
 }
 
 impl InProcess {
-    pub fn new(steps: Steps) -> InProcess {
-        InProcess { steps, simulation: None }
+    pub fn new(steps: Steps, is_trusted: bool) -> InProcess {
+        InProcess { steps, is_trusted, simulation: None }
     }
 
     pub fn histories(&mut self, case: &Case) -> impl Iterator<Item = History> {
@@ -40,8 +42,9 @@ impl InProcess {
     fn play(&mut self, scenario: &Scenario) -> (History, Vec<Played>) {
         let earlier =
             self.simulation.take().filter(|simulation| simulation.reset(&scenario.rows).is_ok());
-        let simulation =
-            self.simulation.insert(earlier.unwrap_or_else(|| Simulation::new(&scenario.rows)));
+        let simulation = self
+            .simulation
+            .insert(earlier.unwrap_or_else(|| Simulation::with(&scenario.rows, self.is_trusted)));
         let (mut workers, mut latest) = (Vec::<Worker<()>>::new(), [None::<usize>; WORKERS]);
         for (index, call) in scenario.calls.iter().enumerate() {
             let (steps, own) = (if call.is_correct { CORRECT } else { self.steps }, call.clone());

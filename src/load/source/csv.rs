@@ -6,13 +6,13 @@ use std::io::Read;
 use anyhow::{Result, bail, ensure};
 use memchr::memchr_iter;
 
+use super::doubts::{Doubts, NO_QUOTES};
+use super::header::name_in;
 use super::records::Records;
 use super::{NOT_UTF8, Purpose, Record, RowProblem, Source, stored_key};
 use crate::facts::{Cell, folded};
 use crate::load::columns::{Columns, KEY_COLUMN, MOST_COLUMNS, unused};
 use crate::load::row::{push_cell, push_delimited};
-
-const NO_QUOTES: &str = "if quotes are only text in this file, pass --quote none";
 
 pub struct Csv<'a, R> {
     records: Records<'a, R>,
@@ -23,7 +23,7 @@ pub struct Csv<'a, R> {
     is_in_order: bool,
     /// Nobody has said whether quotes have a meaning here.
     doubts_quotes: bool,
-    warnings: Vec<String>,
+    doubts: Doubts,
 }
 
 struct Field {
@@ -51,7 +51,7 @@ impl<'a, R: Read> Csv<'a, R> {
             let Ok(name) = str::from_utf8(name) else {
                 bail!("line {line}, column {place}: the name {NOT_UTF8}")
             };
-            names.push(if purpose.is_target { name } else { name.trim() }.to_owned());
+            names.push(name_in(name, purpose).to_owned());
         }
         ensure!(
             names.iter().filter(|name| !name.is_empty()).count() <= MOST_COLUMNS + 1,
@@ -116,7 +116,8 @@ impl<'a, R: Read> Csv<'a, R> {
             && records.delimiter().is_ascii()
             && fields[..keys].iter().all(|field| field.name == KEY_COLUMN)
             && fields[keys..].iter().zip(0..).all(|(field, place)| field.column == Some(place));
-        Ok(Csv { records, purpose, header, fields, is_in_order, doubts_quotes, warnings })
+        let doubts = Doubts::new(&names, warnings);
+        Ok(Csv { records, purpose, header, fields, is_in_order, doubts_quotes, doubts })
     }
 
     /// Takes the next row as it stands, and leaves its splitting to whoever reads its cells. One
@@ -127,6 +128,7 @@ impl<'a, R: Read> Csv<'a, R> {
             let is_usual = text.starts_with(|first: char| first > ' ' && first != '\u{feff}')
                 && text.as_bytes()[0] != delimiter
                 && memchr_iter(delimiter, text.as_bytes()).count() + 1 == self.fields.len()
+                && text.len() != self.doubts.names_length
                 && text.as_bytes() != self.header;
             let (key, values) = match self.purpose.is_target {
                 true => text.split_once(char::from(delimiter)).unwrap_or_default(),
@@ -147,6 +149,14 @@ impl<'a, R: Read> Csv<'a, R> {
                 place,
                 format!("a quote is not closed, or has text after it; {NO_QUOTES}"),
             ));
+        }
+        let unquotes =
+            self.purpose.recipe.trims && self.records.has_quotes() && !self.purpose.is_target;
+        if let Some(place) =
+            unquotes.then(|| self.records.fields().position(opens_after_space)).flatten()
+        {
+            let cause = "a quote after a space holds the delimiter or a line's end, or is not closed; save the file with no space before its quotes";
+            return Err((place, cause.to_owned()));
         }
         let (found, wanted) = (self.records.fields().len(), self.fields.len());
         let named =
@@ -178,9 +188,7 @@ impl<'a, R: Read> Csv<'a, R> {
                     .add(&field.name, self.purpose.recipe, false)
                     .map_err(|error| (place, error.to_string()))?,
             };
-            let quoted =
-                (self.purpose.recipe.trims && self.records.has_quotes() && !self.purpose.is_target)
-                    .then(|| quoted_after_space(text, &record.raw));
+            let quoted = unquotes.then(|| quoted_after_space(text, &record.raw));
             push_cell(
                 &mut record.row,
                 column,
@@ -189,6 +197,11 @@ impl<'a, R: Read> Csv<'a, R> {
         }
         Ok(())
     }
+}
+
+fn opens_after_space(cell: &[u8]) -> bool {
+    let is_odd = || memchr_iter(b'"', cell).count() % 2 == 1;
+    cell.starts_with(b" ") && cell.trim_ascii_start().starts_with(b"\"") && is_odd()
 }
 
 /// The parser sees a quote only at the very start of a cell, so `, "a"` still has its own.
@@ -201,6 +214,7 @@ impl<R: Read + Send> Source for Csv<'_, R> {
     fn next_into(&mut self, record: &mut Record, columns: &mut Columns) -> Result<bool> {
         if let Some(line) = self.is_in_order.then(|| self.take_plain(record)).flatten() {
             (record.line, record.problem) = (line, None);
+            self.doubts.see_extra_cells(line, 0);
             return Ok(true);
         }
         let Some(line) = self.records.advance(&mut record.raw)? else { return Ok(false) };
@@ -221,24 +235,19 @@ impl<R: Read + Send> Source for Csv<'_, R> {
                 "line {line}, column {column}: a quote is not closed, or has text after it, so where the row ends is not known; {NO_QUOTES}"
             )
         }
-        let spans_lines =
-            self.doubts_quotes && record.raw.iter().any(|byte| b"\r\n".contains(byte));
-        let lines = spans_lines.then(|| self.records.lines_as_rows(&record.raw, self.fields.len()));
-        if let Some((lines, rows)) = lines.filter(|(lines, rows)| *lines > 1 && 2 * rows > *lines) {
-            let doubt = format!(
-                "line {line}: quotes join {lines} lines, of which {rows} would be whole rows; {NO_QUOTES}, and otherwise --quote double"
-            );
-            // Between commas and semicolons quotes nearly always have their meaning.
-            ensure!(b",;".contains(&self.records.delimiter()), doubt);
-            if rows > 2 {
-                self.warnings.push(doubt + ".");
-                self.doubts_quotes = false;
-            }
+        if self.doubts_quotes && record.raw.iter().any(|byte| b"\r\n".contains(byte)) {
+            let joined = self.records.lines_as_rows(&record.raw, self.fields.len());
+            self.doubts.see_joined(line, joined, self.records.delimiter())?;
+        }
+        if record.problem.is_none() {
+            let extra = self.records.fields().len().saturating_sub(self.fields.len());
+            self.doubts.see_extra_cells(line, extra);
+            self.doubts.see_cells(line, self.records.texts().flatten());
         }
         Ok(true)
     }
 
     fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.doubts.warnings
     }
 }

@@ -35,15 +35,33 @@ pub fn named_delimiter(line: &[u8]) -> Option<u8> {
     fits.then_some(*delimiter)
 }
 
+/// The name that a header's cell gives its column.
+pub fn name_in<'a>(cell: &'a str, purpose: Purpose) -> &'a str {
+    let inner = cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    match inner.filter(|_| purpose.recipe.trims && cell.starts_with(' ')) {
+        _ if purpose.is_target => cell,
+        inner => inner.unwrap_or(cell).trim(),
+    }
+}
+
 /// The first row that has every key column. In a tie, the earlier of the `delimiters` wins.
-pub fn find(head: &[u8], delimiters: &[u8], start: Start, purpose: Purpose) -> Result<Start> {
+pub fn find(
+    head: &[u8],
+    delimiters: &[u8],
+    start: Start,
+    purpose: Purpose,
+    warnings: &mut Vec<String>,
+) -> Result<Start> {
+    let is_tar = head.get(257..262) == Some(b"ustar") && head[..257].contains(&0);
+    anyhow::ensure!(!is_tar, "this is a tar archive, so unpack it first");
     let mut rows = Vec::new();
     for delimiter in delimiters.iter().copied() {
         let mut records = Records::new(head, Start { delimiter, ..start }, purpose);
         for place in 0..TITLE_ROWS {
             let Some(line) = records.advance(&mut Vec::new())? else { break };
-            let cells =
-                records.fields().map(|cell| String::from_utf8_lossy(cell).trim().to_owned());
+            let cells = records
+                .fields()
+                .map(|cell| name_in(&String::from_utf8_lossy(cell), purpose).to_owned());
             rows.push(Row {
                 place,
                 start: Start { delimiter, line, ..start },
@@ -56,7 +74,19 @@ pub fn find(head: &[u8], delimiters: &[u8], start: Start, purpose: Purpose) -> R
         let is_there = |field: &&String| row.cells.iter().any(|cell| folded(cell) == folded(field));
         purpose.recipe.fields.iter().find(|field| !is_there(field))
     };
-    match (rows.iter().find(|row| lacking(row).is_none()), rows.first()) {
+    let mut candidates = rows.iter().filter(|row| lacking(row).is_none());
+    let header = candidates.next();
+    // A title may have a key's name among its words.
+    let is_wider =
+        |row: &&Row| header.is_some_and(|it| row.place > it.place && row.width() > it.width());
+    if let Some((header, wider)) = header.zip(candidates.find(is_wider)) {
+        let (taken, other) = (header.start.line, wider.start.line);
+        warnings.push(format!(
+            "line {taken} was taken for the header, but line {other} also has the key's columns, and is wider. If that is the header, load into a new target with --skip {}.",
+            other - 1
+        ));
+    }
+    match (header, rows.first()) {
         (Some(header), _) if header.place == 0 => Ok(Start { line: start.line, ..header.start }),
         (Some(header), _) if is_below_title(header, &rows) => Ok(header.start),
         (Some(Row { start: Start { line, .. }, .. }), first) => bail!(

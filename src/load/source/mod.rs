@@ -1,6 +1,7 @@
 //! Reads rows from CSV, TSV and JSON, as a stream, which may be compressed.
 
 mod csv;
+mod doubts;
 mod header;
 mod json;
 mod records;
@@ -102,6 +103,10 @@ pub fn open<'a>(
     let newline = if head.contains(&b'\r') && !head.contains(&b'\n') { b'\r' } else { b'\n' };
     let mut start =
         Start { line: 1, newline, delimiter: b',', has_quotes: dialect.has_quotes != Some(false) };
+    let sep_line = |head: &[u8]| {
+        head.split_inclusive(|byte| *byte == newline).next().and_then(header::named_delimiter)
+    };
+    let named_at_top = sep_line(&head);
     skip_to(&mut head, &mut start, (dialect.skip as u64).saturating_add(1));
     anyhow::ensure!(dialect.skip == 0 || !head.is_empty(), "--skip leaves nothing of it");
     let name = name.to_lowercase();
@@ -114,14 +119,17 @@ pub fn open<'a>(
     if purpose.is_target {
         start.delimiter = dialect.delimiter.unwrap_or(b',');
     } else {
-        let named =
-            head.split_inclusive(|byte| *byte == newline).next().and_then(header::named_delimiter);
+        let named = sep_line(&head);
         let below = start.line + u64::from(named.is_some());
         skip_to(&mut head, &mut start, below);
-        let mut delimiters =
-            dialect.delimiter.or(named).map_or(DELIMITERS.to_vec(), |only| vec![only]);
+        let mut delimiters = dialect
+            .delimiter
+            .or(named)
+            .or(named_at_top)
+            .map_or(DELIMITERS.to_vec(), |only| vec![only]);
         delimiters.sort_by_key(|delimiter| (*delimiter == b'\t') != (extension == Some("tsv")));
-        let Start { line, delimiter, .. } = header::find(&head, &delimiters, start, purpose)?;
+        let Start { line, delimiter, .. } =
+            header::find(&head, &delimiters, start, purpose, &mut warnings)?;
         warnings.extend((line > start.line).then(|| {
             format!("the header is on line {line}, and what stands above it is left out.")
         }));
@@ -155,7 +163,10 @@ impl<R: Read> Read for Packed<R> {
         let named = |error: io::Error| {
             io::Error::new(
                 error.kind(),
-                format!("its {} data is damaged or cut short: {error}", self.0),
+                format!(
+                    "its {} data cannot be unpacked, and may be damaged or cut short: {error}",
+                    self.0
+                ),
             )
         };
         self.1.read(out).map_err(named)

@@ -123,7 +123,7 @@ impl<'a, R: Read> Records<'a, R> {
     }
 
     /// The same, checked as UTF-8 all at once.
-    pub fn texts(&self) -> impl Iterator<Item = Option<&str>> {
+    pub fn texts(&self) -> impl Iterator<Item = Option<&str>> + Clone {
         let all = &self.bytes[..self.ends[..self.count].last().copied().unwrap_or(0)];
         let valid = str::from_utf8(all)
             .unwrap_or_else(|_| all.utf8_chunks().next().map_or("", |chunk| chunk.valid()));

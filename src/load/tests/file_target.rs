@@ -133,7 +133,8 @@ proptest! {
             let [path, target, rejects] = ["e.csv", "t.csv", "bad.jsonl"].map(|name| folder.path().join(name));
             source.save(&path, quoting);
             let load = Load::new(Recipe::new(["k"]).number("k")).rejects(&rejects, 100);
-            let summary = load.run([path], &target).unwrap();
+            let mut summary = load.run([&path], &target).unwrap();
+            summary.warnings.iter_mut().for_each(|text| *text = text.replace(path.to_str().unwrap(), ""));
             let rejects = fs::read_to_string(rejects).unwrap_or_default();
             let places = rejects.lines().map(|line| {
                 let reject: serde_json::Value = serde_json::from_str(line).unwrap();

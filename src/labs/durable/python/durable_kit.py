@@ -425,6 +425,20 @@ class Connection(sqlite3.Connection):
         return False
 
 
+def altering(method: Callable[..., Any]) -> Callable[..., Any]:
+    def call(db: Connection, *arguments: Any, **named: Any) -> Any:
+        vars(db)["is_altered"] = True
+        return method(db, *arguments, **named)
+
+    return call
+
+
+# A connection that has been given a function or a callback is not as good as new.
+for name in dir(sqlite3.Connection):
+    if name.startswith(("create_", "set")):
+        setattr(Connection, name, altering(getattr(sqlite3.Connection, name)))
+
+
 def respelled(response: str | None) -> str | None:
     try:
         return response and json.dumps(json.loads(response), sort_keys=True, separators=(",", ":"), ensure_ascii=False)

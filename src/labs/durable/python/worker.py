@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
 import json
 import sqlite3
@@ -34,6 +35,10 @@ ERRORS: dict[str | None, Callable[[], Exception | None]] = {
 # to the next, as a process does until it dies.
 QUICK_LOAD_SECONDS = 0.003
 
+# All that an answer can change in the file besides rows. Indexes are left out, as they are never judged.
+SCHEMA = """SELECT group_concat(sql), (SELECT user_version FROM pragma_user_version)
+    FROM sqlite_master WHERE type != 'index'"""
+
 Turn = dict[str, Any]
 
 correct = importlib.import_module("samekey_correct")
@@ -46,6 +51,15 @@ class Kept:
         self.lab, self.world, self.load_seconds = lab, Simulation(), 0.0
         self.modules: dict[int, Any] = {}
         self.connections: dict[int, Connection] = {}
+        self.schema = self.world.read(SCHEMA)
+
+    def begin_scenario(self, rows: list[Row]) -> None:
+        with contextlib.suppress(sqlite3.Error):
+            if self.world.read(SCHEMA) == self.schema:
+                return self.world.reset(rows)
+        # The answer has changed the schema, or holds a lock through a connection of its own.
+        self.world.__exit__()
+        self.world, self.modules, self.connections = Simulation(rows), {}, {}
 
     def start(self, worker: int, call: Callable[[Any], Any]) -> Worker:
         if self.load_seconds < QUICK_LOAD_SECONDS:
@@ -91,12 +105,7 @@ class DurableRun(Run):
         return kept.modules[worker]
 
     def play(self, kept: Kept, scenario: dict[str, Any]) -> dict[str, Any]:
-        rows = [tuple(row[column] for column in COLUMNS) for row in scenario["rows"]]
-        try:
-            kept.world.reset(rows)
-        except sqlite3.Error:
-            # The answer has spoilt the table, or holds its lock through a connection of its own.
-            kept.world, kept.modules, kept.connections = Simulation(rows), {}, {}
+        kept.begin_scenario([tuple(row[column] for column in COLUMNS) for row in scenario["rows"]])
         world, errors, workers = kept.world, [], []
         latest: dict[int, Worker] = {}
         for call in scenario["calls"]:

@@ -36,6 +36,9 @@ impl Action {
 
     fn perform(&self, db: &Connection, writes: bool) -> Result<Value, ActionError> {
         let (seat, in_transaction) = (Seat::own(), !db.is_autocommit());
+        if seat.is_dead() {
+            return Err(ActionError);
+        }
         let rows = seat.shared.lock().tables().rows;
         seat.note(Event::Action { in_transaction, rows });
         self.runs.lock().expect("no holder panics").push(in_transaction);

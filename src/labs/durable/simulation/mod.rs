@@ -23,7 +23,8 @@ type Slot = Arc<Mutex<Option<Connection>>>;
 
 pub struct Simulation {
     shared: Arc<Shared>,
-    /// Connections are used again after a reset, because to open one takes long.
+    /// What the database looked like when it was new.
+    schema: Option<String>,
     slots: Mutex<Vec<Slot>>,
     slots_in_use: AtomicUsize,
 }
@@ -38,24 +39,40 @@ pub struct Worker<T> {
 impl Simulation {
     /// A new database with these rows.
     pub fn new(rows: &[Row]) -> Simulation {
+        Simulation::with(rows, false)
+    }
+
+    /// One that `recycles` is quicker, as it uses its connections and threads again after a reset.
+    /// That suits only calls which are known to leave nothing on them.
+    #[doc(hidden)]
+    pub fn with(rows: &[Row], recycles: bool) -> Simulation {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
         let name =
             || format!("durable-{}-{}", process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
         let mut folders = (0..1_000).map(|_| env::temp_dir().join(name()));
         let folder =
             folders.find(|folder| fs::create_dir(folder).is_ok()).expect("a temporary folder");
-        let shared = Arc::new(Shared::new(folder));
+        let shared = Arc::new(Shared::new(folder, recycles));
         let tables =
             format!("PRAGMA journal_mode = WAL; {SCHEMA}; CREATE TABLE effects (name TEXT)");
         shared.lock().observer.execute_batch(&tables).expect("a new database");
-        let simulation = Simulation { shared, slots: Mutex::default(), slots_in_use: 0.into() };
+        let schema = record::schema(&shared.lock().observer);
+        let simulation =
+            Simulation { shared, schema, slots: Mutex::default(), slots_in_use: 0.into() };
         simulation.reset(rows).expect("each row has a scope of its own");
         simulation
     }
 
     /// Starts again with these rows, which is quicker than a new database. Every call must be over.
+    /// It fails if a call has changed the schema, or still holds a lock.
     pub fn reset(&self, rows: &[Row]) -> rusqlite::Result<()> {
+        if !self.shared.recycles {
+            self.close_connections();
+        }
         let mut inner = self.shared.lock();
+        if record::schema(&inner.observer) != self.schema {
+            return Err(rusqlite::Error::InvalidQuery);
+        }
         let filling = inner.observer.transaction()?;
         for delete in ["DELETE FROM records", "DELETE FROM effects"] {
             filling.prepare_cached(delete)?.execute([])?;
@@ -97,15 +114,19 @@ impl Simulation {
     pub fn log(&self) -> Vec<(usize, Event)> {
         self.shared.lock().log.clone()
     }
+
+    fn close_connections(&self) {
+        for slot in self.slots.lock().iter().flat_map(|slots| slots.iter()) {
+            slot.lock().iter_mut().for_each(|db| **db = None);
+        }
+    }
 }
 
 impl Drop for Simulation {
     fn drop(&mut self) {
         self.shared.unfinished().iter().for_each(|seat| seat.end(Event::Killed));
         // Windows removes no file that is open.
-        for slot in self.slots.get_mut().into_iter().flatten() {
-            slot.lock().iter_mut().for_each(|db| **db = None);
-        }
+        self.close_connections();
         Connection::open_in_memory().into_iter().for_each(|db| self.shared.lock().observer = db);
         _ = fs::remove_dir_all(&self.shared.folder);
     }
@@ -133,7 +154,7 @@ impl<T: Send + 'static> Worker<T> {
             seat.note(Event::Begins);
             let returned = catch_unwind(AssertUnwindSafe(|| call(&own)));
             match (seat.is_dead(), own.is_autocommit()) {
-                (true, _) if scheduler::roll_back(&own) => {}
+                (true, _) if seat.shared.recycles && scheduler::roll_back(&own) => {}
                 (true, _) => return,
                 (false, false) => return seat.note(Event::LeftOpen),
                 (false, true) => *kept.lock().expect("no holder panics") = returned.ok(),

@@ -71,6 +71,13 @@ impl Row {
     }
 }
 
+/// All that a call can change in the file besides rows. Indexes are left out, as they are never judged.
+pub(super) fn schema(observer: &Connection) -> Option<String> {
+    let query = "SELECT group_concat(sql) || (SELECT user_version FROM pragma_user_version)
+        FROM sqlite_master WHERE type != 'index'";
+    observer.prepare_cached(query).and_then(|mut query| query.query_row([], |row| row.get(0))).ok()
+}
+
 impl Tables {
     /// A table that an answer has spoilt reads as empty.
     pub(super) fn read(observer: &Connection) -> Tables {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread;
+use std::time::Duration;
 
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,7 @@ struct Idle(Sender<(Seat, Work, Idle)>);
 
 pub struct Shared {
     pub folder: PathBuf,
+    pub recycles: bool,
     inner: Mutex<Inner>,
     turn_ended: Condvar,
 }
@@ -81,12 +83,14 @@ fn open(folder: &std::path::Path) -> Connection {
 }
 
 impl Shared {
-    pub fn new(folder: PathBuf) -> Shared {
-        let (observer, (committed, most_steps, running, calls, log, idle)) =
-            (open(&folder), Default::default());
+    pub fn new(folder: PathBuf, recycles: bool) -> Shared {
+        let (committed, most_steps, running, calls, log, idle) = Default::default();
+        let observer = open(&folder);
+        // Only one call runs at a time, so a lock that is held would never be let go.
+        observer.busy_timeout(Duration::ZERO).expect("the database opens");
         let inner =
             Mutex::new(Inner { observer, committed, most_steps, running, calls, log, idle });
-        Shared { folder, inner, turn_ended: Condvar::new() }
+        Shared { folder, recycles, inner, turn_ended: Condvar::new() }
     }
 
     pub fn seat(self: &Arc<Self>, work: Work) -> Seat {
@@ -256,6 +260,7 @@ impl Seat {
         true
     }
 
+    /// Gives whether it may run.
     fn statement(&self, sql: &str) -> bool {
         let is_alive = self.step(false);
         let (mut inner, sql) =
@@ -264,12 +269,14 @@ impl Seat {
             sql.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
         };
         let call = &mut inner.calls[self.index];
+        // A dead call that retries for ever would keep its lock. It runs on until its commit is refused.
+        let may_run = is_alive || call.steps_in_turn > FAIR_SHARE;
         call.has_rolled_back = starts_with("rollback");
         call.may_have_committed = is_alive && !starts_with("select") && !starts_with("begin");
         if is_alive && call.steps <= MOST_LOGGED_STEPS {
             inner.log.push((self.index, Event::Sql(format!("{sql:.400}"))));
         }
-        is_alive
+        may_run
     }
 
     /// Gives whether to try the lock again.
@@ -304,6 +311,8 @@ impl Seat {
         };
         db.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(before_each))
             .expect("a hook can be set");
+        let is_dead = || SEAT.with_borrow(Clone::clone).is_some_and(|seat| seat.is_dead());
+        db.commit_hook(Some(is_dead)).expect("a hook can be set");
         db.busy_handler(Some(Seat::wait_for_lock)).expect("a hook can be set");
         db
     }
@@ -319,7 +328,7 @@ impl Idle {
                 SEAT.take();
                 let mut inner = seat.shared.lock();
                 inner.calls[seat.index].is_over = true;
-                inner.idle.push(idle);
+                inner.idle.extend(seat.shared.recycles.then_some(idle));
                 seat.end_turn(inner);
             }
         });

@@ -122,7 +122,7 @@ impl FileTarget {
                 self.copies.sift(keyed, self.layout, None, &mut self.lines)
             }
             Some(Bad { line, problem: RowProblem { column, cause }, .. }) => {
-                bail!("it has been damaged at line {line}, column {column}: {cause}")
+                bail!("it has been damaged at line {line}, column {column}: {cause}. If another program saved it, save it again as UTF-8 with the delimiter that it had")
             }
         })
     }
