@@ -18,10 +18,10 @@ from measure import ROOT
 OUTCOMES = ["caught", "timeout", "unviable", "missed"]
 OUTPUT = ROOT / "mutants.out"
 FILES = "--file=src/engine/**"
-# Each pass is slower than the one before it, and gets only the mutants that it missed.
+# Each pass is slower than the one before it, and gets only the mutants that it missed. Ignored tests are left out.
 PASSES = [
-    ["-C=--lib", "--", "--", "engine::", "tests::budgets", "tests::grading", "tests::toy_jobs", "jobs::tests::marks"],
-    ["-C=--lib", "-C=--test=cli", "--", "--", "--include-ignored", "--skip=load", "--skip=probe", "--skip=every_wrong"],
+    ["-C=--lib", "--", "--filterset=not test(/^load|real_targets/)"],
+    ["-C=--test=cli", "--", "--filterset=not test(/^load|^probe|^roster/)"],
 ]
 
 

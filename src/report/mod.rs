@@ -45,7 +45,7 @@ pub fn some_of(items: impl Iterator<Item = impl ToString>) -> Option<String> {
     let items = Vec::from_iter(items.map(|item| item.to_string()));
     match items.len() {
         0 => None,
-        ..=SHOWN => Some(items.join(", ")),
+        1..=SHOWN => Some(items.join(", ")),
         all => Some(format!("{} and {} more", items[..SHOWN].join(", "), all - SHOWN)),
     }
 }

@@ -182,10 +182,9 @@ impl CourseFiles {
         let is_untimed = |row: &&Row| {
             let is_told = self.course.person(row).is_some_and(|person| person.timing.is_known);
             policy.zip(row.upload()).is_some_and(|(policy, upload)| {
-                !is_told
-                    && !row.standing.unmatched
-                    && upload.platform != Some(Platform::Canvas)
-                    && !(upload.submitted_at.is_some() && policy.has_due_time())
+                let is_timed = upload.submitted_at.is_some() && policy.has_due_time();
+                let is_known = is_told || is_timed || upload.platform == Some(Platform::Canvas);
+                !is_known && !row.standing.unmatched
             })
         };
         if let Some(ids) = some_of(rows().filter(is_untimed).map(|row| &row.id)) {
