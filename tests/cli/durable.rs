@@ -146,7 +146,8 @@ fn a_rust_answer_and_its_tests_are_graded() {
     let release = "pub fn release(db: &Connection, scope: &str, owner: &str) -> Result<bool> {";
     let stubborn = format!(
         r#"{release}
-            db.execute_batch("CREATE TEMP TABLE own (x); BEGIN IMMEDIATE")?;
+            db.execute_batch("CREATE TEMP TABLE own (x)")?;
+            while db.execute_batch("BEGIN IMMEDIATE").is_err() {{}}
             let released = delete(db, scope, owner)?;
             while db.execute_batch("COMMIT").is_err() {{}}
             db.execute_batch("DROP TABLE own").map(|()| released)

@@ -270,7 +270,8 @@ impl Seat {
         };
         let call = &mut inner.calls[self.index];
         // A dead call that retries for ever would keep its lock. It runs on until its commit is refused.
-        let may_run = is_alive || call.steps_in_turn > FAIR_SHARE;
+        let takes_lock = starts_with("begin") || starts_with("savepoint");
+        let may_run = is_alive || (call.steps_in_turn > FAIR_SHARE && !takes_lock);
         call.has_rolled_back = starts_with("rollback");
         call.may_have_committed = is_alive && !starts_with("select") && !starts_with("begin");
         if is_alive && call.steps <= MOST_LOGGED_STEPS {
