@@ -61,3 +61,21 @@ pub fn where_they_part(texts: [&str; 2], room: usize) -> [String; 2] {
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::where_they_part;
+
+    #[test]
+    fn long_texts_are_cut_so_that_their_first_difference_shows() {
+        let cut = |shared: usize, rests: [usize; 2]| {
+            let texts = [("x", rests[0]), ("y", rests[1])]
+                .map(|(own, rest)| "a".repeat(shared) + &own.repeat(rest));
+            where_they_part([&texts[0], &texts[1]], 16).join(" ")
+        };
+        assert_eq!(cut(6, [2, 2]), "aaaaaaxx aaaaaayy");
+        assert_eq!(cut(4, [9, 9]), "aaaaxxx… aaaayyy…");
+        assert_eq!(cut(5, [9, 9]), "…aaxxxx… …aayyyy…");
+        assert_eq!(cut(0, [2, 30]), "xx yyyyyyyyyyyyy…");
+    }
+}

@@ -1,10 +1,12 @@
 //! The stages of a grade, on a stand-in for a process.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use super::toy::{self, InProcess, Replacement, Seen, Toy};
 use crate::engine::blame::StepBlame;
-use crate::engine::case::{Case, Observation, Subject, Trace, death_in};
+use crate::engine::case::{Case, Observation, Subject, Trace, death_in, within};
 use crate::engine::deadline::Deadline;
 use crate::engine::failure::Death;
 use crate::engine::failure::RaisedKind;
@@ -14,7 +16,7 @@ use crate::engine::grading::isolate::{Isolated, isolate};
 use crate::engine::grading::results::{LawResult, StepResult};
 use crate::engine::grading::runner::Runner;
 use crate::engine::grading::step::StepCheck;
-use crate::engine::grading::{Laws, follow_up};
+use crate::engine::grading::{Laws, follow_up, second_look};
 use crate::engine::hunt::breaks;
 use crate::engine::lab::Lab;
 use crate::engine::rules::Rules;
@@ -23,7 +25,7 @@ use crate::engine::worker::protocol::Request;
 use crate::labs::common::calls::{self, Outcome};
 use crate::labs::requests::case::{self as requests, Op, Through};
 use crate::labs::tests::support::{REQUESTS, TestCase, raised, sampling};
-use crate::value::data::Data;
+use crate::value::data::{Data, Lack};
 
 const TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -168,6 +170,45 @@ fn each_fault_is_laid_to_its_own_step() {
     for (replacements, expected) in table {
         assert_eq!(toy_signs(|case, _| InProcess(replacements.clone()).observe(case)), expected);
     }
+}
+
+#[test]
+fn a_second_look_comes_only_where_a_helper_may_be_to_blame_and_a_clean_one_ends_the_matter() {
+    let laws = &laws_of(&toy::LAB, Rules::V2);
+    let cases = &DrawnCases::draw(&laws.steps, sampling(1, 16), Rules::V2, &[]);
+    let new_check = || StepCheck::new(laws, &laws.steps[1], cases, false);
+    // Gives the steps that were replaced, the signs, and whether the first look went on.
+    let looked = |own: &[Replacement], faulty: &[u8], again: &[Replacement]| {
+        let (runs, asked) = (RefCell::new(0), RefCell::new(Vec::<u8>::new()));
+        let process = &mut fake(|case: &Toy, _| {
+            *runs.borrow_mut() += 1;
+            InProcess(own.to_vec()).observe(case)
+        });
+        let (first, first_runner) = (&mut new_check(), &mut runner(process));
+        first.stops_at_fault = !faulty.is_empty();
+        first.run_until_blame(first_runner);
+        let runs_before = *runs.borrow();
+        second_look::finish(first, faulty, first_runner, &|replaced: &BTreeSet<u8>| {
+            asked.borrow_mut().extend(replaced);
+            let process = &mut fake(|case: &Toy, _| InProcess(again.to_vec()).observe(case));
+            let mut second = new_check();
+            let blamed = second.run_until_blame(&mut runner(process));
+            Some((second, blamed))
+        });
+        let went_on = *runs.borrow() > runs_before;
+        (asked.take(), signs(std::slice::from_ref(&first.result)), went_on)
+    };
+    let (zero, blind) = (Replacement::Add(|_, _| 0), Replacement::BlindWrite);
+    assert_eq!(looked(&[], &[1], &[]), (vec![], "++".into(), false));
+    assert_eq!(looked(&[blind], &[], &[]), (vec![], "+x".into(), false));
+    assert_eq!(looked(&[zero], &[], &[]), (vec![1], "++".into(), false));
+    assert_eq!(looked(&[zero, blind], &[1], &[blind]), (vec![1], "+x".into(), true));
+    assert_eq!(looked(&[blind], &[1], &[blind]), (vec![1], "+x".into(), true));
+}
+
+#[test]
+fn a_lab_that_names_no_needs_keeps_its_cases_in_every_language() {
+    assert_eq!(within(Toy::Add(1, 2), &[Lack::BigIntegers]), Some(Toy::Add(1, 2)));
 }
 
 #[test]

@@ -1,19 +1,23 @@
 //! The toy lab is hunted, shrunk, replayed, graded and reported by the code that serves the others.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use super::toy::LAB;
+use super::toy::{LAB, Toy};
 use crate::course::rubric::Feedback;
 use crate::engine::deadline::Deadline;
 use crate::engine::grading::Settings;
 use crate::engine::lab::AnyLab;
 use crate::engine::marks::MarkScheme;
 use crate::engine::points::Points;
+use crate::engine::rules::Rules;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::sandbox::Policy;
 use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
 use crate::engine::worker::command::OwnCommand;
+use crate::engine::worker::protocol::Request;
+use crate::engine::worker::{Process, Worker};
 use crate::jobs::grade::{Grade, Grader};
 use crate::jobs::grade_tests::marks::Hint;
 use crate::jobs::grade_tests::{SuiteGrader, SuiteSettings};
@@ -75,6 +79,20 @@ fn a_python_answer_loses_marks_in_the_step_that_is_wrong() {
         .iter()
         .map(|grade| uncoloured(&report::grade::text(grade, Feedback::default())));
     snapshot!("toy-grade", feedback.collect::<String>());
+}
+
+#[test]
+fn a_batch_that_is_late_ends_after_one_case() {
+    let (runtimes, own) = (runtimes(None), submission("bank.py", LAB.materials.python_reference));
+    let answer = &own.answers(&LAB, false, Rules::V2).chosen[0];
+    let prepared =
+        runtimes.prepare(&own, answer, Rules::V2, Deadline::default()).unwrap().ok().unwrap();
+    let (timeout, requests) =
+        (Duration::from_secs(60), [1, 2, 3].map(|right| Request::new(Toy::Add(0, right))));
+    let mut worker = Worker::start(&prepared.launch, timeout).ok().unwrap();
+    let ran = [Instant::now(), Instant::now() + timeout]
+        .map(|end| worker.run_batch(&requests, timeout, end).len());
+    assert_eq!(ran, [1, 3]);
 }
 
 #[test]

@@ -213,6 +213,21 @@ fn a_counterexample_that_breaks_two_laws_is_charged_once() {
 }
 
 #[test]
+fn a_fault_is_never_said_to_be_charged_to_a_law_that_cost_nothing() {
+    let mut steps = results(&[(7, "+x+x+x")], Rules::V2);
+    steps[6].laws[3].also_breaks = vec!["replay-copies"];
+    steps[6].laws[5].also_breaks = vec![steps[6].laws[3].name];
+    let rubric = format!("version = 2\nlaws.{}.weight = 0", steps[6].laws[5].name);
+    let scheme = Rubric::read(&rubric, None).unwrap().scheme();
+    let grade = scheme.mark(&steps, Language::Python).swap_remove(6);
+    let findings = grade.findings.iter().map(|finding| json!([finding.cost, finding.charged_to]));
+    assert_eq!(
+        json!(Vec::from_iter(findings)),
+        json!([[5, null], [0, "replay-copies"], [0, null]])
+    );
+}
+
+#[test]
 fn the_second_look_takes_away_only_what_the_first_could_not_see() {
     let table = [
         // The first look, the second, and the result.
