@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::toy::{LAB, Toy};
 use crate::course::rubric::Feedback;
 use crate::engine::deadline::Deadline;
+use crate::engine::failure::Death;
 use crate::engine::grading::Settings;
 use crate::engine::lab::AnyLab;
 use crate::engine::marks::MarkScheme;
@@ -17,7 +18,7 @@ use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
 use crate::engine::worker::command::OwnCommand;
 use crate::engine::worker::protocol::Request;
-use crate::engine::worker::{Process, Worker};
+use crate::engine::worker::{Launch, Process, StartError, Worker};
 use crate::jobs::grade::{Grade, Grader};
 use crate::jobs::grade_tests::marks::Hint;
 use crate::jobs::grade_tests::{SuiteGrader, SuiteSettings};
@@ -82,7 +83,7 @@ fn a_python_answer_loses_marks_in_the_step_that_is_wrong() {
 }
 
 #[test]
-fn a_batch_that_is_late_ends_after_one_case() {
+fn a_late_batch_ends_after_one_case_and_a_late_worker_is_out_of_time() {
     let (runtimes, own) = (runtimes(None), submission("bank.py", LAB.materials.python_reference));
     let answer = &own.answers(&LAB, false, Rules::V2).chosen[0];
     let prepared =
@@ -93,6 +94,9 @@ fn a_batch_that_is_late_ends_after_one_case() {
     let ran = [Instant::now(), Instant::now() + timeout]
         .map(|end| worker.run_batch(&requests, timeout, end).len());
     assert_eq!(ran, [1, 3]);
+    let late =
+        Launch { deadline: Deadline::after(Some(Duration::ZERO)), ..prepared.launch.clone() };
+    assert!(matches!(Worker::start(&late, timeout), Err(StartError::Died(Death::OutOfTime))));
 }
 
 #[test]

@@ -54,3 +54,19 @@ fn under_headings(text: &str, heading: fn(&str) -> Option<&str>) -> Vec<WrittenA
     answers.retain(|written| !(written.question.is_empty() && written.answer.is_empty()));
     answers
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Submission;
+
+    #[test]
+    fn only_a_text_that_is_named_for_its_answers_is_passed_on() {
+        let is_taken = |file: &str| {
+            let mut submission = Submission::default();
+            submission.files.insert(file.to_owned(), b"## Why?\nBecause.".to_vec());
+            submission.written_answers().iter().any(|written| written.answer == "Because.")
+        };
+        let files = ["lab/ANSWERS.md", "my answers.txt", "README.md", "answers.py"];
+        assert_eq!(files.map(is_taken), [true, true, false, false]);
+    }
+}
