@@ -59,6 +59,18 @@ fn a_race_costs_its_own_step_and_is_shown_with_a_column_for_each_worker() {
 }
 
 #[test]
+fn a_race_that_a_death_makes_room_for_is_still_a_race() {
+    // On these seeds the law about crashes draws such a schedule.
+    for seed in [11, 57] {
+        let hunt = format!("hunt --mutant check-then-insert --seed {seed} --format json");
+        assert_eq!(
+            Workdir::new().samekey(&hunt).exits(0).json()["mutants"][0]["law"],
+            "claim-race"
+        );
+    }
+}
+
+#[test]
 fn a_table_or_a_function_of_the_answer_s_own_is_new_in_each_scenario() {
     let lookup_after = |first: &str| {
         let own = format!(

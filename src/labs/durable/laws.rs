@@ -252,7 +252,7 @@ const fn priced(topic: Topic, law: Law<Case>) -> Law<Case> {
         | Topic::Takeover
         | Topic::Crash
         | Topic::Race
-        | Topic::Values => law.control(|case| Case(topic::controls(&case.0[case.0.len() - 1]))),
+        | Topic::Values => law.control(control),
         Topic::History => law.last_resort(),
         _ => law,
     }
@@ -296,4 +296,13 @@ fn cases(function: Function, topic: Topic) -> Cases<Case> {
         _ => pick(small().take(1)),
     };
     with_sweep(drawn.boxed(), small(), Case::from)
+}
+
+fn control(case: &Case) -> Case {
+    let last = &case.0[case.0.len() - 1];
+    // Among three workers a death may only make room for a race, which the same schedule without it hides.
+    let may_be_a_race = topic::of(last) == Topic::Crash && last.calls.len() > 2;
+    let small = scenarios::small(last.judged().function).iter().filter(|_| may_be_a_race);
+    let races = small.filter(|it| topic::of(it) == Topic::Race && it.rows.len() <= last.rows.len());
+    Case(topic::controls(last).into_iter().chain(races.cloned()).collect())
 }
