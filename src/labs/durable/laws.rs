@@ -303,6 +303,11 @@ fn control(case: &Case) -> Case {
     // Among three workers a death may only make room for a race, which the same schedule without it hides.
     let may_be_a_race = topic::of(last) == Topic::Crash && last.calls.len() > 2;
     let small = scenarios::small(last.judged().function).iter().filter(|_| may_be_a_race);
-    let races = small.filter(|it| topic::of(it) == Topic::Race && it.rows.len() <= last.rows.len());
+    let is_plain = |it: &Scenario| {
+        it.rows.is_empty()
+            && it.turns.len() <= 2
+            && it.calls.iter().all(|call| call.function == last.judged().function)
+    };
+    let races = small.filter(|it| is_plain(it) && topic::of(it) == Topic::Race);
     Case(topic::controls(last).into_iter().chain(races.cloned()).collect())
 }
