@@ -9,7 +9,6 @@ use crate::engine::comparison::Comparison;
 use crate::engine::evidence::{Evidence, TestStyle};
 use crate::engine::lab::MutantInfo;
 use crate::engine::law::{Law, laws_of};
-use crate::engine::rules::Rules;
 use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
 use crate::engine::worker::protocol::{self, Hello, LoadMessage};
@@ -88,7 +87,7 @@ fn write_tests(evidence: &Evidence) {
 pub fn notebook(bytes: &[u8]) {
     let mut submission = Submission::default();
     submission.files.insert("work.ipynb".to_owned(), bytes.to_vec());
-    let is_found = !submission.answers(&LAB, false, Rules::default()).chosen.is_empty();
+    let is_found = !submission.answers(&LAB, false).chosen.is_empty();
     let Ok(notebook) = serde_json::from_slice::<serde_json::Value>(bytes) else { return };
     let defines_step = |cell: &serde_json::Value| {
         let lines = cell["source"].as_array().into_iter().flatten().chain([&cell["source"]]);

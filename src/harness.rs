@@ -9,7 +9,8 @@ use crate::engine::counterexample::Counterexample;
 use crate::engine::law::Law;
 use crate::engine::mutant::MutantSet;
 use crate::engine::strategy::Sampling;
-use crate::engine::{audited, hunt, suggestion};
+use crate::engine::{audit_log, hunt, suggestion};
+use crate::labs::layer;
 use crate::labs::requests::adapter::InProcess;
 use crate::labs::requests::case::Case;
 use crate::labs::requests::interface::Lab;
@@ -17,7 +18,6 @@ use crate::labs::requests::laws::STEPS;
 use crate::labs::requests::mutants::SETS;
 use crate::labs::requests::variant::{Mutant, Variant};
 use crate::labs::requests::wording::{self, Rust};
-use crate::labs::{layer, loader};
 use crate::value::data::Lack;
 
 /// Which cases to run the laws on. The default is seed 1 and 256 cases a law.
@@ -128,10 +128,10 @@ impl std::error::Error for BrokenLaws {}
 #[doc(hidden)]
 #[track_caller]
 pub fn conclude(result: Result<(), BrokenLaws>, lab: &str) {
-    if audited::is_on_mutant() {
+    if audit_log::is_on_mutant() {
         let first = result.as_ref().err().map(|broken| &broken.findings[0]);
-        let test = |found| wording::test(&Rust::of_lab(lab), audited::TEST_NAME, found);
-        audited::tell(first.map(|found| (found, test(found))));
+        let test = |found| wording::test(&Rust::of_lab(lab), audit_log::TEST_NAME, found);
+        audit_log::tell(first.map(|found| (found, test(found))));
     } else if let Err(broken) = result {
         panic!("{broken}");
     }
@@ -166,9 +166,11 @@ pub struct UnknownMutant {
 impl fmt::Display for UnknownMutant {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let id = &self.id;
-        let of_loader = loader::mutants::SET.mutants().map(|mutant| (mutant.id, "loader"));
-        let of_layer = layer::mutants::SET.mutants().map(|mutant| (mutant.id, "layer"));
-        match of_loader.chain(of_layer).find(|(other, _)| other == id) {
+        let others = layer::mutants::SET.mutants().map(|mutant| (mutant.id, "layer"));
+        #[cfg(feature = "mutants-loader")]
+        let others = others
+            .chain(crate::labs::loader::mutants::SET.mutants().map(|mutant| (mutant.id, "loader")));
+        match { others }.find(|(other, _)| other == id) {
             Some((_, lab)) => write!(
                 out,
                 "{id} is a mutant of the {lab}, which `samekey hunt --mutant {id}` runs"

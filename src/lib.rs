@@ -55,6 +55,9 @@ pub mod harness;
 )]
 mod labs;
 
+#[cfg(feature = "cli")]
+mod files;
+
 #[cfg(feature = "load")]
 pub mod load;
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::{Verdict, input, output};
+use super::{Verdict, output};
+use crate::files;
 use crate::labs::requests::interface::Lab;
 use crate::labs::requests::reference::Reference;
 use crate::value::json::{ParseError, Parser};
@@ -21,9 +22,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let name = input::name(&arguments.file);
+    let name = files::name(&arguments.file);
     let lines =
-        lines(&input::read_text(&arguments.file)?, arguments.canonical).context(name.clone())?;
+        lines(&files::read_text(&arguments.file)?, arguments.canonical).context(name.clone())?;
     ensure!(!lines.is_empty(), "{name} holds no JSON object");
     output::print_exactly(&lines)?;
     Ok(Verdict::AllHeld)

@@ -7,10 +7,11 @@ use clap::{Args, ValueEnum};
 
 use super::grading::{Marking, Running};
 use super::options::Gate;
-use super::output::{Output, replace_file, write_file};
+use super::output::Output;
 use super::{Verdict, interrupt};
 use crate::engine::deadline::is_interrupted;
 use crate::engine::submission::Submission;
+use crate::files::{replace_file, write_file};
 use crate::jobs::grade::{Grade, Grader, Progress, Status};
 use crate::report;
 

@@ -11,6 +11,7 @@ use super::options::Lang;
 use super::{Verdict, output};
 use crate::course::gradescope;
 use crate::course::lateness::LatePolicy;
+use crate::files::write_file;
 use crate::report::terminal::inert;
 
 #[derive(Args)]
@@ -41,10 +42,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     gradescope::check_binary(&binary).with_context(|| {
         format!("{} could not run on Gradescope; give --binary the wheel or the archive for x86-64 Linux", path.display())
     })?;
-    output::write_file(
-        &arguments.out,
-        gradescope::zip(&binary, rubric, &private, arguments.lang.into())?,
-    )?;
+    write_file(&arguments.out, gradescope::zip(&binary, rubric, &private, arguments.lang.into())?)?;
     output::print(&format!(
         "Upload {} as the autograder.\n",
         inert(&arguments.out.display().to_string())

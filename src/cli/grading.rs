@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::input;
 use super::options::{self, SamplingOptions};
 use super::output::warn;
 use crate::course::own_check::OwnCheck;
@@ -18,6 +17,7 @@ use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
 use crate::engine::submission::tree::has_extension;
 use crate::engine::worker::command::OwnCommand;
+use crate::files;
 use crate::jobs::checks::Checks;
 use crate::jobs::grade::Grader;
 use crate::jobs::grade_tests::{SuiteGrader, test_timeout};
@@ -118,14 +118,9 @@ impl Marking {
 
     pub fn rubric(&self) -> Result<Rubric> {
         let read = |path: &PathBuf| {
-            let text = input::read_text(path)?;
-            let mut rubric = Rubric::read(&text, self.lab).with_context(|| input::name(path))?;
+            let text = files::read_text(path)?;
+            let mut rubric = Rubric::read(&text, self.lab).with_context(|| files::name(path))?;
             rubric.open_checks(path.parent().unwrap_or(path))?;
-            if rubric.lacks_version {
-                warn(
-                    "the rubric names no version, so it is marked by the older rules. Begin it with `version = 2` for the current ones, or `version = 1` to keep these.",
-                );
-            }
             anyhow::Ok(rubric)
         };
         let mut rubric = self.rubric.as_ref().map_or_else(|| Ok(Rubric::usual(self.lab)), read)?;

@@ -7,9 +7,10 @@ use clap::{Args, ValueEnum};
 
 use super::Verdict;
 use super::options::{self, Gate, SamplingOptions};
-use super::output::{Output, write_file};
+use super::output::Output;
 use crate::engine::lab::{MutantInfo, all_mutants, find_mutant};
 use crate::engine::strategy::Sampling;
+use crate::files::write_file;
 use crate::jobs::hunt::hunt;
 use crate::labs::LABS;
 use crate::report::matrix::{markdown, stryker};

@@ -8,7 +8,6 @@ mod grade_tests;
 mod gradescope;
 mod grading;
 mod hunt;
-mod input;
 mod interrupt;
 mod load;
 mod new;

@@ -8,6 +8,7 @@ use clap::Args;
 use super::options::{self, Lang};
 use super::{Verdict, output};
 use crate::engine::lab::AnyLab;
+use crate::files::write_file;
 use crate::labs::LABS;
 use crate::report::terminal::inert;
 
@@ -35,7 +36,7 @@ pub fn run(Arguments { dir, lang, lab }: &Arguments) -> Result<Verdict> {
             path.display()
         );
     }
-    files.iter().try_for_each(|(name, text)| output::write_file(&dir.join(name), text))?;
+    files.iter().try_for_each(|(name, text)| write_file(&dir.join(name), text))?;
     let dir = inert(&dir.display().to_string());
     output::print(&format!(
         "The starter is in {dir}. Read its README.md, write step 1, and run `samekey grade . --through 1{option}` there.\n"

@@ -1,13 +1,12 @@
 //! Where results and messages go.
 
-use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
-use crate::load::draft::Draft;
+use crate::files::write_file;
 use crate::load::paths::{is_file_or_absent, resolved};
 use crate::report::terminal::{inert, uncoloured};
 
@@ -66,23 +65,6 @@ impl<F: Formats> Output<F> {
         }
         print(&render(self.format))
     }
-}
-
-pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-    folder
-        .and_then(|()| fs::write(path, content))
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// A reader finds the old file or the new one, and never a part of either.
-pub fn replace_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let replace = || {
-        let mut draft = Draft::begin(path)?;
-        draft.file.write_all(content.as_ref())?;
-        draft.publish(|| Ok(()))
-    };
-    replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Prints a report, in colour if the terminal takes it.

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
+use super::Verdict;
 use super::options::SamplingOptions;
-use super::output::{Output, write_file};
-use super::{Verdict, input};
+use super::output::Output;
 use crate::engine::strategy::Sampling;
+use crate::files::{self, write_file};
 use crate::jobs::probe::client::Client;
 use crate::jobs::probe::row::Status;
 use crate::jobs::probe::service::Service;
@@ -54,8 +55,8 @@ enum Format {
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let read = |path: &PathBuf| {
         let settings =
-            Settings::read(&input::read_text(path)?).with_context(|| input::name(path))?;
-        anyhow::Ok(settings.lying_in(path.parent().unwrap_or(path)))
+            Settings::read(&files::read_text(path)?).with_context(|| files::name(path))?;
+        anyhow::Ok(settings.relative_to(path.parent().unwrap_or(path)))
     };
     let file = arguments.config.as_ref().map(read).transpose();
     let settings =
@@ -88,9 +89,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 fn probe(arguments: &Arguments, settings: &Settings) -> Result<ProbeReport> {
     let client = Arc::new(Client::new(Service::new(settings, arguments.allow_remote)?, settings)?);
     let sampling = arguments.sampling.or(Sampling { cases: CASES, ..Sampling::default() });
-    let read = |file: PathBuf| Ok((input::name(&file), input::read_text(&file)?));
+    let read = |file: PathBuf| Ok((files::name(&file), files::read_text(&file)?));
     let read_all =
-        |path| input::json_files(path)?.into_iter().map(read).collect::<Result<Vec<_>>>();
+        |path| files::json_files(path)?.into_iter().map(read).collect::<Result<Vec<_>>>();
     let witnesses = arguments.replay.as_deref().map(read_all).transpose()?;
     let probe = Probe::start(client.clone(), settings, sample(settings)?)?;
     let mut probed =
@@ -108,7 +109,7 @@ fn probe(arguments: &Arguments, settings: &Settings) -> Result<ProbeReport> {
 fn sample(settings: &Settings) -> Result<Data> {
     let text = match (&settings.body, &settings.form, settings.body_file()) {
         (Some(_), Some(_), _) => anyhow::bail!("give a body or a form, not both"),
-        (.., Some(file)) => input::read_text(file)?,
+        (.., Some(file)) => files::read_text(file)?,
         (body, form, None) => body
             .clone()
             .or(form.clone())

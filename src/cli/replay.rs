@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
+use super::Verdict;
 use super::grading::Running;
 use super::output::Output;
-use super::{Verdict, input};
 use crate::course::rubric::Limits;
 use crate::engine::lab::find_mutant;
 use crate::engine::submission::Submission;
+use crate::files;
 use crate::jobs::probe;
 use crate::jobs::replay::{self, Saved};
 use crate::labs::{self, LABS};
@@ -44,7 +45,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         [&arguments.path].into_iter().chain(&arguments.submission).map(PathBuf::as_path),
     )?;
     let witnesses =
-        input::json_files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
+        files::json_files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
     let labs =
         labs::graded().filter(|lab| witnesses.iter().any(|saved| saved.lab.name() == lab.name()));
     let runtimes = labs.map(|lab| arguments.running.runtimes(lab, Limits::default()));
@@ -67,8 +68,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 }
 
 fn read(file: PathBuf) -> Result<Saved> {
-    let name = input::name(&file);
-    let json = input::read_text(&file)?;
+    let name = files::name(&file);
+    let json = files::read_text(&file)?;
     ensure!(
         !probe::is_witness(&json),
         "{name} is a witness against a service; give it to `samekey probe` with --replay"

@@ -16,7 +16,6 @@ use crate::engine::lab::AnyLab;
 use crate::engine::marks::{MarkScheme, Price, Ruling};
 use crate::engine::materials::Language;
 use crate::engine::points::Points;
-use crate::engine::rules::Rules;
 use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
 use crate::engine::submission::tree::has_extension;
@@ -29,8 +28,6 @@ const VERSION: u32 = 2;
 /// A platform needs some of its time to start the grader and to collect the results.
 const PLATFORM_MARGIN_SECONDS: f64 = 30.0;
 const USUAL_PLATFORM_SECONDS: f64 = 600.0;
-/// The first rules leave the edges to chance, and so need more cases.
-const FIRST_RULES_CASES: u32 = 96;
 const USUAL_POINTS: f64 = 10.0;
 pub const WORKER_MEMORY_MIB: u64 = 1_024;
 
@@ -63,7 +60,6 @@ pub fn most_steps() -> u8 {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Rubric {
-    #[serde(default = "first_version")]
     version: u32,
     pub title: String,
     lab: LabName,
@@ -83,14 +79,6 @@ pub struct Rubric {
     pub late: Option<LatePolicy>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<OwnCheck>,
-    /// The file named no version.
-    #[serde(skip)]
-    pub lacks_version: bool,
-}
-
-/// A file that names no version was written before there was a second.
-fn first_version() -> u32 {
-    1
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -188,7 +176,6 @@ impl Default for Rubric {
             tests: Tests::default(),
             late: None,
             checks: Vec::new(),
-            lacks_version: false,
         }
     }
 }
@@ -229,11 +216,9 @@ impl Rubric {
             );
         }
         let mut rubric: Rubric = toml::from_str(text)?;
-        rubric.lacks_version = !table.contains_key("version");
+        // Every version has the same keys, and is marked alike.
+        rubric.version = VERSION;
         rubric.lab = lab.map_or(rubric.lab, |lab| LabName(lab.name()));
-        if rubric.rules() == Rules::V1 && !table.contains_key("cases") {
-            rubric.cases = FIRST_RULES_CASES;
-        }
         if table.get("tests").and_then(|tests| tests.get("sets")).is_none() {
             rubric = rubric.with_own_set();
         }
@@ -316,13 +301,6 @@ impl Rubric {
     }
 
     fn check_laws(&self) -> Result<()> {
-        let is_new = !self.laws.is_empty()
-            || self.must_pass.is_some()
-            || self.limits.total_seconds.is_some();
-        ensure!(
-            !is_new || self.rules() >= Rules::V2,
-            "[laws], [must_pass] and limits.total_seconds need `version = 2` at the top of the rubric"
-        );
         let (lab, required) = (self.lab(), self.must_pass.iter().flat_map(|must| &must.laws));
         for name in self.laws.keys().chain(required.clone()) {
             let known = lab.laws();
@@ -342,7 +320,7 @@ impl Rubric {
             let fits = price.weight.is_none_or(|weight| (0.0..=10.0).contains(&weight));
             ensure!(fits, "laws.{name}.weight must be from 0 to 10");
         }
-        let (scheme, steps) = (self.scheme(), lab.untried_steps(Rules::V2));
+        let (scheme, steps) = (self.scheme(), lab.untried_steps());
         for law in steps.iter().flat_map(|step| &step.laws) {
             let is_named = self.laws.keys().chain(required.clone()).any(|name| name == law.name);
             let Some(leniency) = law.leniency.filter(|_| is_named) else { continue };
@@ -359,16 +337,12 @@ impl Rubric {
         Ok(())
     }
 
-    pub fn rules(&self) -> Rules {
-        if self.version == 1 { Rules::V1 } else { Rules::V2 }
-    }
-
-    /// Two rubrics have one stamp if they give the same marks. `private` is the course's own mutants.
-    pub fn stamp(&self, private: &Submission) -> String {
+    /// Two rubrics have one digest if they give the same marks. `private` is the course's own mutants.
+    pub fn digest(&self, private: &Submission) -> String {
         let mut marking = self.clone();
         (marking.title, marking.feedback, marking.tests.hint) = Default::default();
         marking.limits.platform_seconds = None;
-        marking.seed = if self.rules() == Rules::V1 { self.seed } else { 0 };
+        marking.seed = 0;
         marking.through = self.scheme().points.len() as u8;
         marking.points.retain(|_, points| *points != USUAL_POINTS);
         // A default that is written out changes nothing.
@@ -384,7 +358,7 @@ impl Rubric {
                 marking.leniencies.remove(&name);
             }
         }
-        // A check is known by what it holds, wherever it lies.
+        // A check is known by what it holds, not by its path.
         marking.checks.iter_mut().for_each(|own| own.file = own.check().file);
         let mut settings =
             serde_json::to_vec(&(marking, &private.files)).expect("a rubric is JSON");
@@ -404,10 +378,9 @@ impl Rubric {
 
     pub fn settings(&self, is_parallel: bool) -> Settings {
         let timeout = Duration::from_secs_f64(self.limits.seconds);
-        let usual = Settings::default().time_limit.filter(|_| self.rules() >= Rules::V2);
+        let usual = Settings::default().time_limit;
         let time_limit = self.limits.total_seconds.map(Duration::from_secs_f64).or(usual);
         Settings {
-            rules: self.rules(),
             time_limit,
             allows_for_load: self.limits.total_seconds.is_none(),
             sampling: self.sampling(),
@@ -426,7 +399,6 @@ impl Rubric {
         let is_required =
             |law: &&str| self.must_pass.iter().flat_map(|must| &must.laws).any(|name| name == law);
         MarkScheme {
-            rules: self.rules(),
             prices: laws.iter().filter_map(|law| Some((*law, *self.laws.get(*law)?))).collect(),
             must_pass: laws.iter().copied().filter(is_required).collect(),
             cap_percent: self.must_pass.as_ref().map_or(100.0, |must| must.cap_percent),

@@ -2,7 +2,6 @@ use super::rubric::Rubric;
 use crate::engine::marks::Ruling;
 use crate::engine::materials::Language;
 use crate::engine::points::Points;
-use crate::engine::rules::Rules;
 use crate::engine::submission::Submission;
 use crate::jobs::grade_tests::marks::Hint;
 use crate::labs::LABS;
@@ -85,14 +84,9 @@ fn a_name_that_no_lab_has_is_refused_with_its_line_and_the_choices() {
 }
 
 #[test]
-fn a_file_with_no_version_has_the_first_rules_and_no_file_has_the_second() {
-    let told = |rubric: Rubric| {
-        (rubric.rules(), rubric.settings(false).time_limit.map(|limit| limit.as_secs()))
-    };
-    assert_eq!([read("").cases, read("cases = 5").cases, read("version = 2").cases], [96, 5, 48]);
-    assert_eq!(told(read("")), (Rules::V1, None));
-    assert_eq!(told(Rubric::usual(None)), (Rules::V2, Some(45)));
-    assert_eq!(told(read("version = 2\nlimits.total_seconds = 9")), (Rules::V2, Some(9)));
+fn a_submission_has_45_seconds_unless_the_rubric_gives_it_another_limit() {
+    let limit = |text| read(text).settings(false).time_limit.map(|limit| limit.as_secs());
+    assert_eq!(["", "limits.total_seconds = 9"].map(limit), [Some(45), Some(9)]);
     let stretches = |text| read(text).settings(false).allows_for_load;
     assert_eq!(
         ["version = 2", "version = 2\nlimits.total_seconds = 45"].map(stretches),
@@ -101,8 +95,8 @@ fn a_file_with_no_version_has_the_first_rules_and_no_file_has_the_second() {
 }
 
 #[test]
-fn a_stamp_changes_only_with_what_changes_marks() {
-    let stamp = |text: &str| read(&format!("version = 2\n{text}")).stamp(&Submission::default());
+fn a_digest_changes_only_with_what_changes_marks() {
+    let digest = |text: &str| read(&format!("version = 2\n{text}")).digest(&Submission::default());
     for same in [
         "title = 'a'",
         "seed = 5",
@@ -110,7 +104,7 @@ fn a_stamp_changes_only_with_what_changes_marks() {
         "points.replay = 10",
         "limits.platform_seconds = 90",
     ] {
-        assert_eq!(stamp(same), stamp(""), "{same}");
+        assert_eq!(digest(same), digest(""), "{same}");
     }
     for other in [
         "through = 7",
@@ -120,16 +114,21 @@ fn a_stamp_changes_only_with_what_changes_marks() {
         "laws.key-alphabet.weight = 2",
         "tests.points = 1",
     ] {
-        assert_ne!(stamp(other), stamp(""), "{other}");
+        assert_ne!(digest(other), digest(""), "{other}");
     }
-    assert_ne!(read("").stamp(&Submission::default()), stamp(""));
+    for version in ["", "version = 1"] {
+        assert_eq!(read(version).digest(&Submission::default()), digest(""));
+    }
 }
 
 #[test]
 fn the_documented_defaults_are_the_usual_rubric() {
     let page = include_str!("../../docs/rubric.md");
     let defaults = page.split_once("```toml\n").unwrap().1.split_once("```").unwrap().0;
-    let stamp = |text: &str| Rubric::read(text, None).unwrap().stamp(&Default::default());
-    assert_eq!(stamp(defaults), stamp("version = 2"));
-    assert_ne!(stamp(&defaults.replace("hex = \"note\"", "hex = \"count\"")), stamp("version = 2"));
+    let digest = |text: &str| Rubric::read(text, None).unwrap().digest(&Default::default());
+    assert_eq!(digest(defaults), digest("version = 2"));
+    assert_ne!(
+        digest(&defaults.replace("hex = \"note\"", "hex = \"count\"")),
+        digest("version = 2")
+    );
 }

@@ -1,7 +1,7 @@
 //! Whose fault a deviation is. Later steps call earlier ones, and a student pays for a fault once.
 //!
-//! A lab calls the earlier function directly on the same
-//! input, and excuses a deviation only if that call is wrong in a way that accounts for it.
+//! A lab calls the earlier function directly on the same input, and excuses a deviation only if
+//! that call is wrong in a way that accounts for it.
 
 use std::rc::Rc;
 
@@ -52,6 +52,7 @@ impl<C: Case> BlameRules<C> {
 }
 
 /// Lays blame for the deviations in one step's cases.
+#[derive(Clone)]
 pub struct StepBlame<C: Case> {
     step: u8,
     blames: Blamer<C>,

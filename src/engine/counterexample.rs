@@ -26,9 +26,11 @@ impl<C: Case> Counterexample<C> {
     }
 
     /// The smallest case in which `find` still finds something.
-    pub fn shrunk(self, budget: &Budget, mut find: impl FnMut(&C) -> Option<Self>) -> Self {
+    pub fn shrunk(&self, budget: &Budget, mut find: impl FnMut(&C) -> Option<Self>) -> Self {
         let mut last = self.clone();
-        shrink(self.case, budget, &mut |case| find(case).map(|found| last = found).is_some());
+        shrink(self.case.clone(), budget, &mut |case| {
+            find(case).map(|found| last = found).is_some()
+        });
         last
     }
 

@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::unwind::Panic;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Raised {
     pub kind: RaisedKind,
@@ -27,6 +29,12 @@ pub enum RaisedKind {
     /// The very error that the action raised.
     Action,
     Other,
+}
+
+impl From<Panic> for Raised {
+    fn from(Panic { message, at }: Panic) -> Raised {
+        Raised { kind: RaisedKind::Other, name: "panic".to_owned(), message, at }
+    }
 }
 
 /// Why a process gave no answer. It has been ended.

@@ -8,21 +8,72 @@ use super::case::{Case, Subject};
 use super::comparison::Comparison;
 use super::counterexample::Counterexample;
 use super::law::{Law, Step};
-use super::search::{Searched, Verdict, search};
+use super::search::{Trial, search};
 use super::strategy::Sampling;
 
-pub type Hunted<C> = Searched<Counterexample<C>>;
+pub struct Hunted<C: Case> {
+    /// How many cases were run, the failing one included.
+    pub ran: usize,
+    pub found: Option<Counterexample<C>>,
+}
 
 /// Runs each case until one breaks the law that it was made for, or any other law of `steps`.
-fn first_failure<C: Case>(
+struct Hunt<'a, C: Case> {
+    steps: &'static [Step<C>],
+    subject: &'a mut dyn Subject<C>,
+    /// If set, an earlier law of the step is reported instead, if one of its own cases breaks it.
+    prefers_earlier: Option<Sampling>,
+    /// The step whose cases are being run.
+    step: u8,
+    hunted: Hunted<C>,
+}
+
+impl<C: Case> Trial<C> for Hunt<'_, C> {
+    type Input = (&'static Law<C>, C);
+
+    fn run(&mut self, (law, case): Self::Input) -> Vec<Counterexample<C>> {
+        let Some(comparison) = Comparison::run(&case, self.subject) else { return Vec::new() };
+        self.hunted.ran += 1;
+        self.step = law.step;
+        let candidates = Candidates { first: Some(law), steps: self.steps };
+        Vec::from_iter(candidates.owner(&comparison, |_, _| true, Some(self.subject)))
+    }
+
+    fn confirm(&mut self, suspect: Counterexample<C>) -> Option<Counterexample<C>> {
+        let Some(sampling) = self.prefers_earlier else { return Some(suspect) };
+        let laws = self.steps[usize::from(self.step) - 1].laws;
+        let mut earlier = laws.iter().take_while(|law| *law != suspect.law);
+        earlier.find_map(|law| breach(law, sampling, self.subject)).or(Some(suspect))
+    }
+
+    fn try_smaller(
+        &mut self,
+        found: &Counterexample<C>,
+        case: &C,
+        _: &Budget,
+    ) -> Option<Counterexample<C>> {
+        breaks(found.law, case, self.subject)
+    }
+
+    fn record(&mut self, found: Counterexample<C>) {
+        self.hunted.found = Some(found);
+    }
+
+    fn end_case(&mut self) -> bool {
+        self.hunted.found.is_none()
+    }
+}
+
+fn hunt<C: Case>(
     steps: &'static [Step<C>],
     cases: impl IntoIterator<Item = (&'static Law<C>, C)>,
+    prefers_earlier: Option<Sampling>,
     subject: &mut dyn Subject<C>,
 ) -> Hunted<C> {
-    search(cases, &Budget::unlimited(), |(law, case)| {
-        let Some(comparison) = Comparison::run(&case, subject) else { return Verdict::Discard };
-        Candidates { first: Some(law), steps }.owner(&comparison, |_, _| true, Some(subject)).into()
-    })
+    let hunted = Hunted { ran: 0, found: None };
+    let mut hunt = Hunt { steps, subject, prefers_earlier, step: 1, hunted };
+    search(cases, &mut hunt);
+    hunt.hunted
 }
 
 /// How `case` breaks `law`, if it does.
@@ -40,7 +91,7 @@ pub fn breach<C: Case>(
     sampling: Sampling,
     subject: &mut dyn Subject<C>,
 ) -> Option<Counterexample<C>> {
-    first_failure(&[], law.cases(sampling).map(|case| (law, case)), subject).found
+    law.cases(sampling).find_map(|case| breaks(law, &case, subject))
 }
 
 /// Runs cases that were made for `law` until one breaks any law of `steps`, and shrinks it.
@@ -50,8 +101,7 @@ pub fn check<C: Case>(
     cases: impl IntoIterator<Item = C>,
     subject: &mut dyn Subject<C>,
 ) -> Hunted<C> {
-    let hunted = first_failure(steps, cases.into_iter().map(|case| (law, case)), subject);
-    Hunted { found: hunted.found.map(|found| shrunk(found, subject)), ..hunted }
+    hunt(steps, cases.into_iter().map(|case| (law, case)), None, subject)
 }
 
 /// Starts with the step that a mutant changes, and goes on to the others only if it survives. The
@@ -64,18 +114,7 @@ pub fn kill<C: Case>(
 ) -> Hunted<C> {
     let mut order: Vec<_> = steps.iter().collect();
     order.sort_by_key(|step| step.number != changed);
-    let mut reached = &[][..];
-    let cases = order.into_iter().flat_map(|step| {
-        reached = step.laws;
-        in_turn(step, sampling)
-    });
-    let hunted = first_failure(steps, cases, subject);
-    let found = hunted.found.map(|first| {
-        let mut earlier = reached.iter().take_while(|law| *law != first.law);
-        let declared = earlier.find_map(|law| breach(law, sampling, subject));
-        shrunk(declared.unwrap_or(first), subject)
-    });
-    Hunted { found, ..hunted }
+    hunt(steps, order.into_iter().flat_map(|step| in_turn(step, sampling)), Some(sampling), subject)
 }
 
 /// The step's laws take turns, a case each.
@@ -95,9 +134,4 @@ fn in_turn<C: Case>(
             }
         }
     })
-}
-
-fn shrunk<C: Case>(found: Counterexample<C>, subject: &mut dyn Subject<C>) -> Counterexample<C> {
-    let law = found.law;
-    found.shrunk(&Budget::unlimited(), |case| breaks(law, case, subject))
 }

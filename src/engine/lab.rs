@@ -14,7 +14,6 @@ use super::hunt;
 use super::law::{Law, Step, laws_of};
 use super::materials::Materials;
 use super::mutant::{self, Alternative, Fragment, MutantSet};
-use super::rules::Rules;
 use super::strategy::Sampling;
 use super::suggestion::no_mutant_named;
 use super::witness::{self, WitnessError};
@@ -53,7 +52,7 @@ pub trait AnyLab: Sync {
     fn read_witness(&'static self, json: &str) -> Result<Replay, WitnessError>;
     fn checker(&self, settings: grading::Settings) -> Box<dyn Checker>;
     /// The result of each step if there was no time for any of its laws.
-    fn untried_steps(&self, rules: Rules) -> Vec<StepResult>;
+    fn untried_steps(&self) -> Vec<StepResult>;
 }
 
 #[derive(Clone)]
@@ -202,14 +201,13 @@ impl<C: Case, R: Sync> AnyLab for Lab<C, R> {
     }
 
     fn checker(&self, settings: grading::Settings) -> Box<dyn Checker> {
-        let steps = self.steps.iter().map(|step| step.under(settings.rules)).collect();
-        let laws = Laws { steps, blame: self.blame, write_test: self.write_test };
+        let laws = Laws { steps: self.steps, blame: self.blame, write_test: self.write_test };
         grading::checker(laws, settings)
     }
 
-    fn untried_steps(&self, rules: Rules) -> Vec<StepResult> {
+    fn untried_steps(&self) -> Vec<StepResult> {
         let untried = |step: &Step<C>| {
-            let mut result = StepResult::new(&step.under(rules), false);
+            let mut result = StepResult::new(step, false);
             result.laws.iter_mut().for_each(|law| law.is_out_of_time = true);
             result
         };

@@ -2,7 +2,6 @@
 
 use super::case::{Case, Leniency};
 use super::comparison::DeviationRef;
-use super::rules::Rules;
 use super::strategy::{Cases, Sampling};
 use crate::value::data::Lack;
 
@@ -29,8 +28,6 @@ pub struct Law<C: Case> {
     pub is_essential: bool,
     /// It claims every deviation, so that none goes free. It costs nothing beside another core law.
     pub is_last_resort: bool,
-    /// The first rules that mark it. Later laws come last in their step.
-    pub since: Rules,
     /// An answer with this lack cannot be judged on it.
     pub barred_by: Option<Lack>,
     strategy: fn() -> Cases<C>,
@@ -54,7 +51,6 @@ pub const fn law<C: Case>(
         is_core: false,
         is_essential: false,
         is_last_resort: false,
-        since: Rules::V1,
         barred_by: None,
         strategy,
         claims: |_| true,
@@ -77,10 +73,6 @@ impl<C: Case> Law<C> {
 
     pub const fn last_resort(self) -> Self {
         Law { is_last_resort: true, claims: |_| true, ..self }
-    }
-
-    pub const fn since(self, since: Rules) -> Self {
-        Law { since, ..self }
     }
 
     pub const fn barred_by(self, lack: Lack) -> Self {
@@ -112,9 +104,10 @@ impl<C: Case> Law<C> {
 }
 
 impl<C: Case> Step<C> {
-    /// The step with only the laws that these rules mark.
-    pub fn under(&self, rules: Rules) -> Step<C> {
-        Step { laws: &self.laws[..self.laws.partition_point(|law| law.since <= rules)], ..*self }
+    /// The law for a fault that cannot be narrowed down: the last resort, or else the last detail.
+    pub fn broadest_law(&self) -> Option<&'static Law<C>> {
+        let is_broad = |law: &&Law<C>| law.is_last_resort || !law.is_core;
+        self.laws[1..].iter().filter(|law| law.leniency.is_none()).rfind(is_broad)
     }
 }
 

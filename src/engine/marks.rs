@@ -9,13 +9,11 @@ use super::finding::Finding;
 use super::grading::results::{LawResult, Results, StepResult};
 use super::materials::Language;
 use super::points::Points;
-use super::rules::Rules;
 use super::stored::{self, Name};
 
 /// What a course gives marks for.
 #[derive(Clone, Default)]
 pub struct MarkScheme {
-    pub rules: Rules,
     /// For each step that is graded, in order.
     pub points: Vec<Points>,
     /// Whether a leniency with no ruling counts.
@@ -78,7 +76,7 @@ pub struct LawGrade {
     #[serde(deserialize_with = "stored::name")]
     pub law: Name,
     pub status: LawStatus,
-    /// Not set under the first rules, which have no kinds.
+    /// Some stored marks have none.
     pub kind: Option<LawKind>,
     /// The costs in a step add up to what the step lost.
     #[serde(default)]
@@ -153,21 +151,18 @@ impl MarkScheme {
         let law_grade = |law: &&LawResult| LawGrade {
             law: law.name,
             status: status(law, step, earns_nothing),
-            kind: (self.rules >= Rules::V2).then(|| self.kind(law)),
+            kind: Some(self.kind(law)),
             cost: Points::default(),
             out_of_time: law.is_out_of_time,
         };
         grade.laws = counted.iter().map(law_grade).collect();
-        let shares = match self.rules {
-            Rules::V1 => equal_shares(&grade.laws, points),
-            Rules::V2 => self.priced_shares(&counted, &grade.laws, points),
-        };
+        let shares = self.priced_shares(&counted, &grade.laws, points);
         grade.score = points;
         for (index, left) in shares {
             (grade.laws[index].cost, grade.score) = (grade.score - left, left);
         }
         for (law, LawGrade { cost, .. }) in counted.iter().zip(&grade.laws) {
-            let is_free = self.rules >= Rules::V2 && *cost == Points::default();
+            let is_free = *cost == Points::default();
             let has_paid = |other: &&LawGrade| {
                 is_free
                     && other.status == LawStatus::Broken
@@ -220,16 +215,6 @@ impl MarkScheme {
         }
         charged
     }
-}
-
-/// The same, where every law has an equal share. A broken simplest law takes them all.
-fn equal_shares(laws: &[LawGrade], points: Points) -> Vec<(usize, Points)> {
-    let lost = (0..laws.len()).filter(|index| laws[*index].is_lost());
-    let left = |(before, index)| match laws[0].is_lost() {
-        true => (index, Points::default()),
-        false => (index, points.share(laws.len() - before - 1, laws.len())),
-    };
-    lost.enumerate().map(left).collect()
 }
 
 /// The step that keeps this one from showing anything: it hides the simplest law, or it is

@@ -3,7 +3,7 @@
 //! A lab defines a [`case::Case`] and its [`law::Law`]s, and hands them over as a `lab::Lab`.
 
 pub mod attribution;
-pub mod audited;
+pub mod audit_log;
 pub mod budget;
 pub mod case;
 pub mod comparison;
@@ -12,17 +12,19 @@ pub mod failure;
 pub mod hunt;
 pub mod law;
 pub mod mutant;
-pub mod rules;
 pub mod search;
 pub mod shrink;
 pub mod stored;
 pub mod strategy;
 pub mod suggestion;
 pub mod timeline;
+pub mod unwind;
 pub mod witness;
 
 #[cfg(feature = "cli")]
 pub mod blame;
+#[cfg(feature = "cli")]
+pub mod counts;
 #[cfg(feature = "cli")]
 pub mod deadline;
 #[cfg(feature = "cli")]

@@ -11,7 +11,6 @@ use super::deadline::Deadline;
 use super::embedded::Files;
 use super::lab::AnyLab;
 use super::materials::{Language, RustCrates};
-use super::rules::Rules;
 use super::rust_answer::{Program, RustAnswer};
 use super::sandbox::Policy;
 use super::submission::{Answer, Submission, Unpacked};
@@ -75,7 +74,6 @@ impl Runtimes {
         &'a self,
         submission: &'a Submission,
         answer: &'a Answer,
-        rules: Rules,
         deadline: Deadline,
     ) -> Result<Result<Prepared<'a>, BuildFailure>> {
         let (lab, file) = (self.lab.materials(), answer.file.as_str());
@@ -83,7 +81,7 @@ impl Runtimes {
             match (&self.command, lab.rust.filter(|_| answer.language == Language::Rust)) {
                 (None, Some(crates)) => {
                     let source = RustAnswer::new(self.answer_builder()?, submission, file);
-                    match source.clone().worker(crates.main, rules, deadline)? {
+                    match source.clone().worker(crates.main, deadline)? {
                         Ok(program) => {
                             let (launch, notes) = (program.launch.clone(), program.notes.clone());
                             let programs =
@@ -102,7 +100,7 @@ impl Runtimes {
                     (launch, Vec::new(), Kept::Script { _folder: unpacked })
                 }
             };
-        Ok(Ok(Prepared { launch: Launch { rules, deadline, ..launch }, notes, files }))
+        Ok(Ok(Prepared { launch: Launch { deadline, ..launch }, notes, files }))
     }
 }
 
@@ -135,16 +133,16 @@ impl Prepared<'_> {
             launch.environment.push(("SAMEKEY_REFERENCE", launch.lab.python_reference.into()));
             return Some(launch);
         };
-        let Launch { rules, deadline, .. } = launch;
+        let deadline = launch.deadline;
         let build = || {
             let correct = source.clone().with_correct(functions, crates.reference);
-            let program = correct.worker(crates.main, rules, deadline).ok()?.ok()?;
+            let program = correct.worker(crates.main, deadline).ok()?.ok()?;
             // If more has to be left out now, a caller relies on a signature of the student's own.
             (program.notes.len() <= self.notes.len()).then_some(program)
         };
         let mut programs = programs.lock().expect("building does not panic");
         let program = programs.entry(functions.to_vec()).or_insert_with(build).as_ref()?;
-        Some(Launch { rules, deadline, ..program.launch.clone() })
+        Some(Launch { deadline, ..program.launch.clone() })
     }
 }
 

@@ -101,8 +101,7 @@ impl Grader {
         progress: Option<Progress>,
     ) -> Result<Grade> {
         let (runtimes, started) = (&self.runtimes, Instant::now());
-        let answers =
-            submission.answers(runtimes.lab, runtimes.command.is_some(), self.settings.rules);
+        let answers = submission.answers(runtimes.lab, runtimes.command.is_some());
         let spent = started.elapsed();
         answers.chosen.iter().try_for_each(|answer| runtimes.get_ready(answer.language))?;
         let suites =
@@ -141,11 +140,7 @@ impl Grader {
 
     /// Grades whatever the user's own command loads.
     pub fn grade_command(&self, launch: Launch) -> Result<Grade> {
-        let launch = Launch {
-            rules: self.settings.rules,
-            deadline: self.deadline(Duration::ZERO),
-            ..launch
-        };
+        let launch = Launch { deadline: self.deadline(Duration::ZERO), ..launch };
         let grade = self.grade_answer(&Runnable::alone(&launch, Language::Other), Path::new(""))?;
         Ok(self.total(grade))
     }
@@ -172,23 +167,21 @@ impl Grader {
             tell(&self.so_far(&finished, *language));
         };
         let for_laws = deadline.share(if self.checks.is_empty() { 1.0 } else { ANSWER_SHARE });
-        let mut grade =
-            match self.runtimes.prepare(submission, answer, self.settings.rules, for_laws)? {
-                Ok(prepared) => {
-                    let with_correct =
-                        &|functions: &[&'static str]| prepared.with_correct(functions);
-                    let (launch, language) = (&prepared.launch, *language);
-                    let runnable = Runnable { launch, language, with_correct, on_step: &on_step };
-                    let mut grade = self.grade_answer(&runnable, origin)?;
-                    if grade.status == Status::Graded {
-                        let checked =
-                            Checked { submission, answer, skipped: &launch.skipped(), deadline };
-                        grade.checks = self.checks.grade(&self.runtimes, &checked)?;
-                    }
-                    Grade { notes: [prepared.notes.clone(), grade.notes].concat(), ..grade }
+        let mut grade = match self.runtimes.prepare(submission, answer, for_laws)? {
+            Ok(prepared) => {
+                let with_correct = &|functions: &[&'static str]| prepared.with_correct(functions);
+                let (launch, language) = (&prepared.launch, *language);
+                let runnable = Runnable { launch, language, with_correct, on_step: &on_step };
+                let mut grade = self.grade_answer(&runnable, origin)?;
+                if grade.status == Status::Graded {
+                    let checked =
+                        Checked { submission, answer, skipped: &launch.skipped(), deadline };
+                    grade.checks = self.checks.grade(&self.runtimes, &checked)?;
                 }
-                Err(BuildFailure(errors)) => self.ungraded(Status::BuildFailed, errors),
-            };
+                Grade { notes: [prepared.notes.clone(), grade.notes].concat(), ..grade }
+            }
+            Err(BuildFailure(errors)) => self.ungraded(Status::BuildFailed, errors),
+        };
         for step in grade.steps.iter_mut().filter(|step| !step.findings.is_empty()) {
             let place = submission.defined_at(file, step.function);
             step.findings.iter_mut().for_each(|finding| finding.defined_at.clone_from(&place));
@@ -224,7 +217,7 @@ impl Grader {
 
     /// The steps that are not among the `finished` earn nothing yet.
     fn so_far(&self, finished: &[StepResult], language: Language) -> Grade {
-        let mut steps = self.runtimes.lab.untried_steps(self.settings.rules);
+        let mut steps = self.runtimes.lab.untried_steps();
         finished.iter().for_each(|step| steps[usize::from(step.number) - 1] = step.clone());
         let grade = self.marked(&steps, language);
         self.total(grade.with_note(

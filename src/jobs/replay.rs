@@ -7,7 +7,6 @@ use crate::engine::deadline::Deadline;
 use crate::engine::evidence::Evidence;
 use crate::engine::grading::Settings;
 use crate::engine::lab::{AnyLab, MutantInfo, Replay, ReplayOn};
-use crate::engine::rules::Rules;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::submission::Submission;
 use crate::engine::witness::{self, WitnessError};
@@ -132,7 +131,7 @@ pub fn on_answer(
         let (answers, prepared);
         let (name, launch) = match (submission, command) {
             (Some(submission), _) => {
-                answers = submission.answers(lab, command.is_some(), Rules::default()).chosen;
+                answers = submission.answers(lab, command.is_some()).chosen;
                 let files: Vec<_> = answers.iter().map(|answer| answer.file.as_str()).collect();
                 ensure!(
                     files.len() < 2,
@@ -140,11 +139,9 @@ pub fn on_answer(
                     files.join(", ")
                 );
                 let Some(answer) = answers.first() else { continue };
-                prepared = own
-                    .prepare(submission, answer, Rules::default(), Deadline::default())?
-                    .map_err(|BuildFailure(errors)| {
-                        anyhow!("the answer does not build\n{errors}")
-                    })?;
+                prepared = own.prepare(submission, answer, Deadline::default())?.map_err(
+                    |BuildFailure(errors)| anyhow!("the answer does not build\n{errors}"),
+                )?;
                 (answer.file.clone(), prepared.launch.clone())
             }
             (None, Some(command)) => {

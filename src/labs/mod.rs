@@ -6,7 +6,7 @@ pub mod common;
 pub mod durable;
 #[cfg(feature = "harness")]
 pub mod layer;
-#[cfg(feature = "harness")]
+#[cfg(any(feature = "cli", feature = "mutants-loader"))]
 pub mod loader;
 pub mod requests;
 #[cfg(all(test, feature = "default"))]

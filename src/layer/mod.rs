@@ -27,7 +27,7 @@ use std::time::Duration;
 
 use crate::engine::budget::Budget;
 use crate::engine::strategy::Sampling;
-use crate::engine::{audited, witness};
+use crate::engine::{audit_log, witness};
 use crate::labs::layer::check::Checker;
 pub use crate::labs::layer::interface::{Action, ActionError, Outcome, Request};
 use crate::labs::layer::laws;
@@ -161,8 +161,8 @@ impl<S: Send + Sync + 'static> Layer<S> {
         let endpoint = InProcess::new(self.hooks.clone(), provider.clone(), &setup.bodies.sample);
         let runner = Runner::new(Arc::new(endpoint), provider, Counter::Provider, TIMING);
         let mut checker = Checker::new(runner, setup, Arc::new(Budget::unlimited()));
-        checker.skipped.clone_from(&self.skipped);
-        checker.stops_at_first = audited::is_on_mutant();
+        checker.bench.skipped.clone_from(&self.skipped);
+        checker.stops_at_first = audit_log::is_on_mutant();
         checker
     }
 }

@@ -3,13 +3,14 @@
 use std::fmt::{self, Write as _};
 use std::io::Write as _;
 
-use crate::engine::audited;
+use crate::engine::audit_log;
 use crate::engine::counterexample::Counterexample;
 use crate::engine::law::Law;
 use crate::engine::witness::Witness;
 use crate::labs::layer::case::Script;
-use crate::labs::layer::check::{Checker, Outcome, Reason};
+use crate::labs::layer::check::Checker;
 use crate::labs::layer::endpoint::Stop;
+use crate::labs::layer::outcome::{Outcome, Reason};
 use crate::labs::layer::setup::{Need, Setup};
 use crate::labs::layer::{advice, wording};
 
@@ -26,7 +27,7 @@ pub struct Report {
 impl Report {
     pub(super) fn new(laws: Result<Vec<Row>, Stop>, checker: Checker) -> Report {
         let stop = laws.as_ref().err().or(checker.stopped()).cloned();
-        Report { laws: laws.unwrap_or_default(), stop, setup: checker.setup }
+        Report { laws: laws.unwrap_or_default(), stop, setup: checker.bench.setup }
     }
 
     /// The names of the laws that were broken.
@@ -53,10 +54,10 @@ impl Report {
     #[track_caller]
     pub fn conclude(&self, promise: u8, layer: &str) {
         let promise = Some(promise);
-        if audited::is_on_mutant() && (!self.fails(None) || self.broken().next().is_some()) {
+        if audit_log::is_on_mutant() && (!self.fails(None) || self.broken().next().is_some()) {
             let first = self.findings(promise).next();
-            return audited::tell(
-                first.map(|found| (found, test(found, audited::TEST_NAME, layer))),
+            return audit_log::tell(
+                first.map(|found| (found, test(found, audit_log::TEST_NAME, layer))),
             );
         }
         self.assert_kept(promise, layer);
@@ -107,8 +108,8 @@ impl Report {
             let (law, [expected, observed]) = (found.law, found.contrast());
             let advice::Advice { harm, fix } = advice::of(law.name);
             _ = writeln!(out, "\nbroken: {}: {}\n{harm}\n", law.name, law.sentence);
-            for moment in wording::timeline(&found.case, &found.trace, &self.setup) {
-                _ = writeln!(out, "  {:10}{}", moment.who, moment.what);
+            for (who, what) in wording::timeline(&found.case, &found.trace, &self.setup).lines() {
+                _ = writeln!(out, "  {who:10}{what}");
             }
             _ = writeln!(
                 out,

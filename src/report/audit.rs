@@ -1,112 +1,29 @@
 //! The result of an audit.
 
 use anstyle::Style;
-use serde::Serialize;
 
 use super::matrix::{Cell, KillMatrix, MutantRow, Verdict};
 use super::plural;
 use super::terminal::{self, BAD, BOLD, CODE, GOOD, NOTE, block, paint, prose};
-use crate::engine::evidence::Evidence;
-use crate::jobs::audit::outcomes::Mutation;
-use crate::jobs::edit::Edit;
+use crate::jobs::audit::verdict::{Audit, Row, STATUSES, Status};
 
-#[derive(Serialize)]
-pub struct Audit {
-    pub seed: u64,
-    /// How many were run on each missed mutant. It is 0 if the crate's own tests ran the laws.
-    pub cases: usize,
-    pub mutants: Vec<Row>,
-    pub notes: Vec<String>,
-}
-
-#[derive(Serialize)]
-pub struct Row {
-    pub name: String,
-    pub status: Status,
-    pub reason: String,
-    #[serde(flatten)]
-    pub evidence: Option<Evidence>,
-    pub test: Option<String>,
-    #[serde(skip)]
-    pub edit: Edit,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Status {
-    Gap,
-    NoDifference,
-    NeverReached,
-    CouldNotRun,
-    /// The crate's other tests miss it.
-    CaughtByLaws,
-    Accepted,
-    Timeout,
-    Unviable,
-    Caught,
-}
-
-/// In the order of `Status`.
-const STATUSES: [(Status, &str, Verdict); 9] = [
-    (Status::Gap, "gap", Verdict::Survived),
-    (Status::NoDifference, "no-difference", Verdict::Survived),
-    (Status::NeverReached, "never-reached", Verdict::NoCoverage),
-    (Status::CouldNotRun, "could-not-run", Verdict::Survived),
-    (Status::CaughtByLaws, "caught-by-laws", Verdict::Killed),
-    (Status::Accepted, "accepted", Verdict::Ignored),
-    (Status::Timeout, "timeout", Verdict::Timeout),
-    (Status::Unviable, "unviable", Verdict::CompileError),
-    (Status::Caught, "caught", Verdict::Killed),
-];
-
-impl Status {
-    fn name(self) -> &'static str {
-        STATUSES[self as usize].1
-    }
-
-    pub fn is_open(self) -> bool {
-        (self as usize) < Status::CaughtByLaws as usize
-    }
-}
-
-impl Row {
-    pub fn of(mutation: &Mutation, status: Status, reason: &str) -> Row {
-        Row {
-            name: mutation.name.clone(),
-            status,
-            reason: reason.to_owned(),
-            evidence: None,
-            test: None,
-            edit: Edit::between(&mutation.file, &mutation.original, &mutation.mutated),
-        }
-    }
-}
-
-impl Serialize for Status {
-    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(self.name())
+/// What the kill matrix makes of it.
+fn verdict(status: Status) -> Verdict {
+    match status {
+        Status::Gap | Status::NoDifference | Status::CouldNotRun => Verdict::Survived,
+        Status::NeverReached => Verdict::NoCoverage,
+        Status::CaughtByLaws | Status::Caught => Verdict::Killed,
+        Status::Accepted => Verdict::Ignored,
+        Status::Timeout => Verdict::Timeout,
+        Status::Unviable => Verdict::CompileError,
     }
 }
 
 impl Audit {
-    fn that_are(&self, status: Status) -> impl Iterator<Item = &Row> {
-        self.mutants.iter().filter(move |row| row.status == status)
-    }
-
-    pub fn viable(&self) -> usize {
-        self.mutants.len() - self.that_are(Status::Unviable).count()
-    }
-
-    /// Of the mutants that build, how many need no more work.
-    pub fn percent(&self) -> f64 {
-        (100 * (self.viable() - self.mutants.iter().filter(|row| row.status.is_open()).count()))
-            as f64
-            / self.viable() as f64
-    }
-
     fn summary(&self) -> String {
         let counts = STATUSES
             .iter()
-            .map(|(status, name, _)| (self.that_are(*status).count(), name))
+            .map(|(status, name)| (self.that_are(*status).count(), name))
             .filter(|(count, _)| *count > 0);
         let counts: Vec<_> = counts.map(|(count, name)| format!("{count} {name}")).collect();
         format!("{}: {}.", plural(self.mutants.len(), "mutant"), counts.join(", "))
@@ -156,7 +73,7 @@ impl Audit {
             id: row.name.clone(),
             summary: row.reason.clone(),
             status: row.status.name(),
-            verdict: STATUSES[row.status as usize].2,
+            verdict: verdict(row.status),
             cells: match row.status {
                 Status::Caught => vec![Cell::Kill, Cell::Blank],
                 Status::Timeout => vec![Cell::Doubt, Cell::Blank],

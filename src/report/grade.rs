@@ -6,11 +6,12 @@ use anstyle::Style;
 
 use super::finding::{self, points};
 use super::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE, block, field, paint, prose};
-use super::{guards, junit, plural};
+use super::{junit, plural};
 use crate::course::rubric::{Feedback, Show};
 use crate::engine::finding::Finding;
 use crate::engine::marks::{LawGrade, LawStatus, StepGrade};
 use crate::engine::points::Points;
+use crate::engine::sandbox::note_on;
 use crate::jobs::grade::{Grade, Status};
 
 /// A step, the student's tests, or one of the course's checks.
@@ -117,7 +118,7 @@ pub fn remarks(grade: &Grade) -> String {
     let cause =
         grade.cause.iter().map(|cause| prose(0, BAD, heading) + &block(4, Style::new(), cause));
     let notes =
-        why_capped(grade).into_iter().chain(grade.notes.clone()).chain(guards(&grade.guards_off));
+        why_capped(grade).into_iter().chain(grade.notes.clone()).chain(note_on(&grade.guards_off));
     let missing = (grade.status == Status::Missing).then(|| prose(0, BAD, heading));
     cause.chain(missing).chain(notes.map(|note| field(0, "note: ", NOTE, &note))).collect()
 }

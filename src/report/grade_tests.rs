@@ -5,6 +5,7 @@ use anstyle::Style;
 use super::matrix::{Cell, KillMatrix, MutantRow, Verdict};
 use super::terminal::{self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose};
 use super::{junit, plural};
+use crate::engine::sandbox::note_on;
 use crate::jobs::edit::Edit;
 use crate::jobs::grade_tests::marks::{Hint, MutantGrade, MutantStatus, TestsGrade};
 
@@ -81,7 +82,7 @@ impl TestsGrade {
     pub fn text(&self) -> String {
         let style = if self.score == self.max_score { GOOD } else { BAD };
         let guards = String::from_iter(
-            super::guards(&self.guards_off).map(|guards| field(0, "note: ", NOTE, &guards)),
+            note_on(&self.guards_off).map(|guards| field(0, "note: ", NOTE, &guards)),
         );
         format!(
             "{}{guards}\n{}\n",
@@ -193,7 +194,7 @@ impl TestsGrade {
                 .by_step()
                 .into_iter()
                 .chain(self.remarks())
-                .chain(super::guards(&self.guards_off))
+                .chain(note_on(&self.guards_off))
                 .collect(),
             killers: self.tests.clone(),
             // A row shows the mutant's code.

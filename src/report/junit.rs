@@ -1,7 +1,5 @@
 //! JUnit XML.
 
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
-
 /// One `testcase`. Its name must be unique within its suite.
 pub struct Entry {
     pub suite: String,
@@ -21,31 +19,52 @@ pub fn xml_skipping(
     is_skipped: impl Fn(&Entry) -> bool,
 ) -> String {
     let entries: Vec<Entry> = entries.into_iter().collect();
-    let mut report = Report::new(title);
-    for entries in entries.chunk_by(|left, right| left.suite == right.suite) {
-        let mut suite = TestSuite::new(legal(&entries[0].suite));
-        suite.add_test_cases(entries.iter().map(|entry| test_case(entry, is_skipped(entry))));
-        report.add_test_suite(suite);
-    }
-    report.to_string().expect("writing to memory succeeds")
+    let counts = |entries: &[Entry]| {
+        let failures = entries.iter().filter(|entry| entry.failure.is_some()).count();
+        let skipped = entries.iter().filter(|entry| entry.failure.is_none() && is_skipped(entry));
+        let (tests, skipped) = (entries.len(), skipped.count());
+        format!(r#"tests="{tests}" skipped="{skipped}" failures="{failures}" errors="0""#)
+    };
+    let suite = |entries: &[Entry]| {
+        let cases: String =
+            entries.iter().map(|entry| test_case(entry, is_skipped(entry))).collect();
+        let (name, counts) = (attribute(&entries[0].suite), counts(entries));
+        format!("    <testsuite name={name} {counts}>\n{cases}    </testsuite>\n")
+    };
+    let suites: String =
+        entries.chunk_by(|left, right| left.suite == right.suite).map(suite).collect();
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name={} {}>\n{suites}</testsuites>\n",
+        attribute(title),
+        counts(&entries)
+    )
 }
 
-fn test_case(entry: &Entry, is_skipped: bool) -> TestCase {
-    let mut case = TestCase::new(legal(&entry.name), TestCaseStatus::success());
-    case.set_classname(legal(&entry.suite)).set_time(std::time::Duration::ZERO);
-    match &entry.failure {
+fn test_case(Entry { suite, name, failure, detail }: &Entry, is_skipped: bool) -> String {
+    let start = format!(
+        r#"        <testcase name={} classname={} time="0.000""#,
+        attribute(name),
+        attribute(suite)
+    );
+    let inside = match failure {
         Some(failure) => {
-            case.status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-            case.status.set_message(legal(failure)).set_description(legal(&entry.detail));
+            format!("<failure message={}>{}</failure>", attribute(failure), escaped(detail))
         }
-        None if is_skipped => {
-            case.status = TestCaseStatus::skipped();
-            case.status.set_message(legal(&entry.detail));
-        }
-        None if entry.detail.is_empty() => {}
-        None => drop(case.set_system_out(legal(&entry.detail))),
-    }
-    case
+        None if is_skipped => format!("<skipped message={}/>", attribute(detail)),
+        None if detail.is_empty() => return format!("{start}/>\n"),
+        None => format!("<system-out>{}</system-out>", escaped(detail)),
+    };
+    format!("{start}>\n            {inside}\n        </testcase>\n")
+}
+
+/// With its quotes. A parser would read a bare line break in it as a space.
+fn attribute(text: &str) -> String {
+    format!("\"{}\"", escaped(text).replace('\n', "&#10;"))
+}
+
+/// XML escapes the same characters as HTML.
+fn escaped(text: &str) -> String {
+    maud::html! { (legal(text)) }.into_string()
 }
 
 /// XML 1.0 cannot hold most control characters, nor U+FFFE and U+FFFF, even as references.

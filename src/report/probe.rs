@@ -24,9 +24,8 @@ const TITLE: &str = "samekey probe";
 
 fn detail(row: &Row, indent: usize) -> String {
     let shown = row.shown.iter().map(|shown| {
-        let moments = shown.timeline.iter();
-        let timeline =
-            moments.map(|it| field(indent + 2, &format!("{:10}", it.who), Style::new(), &it.what));
+        let line = |(who, what)| field(indent + 2, &format!("{who:10}"), Style::new(), what);
+        let timeline = shown.timeline.lines().map(line);
         prose(indent, BAD, shown.harm)
             + &String::from_iter(timeline)
             + &field(indent, "expected    ", GOOD, &shown.expected)

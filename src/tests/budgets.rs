@@ -1,9 +1,11 @@
 use std::time::Duration;
 
-use super::toy::Toy;
+use super::toy::{InProcess, LAB, Replacement, Toy};
 use crate::engine::budget::Budget;
+use crate::engine::counterexample::Counterexample;
 use crate::engine::deadline::{Deadline, slowdown_by};
-use crate::engine::search::{Verdict, search};
+use crate::engine::hunt::breaks;
+use crate::engine::search::{Smallest, Trial, search};
 use crate::engine::shrink::{Shrink, Shrinker, Size, shrink};
 
 #[test]
@@ -20,23 +22,66 @@ fn a_budget_is_spent_once_its_time_has_passed() {
     assert_eq!([within(0), within(3_600)], [true, false]);
 }
 
+/// Takes an addend of at least `least` for a fault, and believes only those of at least `confirmed`.
+struct Doubting {
+    least: u32,
+    confirmed: u32,
+    recorded: Vec<Toy>,
+}
+
+impl Trial<Toy> for Doubting {
+    type Input = u32;
+
+    fn run(&mut self, right: u32) -> Vec<Counterexample<Toy>> {
+        let zero = &mut InProcess(vec![Replacement::Add(|_, _| 0)]);
+        Vec::from_iter(
+            breaks(&LAB.steps[0].laws[0], &Toy::Add(0, right), zero)
+                .filter(|_| right >= self.least),
+        )
+    }
+
+    fn confirm(&mut self, suspect: Counterexample<Toy>) -> Option<Counterexample<Toy>> {
+        Some(suspect).filter(|suspect| suspect.case != Toy::Add(0, 13))
+    }
+
+    fn try_smaller(
+        &mut self,
+        _: &Counterexample<Toy>,
+        case: &Toy,
+        _: &Budget,
+    ) -> Option<Counterexample<Toy>> {
+        let Toy::Add(_, right) = case else { return None };
+        self.run(*right).pop()
+    }
+
+    fn confirm_smallest(&mut self, smallest: Counterexample<Toy>) -> Smallest<Toy> {
+        if self.least >= self.confirmed {
+            return Smallest::Stands(smallest);
+        }
+        self.least = self.confirmed;
+        self.run(20).pop().map_or(Smallest::Falls, Smallest::ShrinkAgain)
+    }
+
+    fn record(&mut self, found: Counterexample<Toy>) {
+        self.recorded.push(found.case);
+    }
+
+    fn end_case(&mut self) -> bool {
+        self.recorded.is_empty()
+    }
+}
+
 #[test]
-fn a_search_counts_what_it_ran_and_says_why_it_ended() {
-    let searched = |last: u32, most| {
-        let budget = Budget::of(most);
-        let searched = search(1..=last, &budget, |case| {
-            budget.spend(1);
-            match case {
-                2 => Verdict::Discard,
-                5 => Verdict::Stop(case),
-                _ => Verdict::Continue,
-            }
-        });
-        (searched.ran, searched.found, searched.is_out_of_budget)
+fn a_search_records_only_what_is_confirmed_before_and_after_it_is_shrunk() {
+    let recorded = |cases: &[u32], confirmed| {
+        let mut trial = Doubting { least: 5, confirmed, recorded: Vec::new() };
+        search(cases.iter().copied(), &mut trial);
+        trial.recorded
     };
-    assert_eq!(searched(9, 9), (4, Some(5), false));
-    assert_eq!(searched(9, 3), (2, None, true));
-    assert_eq!(searched(3, 3), (2, None, false));
+    assert_eq!(recorded(&[4, 13], 5), []);
+    assert_eq!(recorded(&[4, 13, 9, 8], 5), [Toy::Add(0, 5)]);
+    assert_eq!(recorded(&[9], 7), [Toy::Add(0, 7)]);
+    assert_eq!(recorded(&[9], 21), []);
 }
 
 #[test]

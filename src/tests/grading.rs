@@ -5,21 +5,20 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use super::toy::{self, InProcess, Replacement, Seen, Toy};
-use crate::engine::blame::StepBlame;
 use crate::engine::case::{Case, Observation, Subject, Trace, death_in, within};
 use crate::engine::deadline::Deadline;
 use crate::engine::failure::Death;
 use crate::engine::failure::RaisedKind;
+use crate::engine::grading::answer::follow_up;
 use crate::engine::grading::cases::DrawnCases;
-use crate::engine::grading::confirm::shrink_and_confirm;
 use crate::engine::grading::isolate::{Isolated, isolate};
+use crate::engine::grading::judge::Judge;
 use crate::engine::grading::results::{LawResult, StepResult};
 use crate::engine::grading::runner::Runner;
 use crate::engine::grading::step::StepCheck;
-use crate::engine::grading::{Laws, follow_up, second_look};
-use crate::engine::hunt::breaks;
+use crate::engine::grading::trial::search_cases;
+use crate::engine::grading::{Laws, second_look};
 use crate::engine::lab::Lab;
-use crate::engine::rules::Rules;
 use crate::engine::worker::Process;
 use crate::engine::worker::protocol::Request;
 use crate::labs::common::calls::{self, Outcome};
@@ -93,12 +92,11 @@ impl<C: Case, F: FnMut(&C, Age) -> Trace<C>> Process<C> for Fake<F> {
 }
 
 fn runner<C: Case>(process: &mut dyn Process<C>) -> Runner<'_, C> {
-    Runner::new(process, TIMEOUT, Rules::V1, Deadline::default())
+    Runner::new(process, TIMEOUT, Deadline::default())
 }
 
-fn laws_of<C: Case, R>(lab: &Lab<C, R>, rules: Rules) -> Laws<C> {
-    let steps = lab.steps.iter().map(|step| step.under(rules)).collect();
-    Laws { steps, blame: lab.blame, write_test: lab.write_test }
+fn laws_of<C: Case, R>(lab: &Lab<C, R>) -> Laws<C> {
+    Laws { steps: lab.steps, blame: lab.blame, write_test: lab.write_test }
 }
 
 fn check<C: Case, R>(
@@ -106,8 +104,8 @@ fn check<C: Case, R>(
     steps: usize,
     process: &mut dyn Process<C>,
 ) -> Vec<StepResult> {
-    let laws = laws_of(lab, Rules::V1);
-    let cases = DrawnCases::draw(&laws.steps[..steps], sampling(1, 16), Rules::V1, &[]);
+    let laws = laws_of(lab);
+    let cases = DrawnCases::draw(&laws.steps[..steps], sampling(1, 16), &[]);
     let runner = &mut runner(process);
     let checks = laws.steps[..steps].iter().map(|step| {
         let mut check = StepCheck::new(&laws, step, &cases, false);
@@ -174,8 +172,8 @@ fn each_fault_is_laid_to_its_own_step() {
 
 #[test]
 fn a_second_look_comes_only_where_a_helper_may_be_to_blame_and_a_clean_one_ends_the_matter() {
-    let laws = &laws_of(&toy::LAB, Rules::V2);
-    let cases = &DrawnCases::draw(&laws.steps, sampling(1, 16), Rules::V2, &[]);
+    let laws = &laws_of(&toy::LAB);
+    let cases = &DrawnCases::draw(laws.steps, sampling(1, 16), &[]);
     let new_check = || StepCheck::new(laws, &laws.steps[1], cases, false);
     // Gives the steps that were replaced, the signs, and whether the first look went on.
     let looked = |own: &[Replacement], faulty: &[u8], again: &[Replacement]| {
@@ -185,7 +183,7 @@ fn a_second_look_comes_only_where_a_helper_may_be_to_blame_and_a_clean_one_ends_
             InProcess(own.to_vec()).observe(case)
         });
         let (first, first_runner) = (&mut new_check(), &mut runner(process));
-        first.stops_at_fault = !faulty.is_empty();
+        first.judge.has_faulty_helper = !faulty.is_empty();
         first.run_until_blame(first_runner);
         let runs_before = *runs.borrow();
         second_look::finish(first, faulty, first_runner, &|replaced: &BTreeSet<u8>| {
@@ -196,7 +194,7 @@ fn a_second_look_comes_only_where_a_helper_may_be_to_blame_and_a_clean_one_ends_
             Some((second, blamed))
         });
         let went_on = *runs.borrow() > runs_before;
-        (asked.take(), signs(std::slice::from_ref(&first.result)), went_on)
+        (asked.take(), signs(std::slice::from_ref(&first.judge.result)), went_on)
     };
     let (zero, blind) = (Replacement::Add(|_, _| 0), Replacement::BlindWrite);
     assert_eq!(looked(&[], &[1], &[]), (vec![], "++".into(), false));
@@ -230,7 +228,7 @@ fn a_hang_breaks_its_law_and_later_runs_wait_less_for_it() {
 }
 
 #[test]
-fn a_law_whose_cases_die_in_a_helper_is_given_up_after_three() {
+fn a_law_whose_cases_die_in_a_helper_is_given_up_after_two() {
     let mut deposits = 0;
     let answer = |case: &Toy, _| {
         deposits += usize::from(matches!(case, Toy::Deposits { .. }));
@@ -238,7 +236,7 @@ fn a_law_whose_cases_die_in_a_helper_is_given_up_after_three() {
     };
     assert_eq!(toy_signs(answer), "x- 1-");
     // Each is run in a batch, and again alone.
-    assert_eq!(deposits, 6);
+    assert_eq!(deposits, 4);
 }
 
 #[test]
@@ -274,16 +272,18 @@ fn a_case_that_times_out_gives_way_to_the_heaviest_that_does_not() {
 
 #[test]
 fn a_counterexample_is_shrunk_only_to_what_fails_in_a_new_process() {
-    let (law, case) = (&toy::LAB.steps[0].laws[1], Toy::Add(0, 60));
-    let suspect = breaks(law, &case, &mut InProcess(vec![Replacement::Add(|_, _| 0)])).unwrap();
+    let laws = &laws_of(&toy::LAB);
+    // The first case always fails.
     let confirmed = |fails: fn(&Toy, Age) -> bool| {
-        let process =
-            &mut fake(|case: &Toy, age| if fails(case, age) { wrong(case) } else { right(case) });
-        let blame = StepBlame::new(toy::LAB.blame, 1, false);
-        let found = shrink_and_confirm(&suspect, &blame, &[], &mut runner(process));
-        (found.map(|found| found.case), process.trusts_resets)
+        let answer = |case: &Toy, age: Age| {
+            if age.ever == 0 || fails(case, age) { wrong(case) } else { right(case) }
+        };
+        let (process, judge) =
+            (&mut fake(answer), &mut Judge::new(laws, &laws.steps[0], &[], false));
+        search_cases(&[Toy::Add(0, 60)], Some(1), judge, &mut runner(process));
+        (judge.result.laws[1].evidence.take().map(|found| found.input), process.trusts_resets)
     };
-    let smallest = Some(Toy::Add(0, 50));
+    let smallest = Some(Toy::Add(0, 50).describe());
     assert_eq!(confirmed(|_, _| false), (None, true));
     assert_eq!(confirmed(|case, _| is_large(case)), (smallest.clone(), true));
     assert_eq!(

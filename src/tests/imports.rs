@@ -8,9 +8,9 @@ use std::path::Path;
 
 use syn::visit::{self, Visit};
 
-const LAYERS: [&str; 13] = [
-    "fuzzing", "cli", "report", "course", "jobs", "layer", "harness", "labs", "load", "facts",
-    "tls", "engine", "value",
+const LAYERS: [&str; 14] = [
+    "fuzzing", "cli", "report", "course", "jobs", "layer", "harness", "labs", "files", "load",
+    "facts", "tls", "engine", "value",
 ];
 
 type Name = Vec<String>;

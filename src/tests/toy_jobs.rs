@@ -11,7 +11,6 @@ use crate::engine::grading::Settings;
 use crate::engine::lab::AnyLab;
 use crate::engine::marks::MarkScheme;
 use crate::engine::points::Points;
-use crate::engine::rules::Rules;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::sandbox::Policy;
 use crate::engine::strategy::Sampling;
@@ -85,9 +84,8 @@ fn a_python_answer_loses_marks_in_the_step_that_is_wrong() {
 #[test]
 fn a_late_batch_ends_after_one_case_and_a_late_worker_is_out_of_time() {
     let (runtimes, own) = (runtimes(None), submission("bank.py", LAB.materials.python_reference));
-    let answer = &own.answers(&LAB, false, Rules::V2).chosen[0];
-    let prepared =
-        runtimes.prepare(&own, answer, Rules::V2, Deadline::default()).unwrap().ok().unwrap();
+    let answer = &own.answers(&LAB, false).chosen[0];
+    let prepared = runtimes.prepare(&own, answer, Deadline::default()).unwrap().ok().unwrap();
     let (timeout, requests) =
         (Duration::from_secs(60), [1, 2, 3].map(|right| Request::new(Toy::Add(0, right))));
     let mut worker = Worker::start(&prepared.launch, timeout).ok().unwrap();

@@ -4,6 +4,7 @@ mod certificate;
 #[cfg(test)]
 mod tests;
 
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,7 +16,8 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{
-    CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme,
+    CertificateError, ClientConfig, DigitallySignedStruct, OtherError, RootCertStore,
+    SignatureScheme,
 };
 use x509_cert::Certificate;
 use x509_cert::der::{Decode, Encode};
@@ -79,6 +81,26 @@ struct Verifier {
     algorithms: WebPkiSupportedAlgorithms,
 }
 
+/// The server with this name has a certificate of X.509 version 1, which rustls cannot verify.
+#[derive(Debug)]
+pub struct Version1(ServerName<'static>);
+
+impl fmt::Display for Version1 {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if matches!(self.0, ServerName::IpAddress(_)) { "IP" } else { "DNS" };
+        write!(
+            out,
+            "the server's certificate is of X.509 version 1, which samekey cannot verify. This makes one of version 3, \
+             for the same key: `echo subjectAltName={kind}:{} | openssl x509 -in server.crt -extfile /dev/stdin -days 365 \
+             -CA root.crt -CAkey root.key -CAcreateserial -out new.crt`. For a self-signed certificate, \
+             put `-signkey server.key` in place of the three -CA options",
+            self.0.to_str()
+        )
+    }
+}
+
+impl std::error::Error for Version1 {}
+
 type Checked<T> = Result<T, rustls::Error>;
 
 impl ServerCertVerifier for Verifier {
@@ -91,41 +113,40 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Checked<ServerCertVerified> {
         let Some(trust) = &self.trust else { return Ok(ServerCertVerified::assertion()) };
-        let (parsed, all) = (Certificate::from_der(own).ok(), self.algorithms.all);
-        let parse = |all: &[CertificateDer]| {
-            Vec::from_iter(all.iter().flat_map(|der| Certificate::from_der(der)))
-        };
-        match (&parsed, certificate::version_1(own)) {
-            (Some(parsed), _) if !certificate::is_in_date(parsed, now) => {
-                Err(CertificateError::Expired)?
-            }
-            // A self-signed certificate is its own root, which the chain's checks do not allow for.
-            (Some(_), _) if trust.certificates.contains(own) => {}
-            (_, Some(old)) => {
-                let issuers = [&parse(&trust.certificates)[..], &parse(chain)];
-                certificate::is_issued(&old, issuers, all, now)
-                    .then_some(())
-                    .ok_or(CertificateError::UnknownIssuer)?;
-            }
-            _ => verify_server_cert_signed_by_trust_anchor(
-                &own.try_into()?,
-                &trust.roots,
-                chain,
-                now,
-                all,
-            )?,
+        if certificate::version_1(own).is_some() {
+            return Err(rustls::Error::Other(OtherError(Arc::new(Version1(name.to_owned())))));
         }
-        let has_common_name = |own: &Certificate| {
-            let (roots, intermediates) = (parse(&trust.certificates), parse(chain));
-            intermediates.len() == chain.len()
-                && !certificate::is_constrained(own, [&roots, &intermediates])
-                && certificate::has_common_name(own, name)
+        let parsed = Certificate::from_der(own).ok();
+        let is_issued_under = |roots: &RootCertStore| match &parsed {
+            // A self-signed certificate is its own root, which rustls does not allow for.
+            Some(parsed) if trust.certificates.contains(own) => {
+                certificate::is_in_date(parsed, now)
+                    .then_some(())
+                    .ok_or(CertificateError::Expired.into())
+            }
+            _ => {
+                let algorithms = self.algorithms.all;
+                verify_server_cert_signed_by_trust_anchor(
+                    &own.try_into()?,
+                    roots,
+                    chain,
+                    now,
+                    algorithms,
+                )
+            }
+        };
+        is_issued_under(&trust.roots)?;
+        // Nothing checks a common name against an authority's constraints, so it counts only if there are none.
+        let has_common_name = || {
+            let mut unconstrained = trust.roots.clone();
+            unconstrained.roots.retain(|root| root.name_constraints.is_none());
+            parsed.as_ref().is_some_and(|parsed| certificate::has_common_name(parsed, name))
+                && !chain.iter().any(|authority| certificate::is_constrained(authority))
+                && is_issued_under(&unconstrained).is_ok()
         };
         if trust.checks_name {
-            let parsed_by_rustls =
-                own.try_into().map_err(|_| CertificateError::NotValidForName.into());
-            let named = parsed_by_rustls.and_then(|own| verify_server_name(&own, name));
-            named.or_else(|error| parsed.filter(has_common_name).map(drop).ok_or(error))?;
+            let named = own.try_into().and_then(|own| verify_server_name(&own, name));
+            named.or_else(|error| has_common_name().then_some(()).ok_or(error))?;
         }
         Ok(ServerCertVerified::assertion())
     }

@@ -4,23 +4,7 @@ use crate::support::{
     LAB, assert_losses, edited, graded, graded_under, in_project, lab_and, losses, stub,
 };
 
-const FIRST_RULES: &str = "version = 1\ncases = 24";
 const QUICK: &str = "version = 2\ncases = 4";
-
-#[test]
-fn under_the_first_rules_an_unfinished_step_blocks_only_the_steps_that_call_it() {
-    assert_losses(
-        FIRST_RULES,
-        &[
-            ("no-valid-key.py", lab_and(&stub("valid_key")), "1 4<1 8<1"),
-            ("no-canonical.py", lab_and(&stub("canonical")), "2 3<2 8<2"),
-            ("no-remember.py", lab_and(&stub("remember")), "6 8<6"),
-            ("no-replay.py", lab_and("del replay"), "7 8<7"),
-            ("canonical-gives-none.py", lab_and("def canonical(body):\n    pass"), "2 3<2 8<2"),
-            ("two-stubs.py", lab_and(&(stub("canonical") + &stub("fingerprint"))), "2 3 8<3"),
-        ],
-    );
-}
 
 #[test]
 fn a_fault_in_a_private_helper_costs_the_steps_that_it_is_written_into() {
@@ -123,9 +107,9 @@ fn a_stub_that_execute_never_calls_earns_execute_nothing_that_it_has_not_shown()
         ("aliases.py", inlined + &pass("remember")),
         ("no-hexdigest.py", edited(LAB, &[(".hexdigest()", "")])),
     ];
-    let grades = graded_under(FIRST_RULES, answers, "");
+    let grades = graded_under("cases = 24", answers, "");
     assert_eq!(grades["no-store"]["score"], 0);
-    assert_eq!([losses(&grades["aliases"]), losses(&grades["no-hexdigest"])], ["6 8", "3 8<3"]);
+    assert_eq!([losses(&grades["aliases"]), losses(&grades["no-hexdigest"])], ["6 8", "3"]);
 }
 
 #[test]

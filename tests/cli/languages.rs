@@ -1,4 +1,4 @@
-use crate::support::{RUST_LAB, Ran, Workdir, edited, graded, graded_under, in_project, losses};
+use crate::support::{RUST_LAB, Ran, Workdir, edited, graded, in_project, losses};
 
 #[test]
 #[ignore = "builds the Rust scaffold, from the package registry"]
@@ -71,12 +71,6 @@ fn rust_answers_are_marked_as_python_ones_are() {
             .starts_with("src/lib.rs:9 does not compile, so valid_key")
     );
     assert!(grades["overflows"].to_string().contains("calls itself without end"));
-    let old = graded_under(
-        "through = 1",
-        [("a.rs", edited(RUST_LAB, &[("key.len()", "key.size()")]))],
-        "",
-    );
-    assert_eq!(old["a"]["status"], "build-failed");
     assert!(
         grades["unfinished"]["steps"][1]["findings"][0]["at"]
             .as_str()

@@ -184,8 +184,9 @@ fn a_witness_may_name_any_law_of_the_first_release() {
     assert_eq!(column(&replayed["witnesses"], "status"), vec!["held"; laws.lines().count()]);
 }
 
-/// Grades each stored answer to the lab, and compares with the marks that lie beside the rubric.
-fn gives_the_stored_marks(lab: &str, rubric: &str) -> Ran {
+/// Grades each stored answer to the lab. The points that faults cost have changed since the marks
+/// beside the rubric were stored, but not the maximum or what a right answer earns.
+fn is_marked_as_version_2(lab: &str, rubric: &str) -> Ran {
     let dir = dir_with(&["rubric-1"]);
     for file in listed(&format!("rubric-1/{lab}")) {
         dir.write(&format!("class/{}/lab.py", stem(&file)), answer(lab, stem(&file)));
@@ -193,36 +194,32 @@ fn gives_the_stored_marks(lab: &str, rubric: &str) -> Ran {
     if lab == "requests" {
         dir.write("class/right/test_lab.py", stored("rubric-1/test_lab.py"));
     }
-    let command = format!("grade-class class --rubric rubric-1/{rubric}.toml --format json");
-    let ran = dir.samekey(&command).exits(0);
-    let line = |(id, grade): (String, Value)| {
-        let steps = grade["steps"].as_array().unwrap();
-        let notes = steps.iter().flat_map(|step| column(&step["notes"], "law"));
-        format!(
-            "{id}: {} of {}; steps {}; tests {}; lost [{}]; noted [{}]\n",
-            grade["score"],
-            grade["max_score"],
-            column(&grade["steps"], "score").join(" "),
-            grade["tests"]["score"],
-            losses(&grade),
-            notes.collect::<Vec<_>>().join(" "),
-        )
+    let keys = stored(&format!("rubric-1/{rubric}.toml")).replace("version = 1\n", "");
+    dir.write("2.toml", format!("version = 2\n{keys}"));
+    let grade = |file: &str| {
+        dir.samekey(&format!("grade-class class --rubric {file} --out marks --format json"))
+            .exits(0)
     };
-    let marks: String = by_id(&ran).into_iter().map(line).collect();
-    assert_eq!(marks, stored(&format!("rubric-1/{rubric}.marks")));
+    let ran = grade(&format!("rubric-1/{rubric}.toml"));
+    let right = &by_id(&ran)["right"];
+    let steps = column(&right["steps"], "score").join(" ");
+    let line = format!("right: {} of {}; steps {steps};", right["score"], right["max_score"]);
+    assert!(stored(&format!("rubric-1/{rubric}.marks")).contains(&line), "{line}");
+    assert!(grade("2.toml").err.contains("Graded 0 submissions"));
     ran
 }
 
 #[test]
-fn a_rubric_of_version_1_gives_the_marks_that_it_gave() {
-    assert_eq!(gives_the_stored_marks("requests", "requests-1").json()["title"], "Week 3");
-    assert_eq!(gives_the_stored_marks("loader", "loader-1").json()["title"], "Week 4");
+fn a_rubric_of_version_1_is_read_whole_and_marked_by_the_one_set_of_rules() {
+    assert_eq!(is_marked_as_version_2("requests", "requests-1").json()["title"], "Week 3");
+    assert_eq!(is_marked_as_version_2("loader", "loader-1").json()["title"], "Week 4");
 }
 
 #[test]
-fn a_rubric_with_no_version_gives_the_marks_that_it_gave() {
-    gives_the_stored_marks("requests", "requests-no-version");
-    gives_the_stored_marks("loader", "loader-no-version");
+fn so_is_a_rubric_with_no_version() {
+    let grades = by_id(&is_marked_as_version_2("requests", "requests-no-version"));
+    assert_eq!([&grades["unfinished"], &grades["lenient"]].map(losses), ["3", "6"]);
+    is_marked_as_version_2("loader", "loader-no-version");
 }
 
 #[test]
@@ -368,14 +365,13 @@ fn json_of_schema_1_has_only_gained_members() {
     .write("lab/ANSWERS.md", stored("json-1/ANSWERS.md"))
     .write("class/ada_101_7_lab.py", answer("requests", "bytes-decoded"))
     .write("class/ada_101_8_test_lab.py", stored("rubric-1/test_lab.py"))
-    .write("broken.py", "def valid_key(value): pass\nraise KeyError")
-    .write("first-rules.toml", "version = 1")
+    .write("broken.py", "raise KeyError")
     .write("e.csv", "id,n\n1,a\n1,b\n");
     for (sample, status, command) in [
         ("hunt", 0, "hunt --mutant unsorted-keys --mutant key-lowercased --matrix --cases 16"),
         ("replay", 1, "replay witness-1/requests --submission lab/lab.py"),
-        ("grade", 1, "grade lab --cases 4 --rubric first-rules.toml"),
-        ("grade-load-failed", 1, "grade broken.py --rubric first-rules.toml"),
+        ("grade", 1, "grade lab --cases 4"),
+        ("grade-load-failed", 1, "grade broken.py"),
         ("grade-class", 0, "grade-class class --rubric rubric-1/requests-1.toml --through 1"),
         ("grade-tests", 1, "grade-tests lab --through 3"),
         ("load", 0, "load e.csv --key id --into t.csv"),

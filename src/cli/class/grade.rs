@@ -1,28 +1,26 @@
 //! `samekey grade-class`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use sha2::{Digest, Sha256};
 
-use super::folder::MarksFolder;
-use super::{Reporting, progress};
+use super::{Reporting, announce, open_folder, progress, warn_about};
 use crate::cli::grading::{Marking, Running};
 use crate::cli::output::tell;
 use crate::cli::{Verdict, interrupt};
-use crate::course::class::{Class, Course, Graded, Origin};
+use crate::course::class::Course;
 use crate::course::export::{self, Student};
-use crate::course::rubric::Rubric;
+use crate::course::files::CourseFiles;
+use crate::course::regrade::{ClassGrader, part_of};
 use crate::course::shard::Shard;
+use crate::course::store::ensure_outside;
+use crate::engine::counts::plural;
 use crate::engine::deadline::is_interrupted;
-use crate::engine::embedded;
-use crate::engine::submission::Submission;
 use crate::engine::submission::tree::Tree;
-use crate::jobs::grade::{Grade, Grader, Status};
-use crate::report::plural;
+use crate::jobs::grade::Status;
 use crate::report::terminal::uncoloured;
 
 #[derive(Args)]
@@ -49,17 +47,6 @@ pub struct Arguments {
     running: Running,
 }
 
-/// Grades one student after another in the same way.
-struct ClassGrader<'a> {
-    grader: Grader,
-    rubric: &'a Rubric,
-    stamp: &'a str,
-    tree: &'a Tree,
-    path: &'a Path,
-    /// Of all but a student's files that decides their grade.
-    settings: Sha256,
-}
-
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let Arguments { path, out, shard, reporting, marking, running, .. } = arguments;
     interrupt::listen()?;
@@ -67,15 +54,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let rubric = &marking.rubric()?;
     let (grader, tree) = (marking.grader(rubric, running, false)?, &Tree::open(path)?);
     let private = marking.private_mutants(rubric.tests.points > 0.0)?;
-    let (stamp, settings) = (&rubric.stamp(&private), settings(rubric, &private, running));
-    let grader = ClassGrader { grader, rubric, stamp, tree, path, settings };
+    let grader = ClassGrader::new(grader, rubric, &private, &format!("{running:?}"), (tree, path));
     let open =
-        |out: &PathBuf| ensure_outside(out, path).and_then(|()| MarksFolder::open(out, stamp));
+        |out: &PathBuf| ensure_outside(out, path).and_then(|()| open_folder(out, &grader.digest));
     let mut folder = out.as_ref().map(open).transpose()?;
-    ensure!(
-        marking.rubric.is_some() || !folder.as_ref().is_some_and(|folder| folder.had_penalty),
-        "the earlier marks have a penalty for lateness, and this run has no --rubric. Give the rubric again. To drop the penalty, give one without [late]."
-    );
+    folder.iter().try_for_each(|folder| folder.check_rubric_is_given(marking.rubric.is_some()))?;
     let earlier = folder.as_ref().map(|folder| folder.graded.clone()).unwrap_or_default();
 
     let everyone = export::students(tree, &Vec::from_iter(earlier.keys().map(String::as_str)))?;
@@ -89,9 +72,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let (title, late_policy) = (rubric.title.clone(), rubric.late.clone());
     let course = Course { title, late_policy, shard: *shard, ..Course::default() };
     let new = everyone.iter().filter(|student| !earlier.contains_key(&student.upload.id));
-    let new =
-        Vec::from_iter(new.map(|student| grader.graded(student, None, Grade::of(Vec::new()))));
-    let files = reporting.read(course, out.as_deref().as_slice(), earlier.values().chain(&new))?;
+    let new = Vec::from_iter(new.map(|student| grader.pending(student)));
+    let known = Vec::from_iter(earlier.values().chain(&new));
+    let files = CourseFiles::read(course, &reporting.given(), out.as_deref().as_slice(), &known)?;
 
     let reusable = if arguments.regrade_all { BTreeMap::new() } else { earlier };
     let cores = || thread::available_parallelism().map_or(1, usize::from);
@@ -101,7 +84,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         &students,
         arguments.jobs.map_or_else(cores, usize::from),
         grade,
-        |(new, is_kept)| {
+        |(mut new, is_kept)| {
+            // A stored grade has none of the runs that this text is made from.
+            for tests in new.grade.tests.iter_mut() {
+                tests.feedback = Some(uncoloured(&tests.detail()));
+            }
             unchanged += usize::from(is_kept);
             graded.push(new.clone());
             folder.iter_mut().try_for_each(|folder| folder.update_and_save(new.clone(), &files))
@@ -114,6 +101,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     };
     tell(&format!("Graded {}{kept}.", plural(graded.len() - unchanged, "submission")));
     let whole = folder.map(|folder| folder.finish(&files, is_interrupted())).transpose()?;
+    let (whole, notices) = whole.unzip();
+    announce(notices.into_iter().flatten());
     ensure!(
         !is_interrupted(),
         "interrupted after {} of {} submissions",
@@ -122,7 +111,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     );
 
     let own = files.course.class(&graded);
-    files.warn_about(whole.as_ref().unwrap_or(&own));
+    warn_about(whole.as_ref().unwrap_or(&own), &files);
     let class = match whole {
         Some(whole) => part_of(whole, own),
         None => own,
@@ -134,76 +123,4 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         }
         None => Ok(verdict),
     }
-}
-
-/// The folder's rows for the submissions of this run, and for those who are missing. A failure to
-/// grade is shown although the folder has kept the earlier mark.
-fn part_of(mut whole: Class, own: Class) -> Class {
-    let own = own.submissions.into_iter().filter(|row| row.submission.is_some());
-    let mut own: BTreeMap<_, _> = own.map(|row| (row.id.clone(), row)).collect();
-    whole.submissions.retain_mut(|row| match own.remove(&row.id) {
-        Some(failed) if row.grade.is_complete() && !failed.grade.is_complete() => {
-            *row = failed;
-            true
-        }
-        found => found.is_some() || row.submission.is_none(),
-    });
-    whole
-}
-
-fn settings(rubric: &Rubric, private: &Submission, running: &Running) -> Sha256 {
-    let mut untimed = rubric.clone();
-    // A penalty is taken off afterwards.
-    untimed.late = None;
-    let chosen =
-        (env!("CARGO_PKG_VERSION"), untimed.stamp(private), rubric.seed, rubric.tests.hint() as u8);
-    embedded::all()
-        .fold(Sha256::new_with_prefix(format!("{chosen:?} {running:?}")), Digest::chain_update)
-}
-
-impl ClassGrader<'_> {
-    /// Also says whether the `earlier` grade was kept. One that the machine may have spoilt is not.
-    fn grade(&self, student: &Student, earlier: Option<&Graded>) -> (Graded, bool) {
-        let ungraded =
-            |status, error: anyhow::Error| self.grader.ungraded(status, format!("{error:#}"));
-        let submission = match Submission::read(self.tree, &student.entries) {
-            Ok(submission) => submission,
-            Err(error) => {
-                return (self.graded(student, None, ungraded(Status::Refused, error)), false);
-            }
-        };
-        let inputs = submission.files.iter().fold(self.settings.clone(), |hash, (name, bytes)| {
-            hash.chain_update(format!("{name:?} {}", bytes.len())).chain_update(bytes)
-        });
-        let inputs = Some(hex::encode(&inputs.finalize()[..16]));
-        let kept = earlier.filter(|Graded { origin, grade, .. }| {
-            // A worker of the user's own may have changed.
-            let is_ours = self.grader.runtimes.command.is_none();
-            is_ours && origin.inputs == inputs && grade.is_complete() && !grade.ran_out_of_time()
-        });
-        let grade = kept.map(|kept| kept.grade.clone()).unwrap_or_else(|| {
-            let grade = self.grader.grade(&submission, self.path, None);
-            grade.unwrap_or_else(|error| ungraded(Status::Error, error))
-        });
-        (self.graded(student, inputs, grade), kept.is_some())
-    }
-
-    fn graded(&self, student: &Student, inputs: Option<String>, mut grade: Grade) -> Graded {
-        grade.tests.iter_mut().for_each(|tests| tests.feedback = Some(uncoloured(&tests.detail())));
-        let (upload, show) = (student.upload.clone(), Some(self.rubric.feedback.show));
-        let origin =
-            Origin { upload, inputs, show, earlier_feedback: None, run: 1, earned: grade.score };
-        Graded { origin, rubric: Some(self.stamp.to_owned()), other_rubric: false, grade }
-    }
-}
-
-fn ensure_outside(out: &Path, class: &Path) -> Result<()> {
-    let existing =
-        std::path::absolute(out)?.ancestors().find_map(|folder| folder.canonicalize().ok());
-    let is_inside = existing.unwrap_or_default().starts_with(class.canonicalize()?);
-    ensure!(
-        !is_inside,
-        "--out lies inside the class, where the next run would take it for a student"
-    );
-    Ok(())
 }

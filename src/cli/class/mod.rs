@@ -1,29 +1,25 @@
-//! The commands that mark a whole class, and what they share: the course's files, and the reports.
+//! The commands that mark a whole class, and what they share: their options, and their output.
 
-mod folder;
 pub mod grade;
 pub mod merge;
-mod moves;
 mod progress;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
+use super::Verdict;
 use super::options::Gate;
-use super::output::{Output, warn};
-use super::{Verdict, input};
-use crate::course::adjustments;
-use crate::course::class::{Class, Course, Graded, Row};
-use crate::course::matching::may_be_a_canvas_group;
-use crate::course::roster::Roster;
-use crate::course::upload::Platform;
+use super::output::{Output, tell, warn};
+use crate::course::Notice;
+use crate::course::class::Class;
+use crate::course::files::{CourseFiles, Given};
+use crate::course::store::{MarksFolder, Report};
+use crate::report::class::folder;
 use crate::report::class::imports::Imports;
-use crate::report::{self, html, some_of};
-
-/// Under these names a folder of marks keeps the last of each of these options that it was given.
-const KEPT: [&str; 4] = ["kept/roster.csv", "kept/groups.csv", "kept/adjust.csv", "kept/scale.txt"];
+use crate::report::terminal::inert;
+use crate::report::{self, html};
 
 #[derive(Args)]
 pub struct Reporting {
@@ -55,74 +51,20 @@ enum Format {
     Html,
 }
 
-/// The course, with the text of each of [`KEPT`].
-pub struct CourseFiles {
-    course: Course,
-    texts: [Option<String>; 4],
-    scales: bool,
-}
-
 impl Reporting {
     fn prepare<'a>(&'a self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
         let inputs = inputs.into_iter().chain(&self.roster).chain(&self.groups).chain(&self.adjust);
         self.output.prepare(inputs.map(PathBuf::as_path))
     }
 
-    /// A file that is not named is taken from those `folders` that have kept one, which must agree.
-    fn read<'a>(
-        &self,
-        mut course: Course,
-        folders: &[&Path],
-        everyone: impl IntoIterator<Item = &'a Graded>,
-    ) -> Result<CourseFiles> {
-        let read = |path: &Path| anyhow::Ok((input::name(path), input::read_text(path)?));
-        let kept = |name: &str| {
-            let files =
-                folders.iter().map(|folder| folder.join(name)).filter(|file| file.is_file());
-            let mut files = files.map(|file| read(&file)).collect::<Result<Vec<_>>>()?;
-            files.dedup_by(|(_, later), (_, earlier)| later == earlier);
-            if let [(first, _), (second, _), ..] = &files[..] {
-                anyhow::bail!(
-                    "{first} and {second} differ; give the one that counts on the command line"
-                );
-            }
-            Ok(files.pop())
-        };
+    fn given(&self) -> Given<'_> {
         let [roster, groups, adjust] =
-            [(&self.roster, KEPT[0]), (&self.groups, KEPT[1]), (&self.adjust, KEPT[2])].map(
-                |(named, name)| {
-                    named.as_ref().map_or_else(|| kept(name), |path| read(path).map(Some))
-                },
-            );
-        let (roster, groups, adjust) = (roster?, groups?, adjust?);
-        if let Some((name, text)) = &roster {
-            course.roster = Some(Roster::read(text).with_context(|| name.clone())?);
-        }
-        if let Some((name, text)) = &groups {
-            let roster = course.roster.as_mut().filter(|it| it.platform == Platform::Canvas);
-            let roster = roster.context("--groups needs Canvas's gradebook as --roster")?;
-            roster.add_groups(text).with_context(|| name.clone())?;
-        }
-        if let Some((name, text)) = &adjust {
-            course.adjustments = adjustments::read(text).with_context(|| name.clone())?;
-            course.check_adjustments(everyone).with_context(|| name.clone())?;
-        }
-        let scale = self
-            .scale
-            .map_or_else(|| kept(KEPT[3]), |scale| Ok(Some((String::new(), scale.to_string()))))?;
-        let scales = scale.as_ref().is_some_and(|(_, text)| text.trim() == "true");
-        let maximum = course.roster.as_ref().and_then(|it| it.mark_column(&course.title)?.maximum);
-        ensure!(
-            !scales || maximum.is_some(),
-            "--scale needs a roster that gives the maximum for {:?}",
-            course.title
-        );
-        let texts = [roster, groups, adjust, scale].map(|file| file.map(|(_, text)| text));
-        Ok(CourseFiles { course, texts, scales })
+            [&self.roster, &self.groups, &self.adjust].map(Option::as_deref);
+        Given { roster, groups, adjust, scale: self.scale }
     }
 
     fn emit(&self, class: &Class, files: &CourseFiles) -> Result<Verdict> {
-        let imports = files.imports(class);
+        let imports = Imports::of(class, files);
         let [canvas, moodle] = [
             (
                 Format::Canvas,
@@ -149,49 +91,22 @@ impl Reporting {
     }
 }
 
-impl CourseFiles {
-    fn imports<'a>(&'a self, class: &'a Class) -> Imports<'a> {
-        Imports { class, course: &self.course, scales: self.scales }
-    }
+fn open_folder(path: &Path, digest: &str) -> Result<MarksFolder> {
+    MarksFolder::open(path, digest, |class, files| {
+        let page: Report = ("report.html".to_owned(), Some(html::class::page(class).into()));
+        Ok([folder::reports(class, files)?, vec![page]].concat())
+    })
+}
 
-    /// Tells of anything that would make an upload wrong.
-    fn warn_about(&self, class: &Class) {
-        let rows = || class.submissions.iter();
-        for row in rows().filter(|row| row.standing.unmatched) {
-            warn(&format!("{} ({}) matches nobody on the roster.", row.id, row.name));
+fn announce(notices: impl IntoIterator<Item = Notice>) {
+    for notice in notices {
+        match notice {
+            Notice::News(text) => tell(&inert(&text)),
+            Notice::Warning(text) => warn(&text),
         }
-        for (row, other) in rows().filter_map(|row| Some((row, row.standing.replaced_by.as_ref()?)))
-        {
-            warn(&format!(
-                "{} handed in both {} and {other}, and {other} counts.",
-                row.name, row.id
-            ));
-        }
-        let is_shared = |row: &&Row| {
-            let both = self.course.person(row).zip(row.upload());
-            both.is_some_and(|(person, upload)| may_be_a_canvas_group(person, upload))
-        };
-        if let Some(ids) = some_of(rows().filter(is_shared).map(|row| &row.id)) {
-            warn(&format!(
-                "these are not named after the student who gets the mark, and may be a group's: {ids}. To mark every member, give Canvas's CSV file of the group set as --groups."
-            ));
-        }
-        // A shard's lateness is settled when it is merged.
-        let policy =
-            class.late_policy.as_ref().filter(|it| it.has_penalty() && class.shard.is_none());
-        let is_untimed = |row: &&Row| {
-            let is_told = self.course.person(row).is_some_and(|person| person.timing.is_known);
-            policy.zip(row.upload()).is_some_and(|(policy, upload)| {
-                let is_timed = upload.submitted_at.is_some() && policy.has_due_time();
-                let is_known = is_told || is_timed || upload.platform == Some(Platform::Canvas);
-                !is_known && !row.standing.unmatched
-            })
-        };
-        if let Some(ids) = some_of(rows().filter(is_untimed).map(|row| &row.id)) {
-            warn(&format!(
-                "these may have the wrong penalty, because their lateness is not known: {ids}. A Gradescope export needs late.due in the rubric, and a Moodle export needs a fresh worksheet, in English, as --roster."
-            ));
-        }
-        self.imports(class).warnings().iter().for_each(|warning| warn(warning));
     }
+}
+
+fn warn_about(class: &Class, files: &CourseFiles) {
+    announce(folder::warnings(class, files).into_iter().map(Notice::Warning));
 }

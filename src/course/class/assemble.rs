@@ -5,13 +5,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, bail};
 
-use super::{Class, Graded, Row, Standing};
+use super::{Class, Graded, Identity, Row, Standing};
 use crate::course::adjustments::Line;
 use crate::course::lateness::{LatePolicy, Timing};
 use crate::course::matching::{Matcher, plain_id};
 use crate::course::roster::{Person, Roster};
 use crate::course::shard::Shard;
-use crate::course::upload::{Platform, Submitter, Upload};
+use crate::course::upload::Submitter;
 use crate::engine::marks::StepGrade;
 use crate::engine::points::Points;
 use crate::engine::suggestion::nearest;
@@ -25,13 +25,6 @@ pub struct Course {
     pub shard: Option<Shard>,
     pub roster: Option<Roster>,
     pub adjustments: Vec<Line>,
-}
-
-/// What tells that two submissions are one person's.
-#[derive(PartialEq, Eq, Hash)]
-enum Identity {
-    OnRoster(usize),
-    Id(String),
 }
 
 impl Course {
@@ -83,10 +76,8 @@ impl Course {
             let members = self.members(graded, matcher.as_ref());
             let is_team = members.len() > 1;
             for mut row in members {
-                if let Some(identity) = identity(&row, upload) {
-                    let counts = *counting.entry(identity).or_insert(&upload.id);
-                    row.standing.replaced_by = (*counts != upload.id).then(|| counts.clone());
-                }
+                let counts = *counting.entry(row.identity()).or_insert(&upload.id);
+                row.standing.replaced_by = (*counts != upload.id).then(|| counts.clone());
                 if is_team {
                     let ids = [&row.standing.email, &row.standing.student_id, &row.platform_id];
                     let own = ids.into_iter().find(|id| !id.is_empty()).unwrap_or(&row.name);
@@ -188,19 +179,9 @@ impl Course {
     }
 }
 
-fn identity(row: &Row, upload: &Upload) -> Option<Identity> {
-    let id = match upload.platform {
-        _ if row.standing.person.is_some() => return row.standing.person.map(Identity::OnRoster),
-        Some(Platform::Gradescope) => &row.standing.email,
-        // A student's name, which is part of the submission's id, may change.
-        _ => &row.platform_id,
-    };
-    (!id.is_empty()).then(|| Identity::Id(plain_id(id)))
-}
-
 fn unique(id: String, taken: &mut HashSet<String>) -> String {
     let mut ids = [id.clone()].into_iter().chain((2..).map(|count| format!("{id}-{count}")));
-    ids.find(|id| taken.insert(id.clone())).expect("there is no end of them")
+    ids.find(|id| taken.insert(id.clone())).expect("the numbers do not run out")
 }
 
 /// With the steps of `other`, and no points.
@@ -223,17 +204,13 @@ impl Ids {
         let labels = rows.iter().map(|row| format!("{} ({})", row.id, row.name)).collect();
         let mut ids = Ids { submissions: HashMap::new(), people: HashMap::new(), labels };
         let places: HashMap<_, _> = (rows.iter().enumerate())
-            .filter(|(_, row)| row.standing.replaced_by.is_none())
-            .filter_map(|(index, row)| Some((identity(row, row.upload()?)?, index)))
+            .filter(|(_, row)| row.standing.replaced_by.is_none() && row.submission.is_some())
+            .map(|(index, row)| (row.identity(), index))
             .collect();
         for (index, row) in rows.iter().enumerate() {
             // An adjustment follows a person to their later submission.
-            let own = row.upload().and_then(|upload| identity(row, upload));
-            let index = own.and_then(|own| places.get(&own).copied()).unwrap_or(index);
-            let upload = row.upload().filter(|upload| !upload.submitters.is_empty());
-            // Gradescope's number is the submission's, and not a person's.
-            let platform_id =
-                Some(&*row.platform_id).filter(|id| upload.is_none_or(|it| it.number != *id));
+            let own = row.upload().and_then(|_| places.get(&row.identity()));
+            let (index, platform_id) = (own.copied().unwrap_or(index), row.personal_platform_id());
             let number =
                 platform_id.map(|id| id.trim_start_matches(|next: char| !next.is_ascii_digit()));
             let Standing { student_id, email, .. } = &row.standing;

@@ -1,8 +1,9 @@
 //! A class's marks: the grade of each submission, and from those a row for each person.
 
 mod assemble;
+mod identity;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +15,7 @@ use super::upload::{Platform, Upload};
 use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
 pub use assemble::Course;
+pub use identity::Identity;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Class {
@@ -33,7 +35,7 @@ pub struct Class {
 #[derive(Clone)]
 pub struct Graded {
     pub origin: Origin,
-    /// The stamp of the rubric that gave this mark. The first release wrote none.
+    /// The digest of the rubric that gave this mark. Some stored marks have none.
     pub rubric: Option<String>,
     /// It was kept from an earlier run, whose rubric was or may have been another.
     pub other_rubric: bool,
@@ -112,6 +114,20 @@ impl Class {
         });
         graded.collect()
     }
+
+    /// Gives each row that has no feedback file a name for one, distinct on any file system.
+    pub fn name_feedback(&mut self) {
+        let named = self.submissions.iter().filter_map(|row| row.feedback.as_ref());
+        let mut taken: HashSet<_> = named.map(|name| name.to_lowercase()).collect();
+        for row in self.submissions.iter_mut().filter(|row| row.feedback.is_none()) {
+            let stem: String = row.id.chars().map(safe_in_file_name).take(56).collect();
+            let stem = if is_device(&stem) { format!("_{stem}") } else { stem };
+            let mut names = (1..).map(|count| {
+                if count == 1 { format!("{stem}.txt") } else { format!("{stem}-{count}.txt") }
+            });
+            row.feedback = names.find(|name| taken.insert(name.to_lowercase()));
+        }
+    }
 }
 
 impl Row {
@@ -119,6 +135,11 @@ impl Row {
     pub fn has_mark(&self) -> bool {
         let has_points = self.standing.adjustments.iter().any(|it| !it.excuses_lateness);
         self.grade.status.is_a_mark() || (has_points && self.grade.status != Status::Error)
+    }
+
+    /// Blank where no work was looked at, so that a gradebook shows a gap and not a zero.
+    pub fn mark(&self) -> String {
+        if self.has_mark() { self.grade.score.to_string() } else { String::new() }
     }
 
     pub fn upload(&self) -> Option<&Upload> {
@@ -152,4 +173,15 @@ impl Row {
             earned: self.grade.score,
         }
     }
+}
+
+pub fn safe_in_file_name(next: char) -> char {
+    if next.is_control() || r#"/\<>:"|?*"#.contains(next) { '_' } else { next }
+}
+
+/// Windows keeps these names for devices, whatever extension follows.
+fn is_device(stem: &str) -> bool {
+    let name = stem.split('.').next().unwrap_or_default().trim_end().to_lowercase();
+    let port = name.strip_suffix(|last: char| last.is_ascii_digit());
+    ["con", "prn", "aux", "nul"].contains(&&*name) || matches!(port, Some("com" | "lpt"))
 }

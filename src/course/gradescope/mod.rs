@@ -11,7 +11,6 @@ use zip::write::SimpleFileOptions;
 
 use super::rubric::Rubric;
 use crate::engine::materials::Language;
-use crate::engine::rules::Rules;
 use crate::engine::submission::Submission;
 use crate::engine::submission::tree::{Entry, Tree, base_name, has_extension, is_archive};
 
@@ -82,11 +81,9 @@ pub fn zip(
 ) -> Result<Vec<u8>> {
     rubric.limits.memory_mib.get_or_insert(WORKER_MEMORY_MIB);
     let seconds = rubric.limits.on_platform();
-    if rubric.rules() >= Rules::V2 {
-        // Its half a processor is slow, and nobody is waiting behind this submission.
-        let total = rubric.limits.total_seconds.get_or_insert(seconds);
-        *total = total.min(seconds);
-    }
+    // Gradescope's machines are slow and grade one submission each, so it may use all of their time.
+    let total = rubric.limits.total_seconds.get_or_insert(seconds);
+    *total = total.min(seconds);
     let run = include_str!("run_autograder.sh").replace("@SECONDS@", &seconds.to_string());
     let rust = if language == Language::Rust { include_str!("setup_rust.sh") } else { "" };
     let pytest = if rubric.runs_tests() { include_str!("setup_pytest.sh") } else { "" };

@@ -1,6 +1,4 @@
-//! Shrinks a counterexample, and sees that it fails again in a new process.
-
-use std::time::Duration;
+//! Sees that a shrunk counterexample fails again in a new process, and is the step's own fault.
 
 use super::runner::Runner;
 use crate::engine::attribution::Candidates;
@@ -11,95 +9,118 @@ use crate::engine::comparison::Comparison;
 use crate::engine::counterexample::Counterexample;
 use crate::engine::hunt::breaks;
 use crate::engine::law::Law;
-use crate::engine::rules::Rules;
+use crate::engine::search::Smallest;
 use crate::value::data::Lack;
 
-/// Past either, the smallest case so far has to do. Only a slow or dying subject gets there.
-const SHRINK_TIME: Duration = Duration::from_secs(10);
-const SHRINK_DEATHS: usize = 8;
+/// One suspect, on its way to being confirmed.
+pub struct Confirmation<'a, C: Case> {
+    suspect: Counterexample<C>,
+    blame: StepBlame<C>,
+    lacks: &'a [Lack],
+    care: Care,
+    /// The runner's `uses_short_timeout`, to be put back once a shrink is over.
+    had_short_timeout: bool,
+}
 
-/// `None` if the failure does not repeat. The quick way comes first, and each later one takes more
-/// care that a smaller case is still the step's own fault, and owes nothing to earlier cases.
-pub fn shrink_and_confirm<C: Case>(
-    suspect: &Counterexample<C>,
-    blame: &StepBlame<C>,
-    lacks: &[Lack],
-    runner: &mut Runner<C>,
-) -> Option<Counterexample<C>> {
-    let law = suspect.law;
-    let quick = shrunk(suspect, lacks, runner, |case, runner| breaks(law, case, runner));
-    if let Some(confirmed) = confirm(&quick, blame, runner) {
-        return Some(confirmed);
+/// How smaller cases are tried. Each way is slower, and is used only if the one before went astray.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Care {
+    /// Back to back, with no blame laid.
+    Quick,
+    /// On a freshly loaded answer, and only the step's own fault counts.
+    AfterReset,
+    /// The same, in a new process each time.
+    AfterRestart,
+}
+
+impl<'a, C: Case> Confirmation<'a, C> {
+    pub fn new(suspect: Counterexample<C>, blame: StepBlame<C>, lacks: &'a [Lack]) -> Self {
+        Confirmation { suspect, blame, lacks, care: Care::Quick, had_short_timeout: false }
     }
-    let confirmed = confirm(suspect, blame, runner)?;
-    let carefully = |runner: &mut Runner<C>| {
-        let small = shrunk(&confirmed, lacks, runner, |case, runner| {
-            own_fault(law, Comparison::run(case, runner)?, blame, runner)
-        });
-        confirm(&small, blame, runner)
-    };
-    let small = runner.resetting(|runner| {
-        carefully(runner).or_else(|| {
-            runner.process.distrust_resets();
-            carefully(runner)
-        })
-    });
-    Some(small.unwrap_or(confirmed))
+
+    /// Gives the counterexample that shrinking starts from.
+    pub fn begin_shrink(&mut self, runner: &mut Runner<C>) -> Counterexample<C> {
+        self.had_short_timeout = runner.uses_short_timeout;
+        runner.uses_short_timeout |= death_in(&self.suspect.trace).is_some();
+        // In a sweep, the call that went wrong seldom needs the entries before it.
+        let mut parts = self.suspect.case.parts();
+        let last_part = parts.pop().filter(|_| !parts.is_empty());
+        let start =
+            last_part.and_then(|part| self.try_smaller(&part, &Budget::unlimited(), runner));
+        start.unwrap_or_else(|| self.suspect.clone())
+    }
+
+    /// Each death of the process is charged to `budget`.
+    pub fn try_smaller(
+        &self,
+        case: &C,
+        budget: &Budget,
+        runner: &mut Runner<C>,
+    ) -> Option<Counterexample<C>> {
+        (case.calls_the_answer() && !is_barred(case, self.lacks)).then_some(())?;
+        let deaths = runner.deaths;
+        let found = match self.care {
+            Care::Quick => breaks(self.suspect.law, case, runner),
+            _ => runner.resetting(|runner| self.own_fault(Comparison::run(case, runner)?, runner)),
+        };
+        budget.spend(runner.deaths - deaths);
+        found
+    }
+
+    pub fn end_shrink(
+        &mut self,
+        smallest: &Counterexample<C>,
+        runner: &mut Runner<C>,
+    ) -> Smallest<C> {
+        runner.uses_short_timeout = self.had_short_timeout;
+        if let Some(confirmed) = self.in_new_process(&smallest.case, runner) {
+            return Smallest::Stands(confirmed);
+        }
+        match self.care {
+            Care::Quick => match self.in_new_process(&self.suspect.case, runner) {
+                Some(confirmed) => (self.suspect, self.care) = (confirmed, Care::AfterReset),
+                None => return Smallest::Falls,
+            },
+            Care::AfterReset => {
+                runner.process.distrust_resets();
+                self.care = Care::AfterRestart;
+            }
+            Care::AfterRestart => return Smallest::Stands(self.suspect.clone()),
+        }
+        Smallest::ShrinkAgain(self.begin_shrink(runner))
+    }
+
+    fn in_new_process(&self, case: &C, runner: &mut Runner<C>) -> Option<Counterexample<C>> {
+        let comparison = Comparison::of(case, runner.run_in_new_process(case))?;
+        runner.resetting(|runner| self.own_fault(comparison, runner))
+    }
+
+    fn own_fault(
+        &self,
+        mut comparison: Comparison<C>,
+        subject: &mut dyn Subject<C>,
+    ) -> Option<Counterexample<C>> {
+        let law = self.suspect.law;
+        // Laying blame takes more runs, which a deviation of another law is not worth.
+        comparison.iter().find(|seen| law.claims(*seen))?;
+        self.blame.excuse(&mut comparison, subject);
+        Candidates::only(law).owner(&comparison, |_, _| true, Some(subject))
+    }
 }
 
 /// Whether `found` still breaks `wider` once all that its own law is about has been shrunk away.
 pub fn is_incidental<C: Case>(
     found: &Counterexample<C>,
     wider: &'static Law<C>,
+    blame: StepBlame<C>,
     lacks: &[Lack],
     runner: &mut Runner<C>,
 ) -> bool {
-    let small = shrunk(found, lacks, runner, |case, runner| breaks(wider, case, runner));
+    let mut shrink =
+        Confirmation::new(Counterexample { law: wider, ..found.clone() }, blame, lacks);
+    let (start, budget) = (shrink.begin_shrink(runner), runner.shrink_budget());
+    let small = start.shrunk(&budget, |case| shrink.try_smaller(case, &budget, runner));
+    runner.uses_short_timeout = shrink.had_short_timeout;
     let comparison = Comparison::of(&small.case, small.trace.clone()).expect("it was judged");
     !comparison.iter().any(|seen| found.law.claims(seen))
-}
-
-fn confirm<C: Case>(
-    suspect: &Counterexample<C>,
-    blame: &StepBlame<C>,
-    runner: &mut Runner<C>,
-) -> Option<Counterexample<C>> {
-    let comparison = Comparison::of(&suspect.case, runner.run_in_new_process(&suspect.case))?;
-    runner.resetting(|runner| own_fault(suspect.law, comparison, blame, runner))
-}
-
-fn own_fault<C: Case>(
-    law: &'static Law<C>,
-    mut comparison: Comparison<C>,
-    blame: &StepBlame<C>,
-    subject: &mut dyn Subject<C>,
-) -> Option<Counterexample<C>> {
-    // Laying blame takes more runs, which a deviation of another law is not worth.
-    comparison.iter().find(|seen| law.claims(*seen))?;
-    blame.excuse(&mut comparison, subject);
-    Candidates::only(law).owner(&comparison, |_, _| true, Some(subject))
-}
-
-fn shrunk<C: Case>(
-    suspect: &Counterexample<C>,
-    lacks: &[Lack],
-    runner: &mut Runner<C>,
-    find: impl Fn(&C, &mut Runner<C>) -> Option<Counterexample<C>>,
-) -> Counterexample<C> {
-    let budget = Budget::of(SHRINK_DEATHS).within(SHRINK_TIME.min(runner.deadline.left() / 20));
-    let before = runner.uses_short_timeout;
-    runner.uses_short_timeout |= death_in(&suspect.trace).is_some();
-    // In a sweep, the call that went wrong seldom needs the entries before it.
-    let last_part = (runner.rules >= Rules::V2).then(|| suspect.case.parts());
-    let last_part = last_part.filter(|parts| parts.len() > 1).and_then(|mut parts| parts.pop());
-    let start = last_part.filter(C::calls_the_answer).and_then(|part| find(&part, runner));
-    let small = start.unwrap_or_else(|| suspect.clone()).shrunk(&budget, |case| {
-        (case.calls_the_answer() && !is_barred(case, lacks)).then_some(())?;
-        let deaths = runner.deaths;
-        let found = find(case, runner);
-        budget.spend(runner.deaths - deaths);
-        found
-    });
-    runner.uses_short_timeout = before;
-    small
 }

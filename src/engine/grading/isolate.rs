@@ -5,7 +5,6 @@ use super::runner::Runner;
 use crate::engine::case::{Case, Trace, death_in};
 use crate::engine::comparison::Comparison;
 use crate::engine::failure::Death;
-use crate::engine::rules::Rules;
 
 pub enum Isolated<C: Case> {
     /// The subject is slow but not stuck: it finished this lighter case.
@@ -37,10 +36,7 @@ pub fn isolate<C: Case>(
     }
     let trace = runner.run_after_reset(case);
     let differs = match has_died {
-        // The first rules pass over a death that needs earlier cases.
-        true => {
-            runner.rules >= Rules::V2 && !runner.uses_short_timeout && death_in(&trace).is_none()
-        }
+        true => !runner.uses_short_timeout && death_in(&trace).is_none(),
         false => first_wrong(case, &in_batch) != first_wrong(case, &trace),
     };
     runner.uses_short_timeout |= death_in(&trace).is_some();

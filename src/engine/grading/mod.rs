@@ -12,38 +12,39 @@
 //! | [`confirm`] | a counterexample | the smallest one that fails again in a new process |
 //! | [`results`] | all of that | what [`super::marks`] needs |
 //!
-//! [`step`] takes one step's cases through the stages, and [`second_look`] repeats that where an
-//! earlier fault is in the way. This file takes the steps in turn.
+//! [`trial`] runs those stages as the engine's search, and [`judge`] keeps what they find. [`step`]
+//! searches a step's laws in turn, and [`answer`] an answer's steps. [`second_look`] repeats a step
+//! where an earlier fault is in the way, and [`history`] has the faults that need earlier cases.
 
+pub mod answer;
 pub mod cases;
 pub mod confirm;
+mod history;
 pub mod isolate;
+pub mod judge;
 pub mod results;
 pub mod runner;
 pub mod second_look;
 pub mod step;
+pub mod trial;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
-use std::thread;
 use std::time::Duration;
 
 use super::case::Case;
 use super::deadline;
 use super::materials::Language;
-use super::rules::Rules;
 use super::strategy::Sampling;
-use super::worker::{Launch, StartError, Worker};
+use super::worker::{Handshake, Launch, StartError, Worker};
 use crate::value::data::Lack;
+use answer::AnswerCheck;
 use cases::DrawnCases;
+pub use judge::Laws;
 use results::{Results, StepResult};
-use runner::Runner;
-pub use step::Laws;
-use step::StepCheck;
 
 #[derive(Clone, Copy)]
 pub struct Settings {
-    pub rules: Rules,
     /// For one submission, with its tests.
     pub time_limit: Option<Duration>,
     /// Nobody has set that limit, so it is longer on a busy machine.
@@ -61,7 +62,6 @@ impl Default for Settings {
     fn default() -> Self {
         let sampling = Sampling { cases: 48, ..Sampling::default() };
         Settings {
-            rules: Rules::default(),
             time_limit: Some(Duration::from_secs(45)),
             allows_for_load: true,
             sampling,
@@ -91,7 +91,7 @@ pub struct Runnable<'a> {
 }
 
 impl<'a> Runnable<'a> {
-    /// One that has no second look, and that nobody is waiting to hear of.
+    /// With no second look, and no reports of progress.
     pub fn alone(launch: &'a Launch, language: Language) -> Self {
         Runnable { launch, language, with_correct: &|_| None, on_step: &|_| () }
     }
@@ -114,102 +114,16 @@ pub fn checker<C: Case>(laws: Laws<C>, settings: Settings) -> Box<dyn Checker> {
 
 impl<C: Case> Checker for LabChecker<C> {
     fn check(&self, answer: &Runnable) -> Result<Results, StartError> {
-        let Settings { through, timeout, is_parallel, .. } = self.settings;
-        let launch = answer.launch;
-        let mut worker = Worker::start(launch, timeout)?;
-        let handshake = worker.handshake.clone();
-        let cases = &*self.cases(answer, &handshake.lacks);
-        let can_look_again = self.settings.rules >= Rules::V2 && answer.language != Language::Other;
-        let new_check = |step: usize| {
-            let step = &self.laws.steps[step];
-            let is_missing = handshake.missing.iter().any(|name| name == step.function);
-            StepCheck::new(&self.laws, step, cases, is_missing)
-        };
-        let check = |step, has_faulty_helper, runner: &mut Runner<C>| {
-            let mut check = new_check(step);
-            check.stops_at_fault = has_faulty_helper;
-            if can_look_again {
-                check.run_until_blame(runner);
-            } else {
-                check.run(|_| true, runner);
-                (answer.on_step)(&check.result);
-            }
-            check
-        };
-        let runner = &mut self.runner(&mut worker, launch);
-        let mut steps: Vec<_> = (0..self.laws.steps.len()).take(through.into()).collect();
-        // A lab's last step puts the others together, and has about as many calls as all of them.
-        let is_whole = steps.len() == self.laws.steps.len();
-        let last = steps.pop_if(|_| is_parallel && is_whole);
-        let count = steps.len() + last.iter().count();
-        let helpers = |step: usize| {
-            let numbers = (self.laws.blame.helpers)(step as u8 + 1).iter();
-            numbers.map(|number| usize::from(*number) - 1).filter(|helper| *helper < count)
-        };
-        // A step's second look comes as soon as its helpers are known, before a later step can use up the time.
-        let mut checks = Vec::<StepCheck<C>>::new();
-        let mut add = |done: Option<_>, runner: &mut Runner<C>| {
-            let is_faulty =
-                |helper| checks.get(helper).is_some_and(|it: &StepCheck<C>| it.result.has_fault());
-            let has_faulty_helper = helpers(checks.len()).any(is_faulty);
-            checks.push(done.unwrap_or_else(|| check(checks.len(), has_faulty_helper, runner)));
-            let newest = checks.len() - 1;
-            let is_due =
-                |step: &usize| can_look_again && helpers(*step).fold(*step, usize::max) == newest;
-            for step in (0..=newest).filter(is_due) {
-                let faulty = helpers(step)
-                    .map(|helper| &checks[helper].result)
-                    .filter(|result| result.has_fault());
-                let faulty: Vec<_> = faulty.map(|result| result.number).collect();
-                let look_again =
-                    |replaced: &BTreeSet<u8>| self.look_again(answer, new_check(step), replaced);
-                second_look::finish(&mut checks[step], &faulty, runner, &look_again);
-                (answer.on_step)(&checks[step].result);
-            }
-        };
-        thread::scope(|scope| {
-            let in_second_worker = move |last| {
-                let mut worker = Worker::start(launch, timeout).ok()?;
-                let checked = check(last, false, &mut self.runner(&mut worker, launch));
-                worker.restart_error.is_none().then_some(checked)
-            };
-            let aside = last.map(|last| scope.spawn(move || in_second_worker(last)));
-            steps.iter().for_each(|_| add(None, runner));
-            aside
-                .into_iter()
-                .for_each(|thread| add(thread.join().expect("a check does not panic"), runner));
-        });
-        let steps = follow_up(&self.laws, checks, runner);
-        let results = Results { steps, notes: handshake.notes };
-        worker.restart_error.map_or(Ok(results), Err)
+        let mut worker = Worker::start(answer.launch, self.settings.timeout)?;
+        let Handshake { lacks, missing, notes, .. } = worker.handshake.clone();
+        let (laws, settings, cases) = (&self.laws, self.settings, &*self.cases(answer, &lacks));
+        let steps =
+            AnswerCheck { laws, settings, cases, answer, missing: &missing }.run(&mut worker);
+        worker.restart_error.map_or(Ok(Results { steps, notes }), Err)
     }
 }
 
 impl<C: Case> LabChecker<C> {
-    fn runner<'a>(&self, worker: &'a mut Worker, launch: &Launch) -> Runner<'a, C> {
-        Runner::new(worker, self.settings.timeout, self.settings.rules, launch.deadline)
-    }
-
-    /// Runs `check` on the answer with these steps replaced, until another is blamed.
-    fn look_again<'a>(
-        &self,
-        answer: &Runnable,
-        mut check: StepCheck<'a, C>,
-        replaced: &BTreeSet<u8>,
-    ) -> Option<(StepCheck<'a, C>, Option<u8>)> {
-        let function = |step: &u8| self.laws.steps[usize::from(*step) - 1].function;
-        let functions: Vec<_> = replaced.iter().map(function).collect();
-        let launch = (answer.with_correct)(&functions)?;
-        let mut worker = Worker::start(&launch, self.settings.timeout).ok()?;
-        let runner = &mut self.runner(&mut worker, &launch);
-        let blamed = check.run_until_blame(runner);
-        if blamed.is_none() && !check.result.has_fault() {
-            check.follow_history(runner);
-        }
-        check.result.laws.iter_mut().for_each(|law| law.replaced.clone_from(&functions));
-        worker.restart_error.is_none().then_some((check, blamed))
-    }
-
     fn cases(&self, answer: &Runnable, declared: &[Lack]) -> Arc<DrawnCases<C>> {
         let is_allowed = |lack: &Lack| answer.launch.lab.python_lacks.contains(lack);
         let mut lacks = match answer.language {
@@ -221,41 +135,9 @@ impl<C: Case> LabChecker<C> {
         lacks.sort();
         lacks.dedup();
         let draw = |lacks: &Vec<Lack>| {
-            Arc::new(DrawnCases::draw(
-                &self.laws.steps,
-                self.settings.sampling,
-                self.settings.rules,
-                lacks,
-            ))
+            Arc::new(DrawnCases::draw(self.laws.steps, self.settings.sampling, lacks))
         };
         let mut drawn = self.drawn.lock().expect("drawing cases does not panic");
         drawn.entry(lacks).or_insert_with_key(draw).clone()
     }
-}
-
-/// Sees that no fault goes free: neither one that only a history shows, nor one that was excused
-/// in a later step and that the earlier step's own cases missed.
-pub fn follow_up<C: Case>(
-    laws: &Laws<C>,
-    mut checks: Vec<StepCheck<C>>,
-    runner: &mut Runner<C>,
-) -> Vec<StepResult> {
-    for index in 0..checks.len() {
-        let step = checks[index].result.number;
-        let is_involved = |other: u8| other == step || (laws.blame.helpers)(step).contains(&other);
-        if !checks.iter().any(|other| is_involved(other.result.number) && other.result.has_fault())
-        {
-            checks[index].follow_history(runner);
-        }
-    }
-    // From the last, since a step that is blamed may pass the blame on.
-    for index in (0..checks.len()).rev() {
-        for (blamed, case) in checks[index].referrals.clone() {
-            let blamed = checks.get_mut(usize::from(blamed) - 1);
-            if let Some(blamed) = blamed.filter(|blamed| !blamed.result.has_fault()) {
-                blamed.take_referral(&case, runner);
-            }
-        }
-    }
-    checks.into_iter().map(|check| check.result).collect()
 }

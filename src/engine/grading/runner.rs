@@ -2,21 +2,23 @@
 
 use std::time::{Duration, Instant};
 
+use crate::engine::budget::Budget;
 use crate::engine::case::{Case, Subject, Trace, death_in};
 use crate::engine::deadline::Deadline;
-use crate::engine::rules::Rules;
 use crate::engine::worker::Process;
 use crate::engine::worker::protocol::Request;
 
 /// For a subject that is known to hang. No mark is lost on this timeout alone.
 const SHORT_TIMEOUT: Duration = Duration::from_millis(200);
-/// From the second rules on, a subject that is known to hang is waited for only this part as long.
+/// Once a hang is confirmed, the timeout is divided by this.
 const AFTER_A_HANG: u32 = 4;
+/// Past either, the smallest case so far has to do. Only a slow or dying subject gets there.
+const SHRINK_TIME: Duration = Duration::from_secs(10);
+const SHRINK_DEATHS: usize = 8;
 
 pub struct Runner<'a, C> {
     pub process: &'a mut dyn Process<C>,
     timeout: Duration,
-    pub rules: Rules,
     pub deadline: Deadline,
     /// Set once one case has been seen to change the outcome of another.
     pub resets_each_case: bool,
@@ -27,16 +29,10 @@ pub struct Runner<'a, C> {
 }
 
 impl<'a, C: Case> Runner<'a, C> {
-    pub fn new(
-        process: &'a mut dyn Process<C>,
-        timeout: Duration,
-        rules: Rules,
-        deadline: Deadline,
-    ) -> Self {
+    pub fn new(process: &'a mut dyn Process<C>, timeout: Duration, deadline: Deadline) -> Self {
         Runner {
             process,
             timeout,
-            rules,
             deadline,
             resets_each_case: false,
             uses_short_timeout: false,
@@ -53,7 +49,7 @@ impl<'a, C: Case> Runner<'a, C> {
 
     /// The traces up to the first death, or until `deadline`.
     pub fn run_batch(&mut self, requests: &[Request<C>], deadline: Instant) -> Vec<Trace<C>> {
-        if self.uses_short_timeout && self.rules >= Rules::V2 {
+        if self.uses_short_timeout {
             // Alone, each call is timed by itself, so a hang in a long case costs little.
             return vec![self.run(&requests[0].case, self.current_timeout())];
         }
@@ -62,9 +58,13 @@ impl<'a, C: Case> Runner<'a, C> {
 
     /// Records that a hang has come again in a new process.
     pub fn note_hang(&mut self) {
-        if self.rules >= Rules::V2 && !std::mem::replace(&mut self.has_hung, true) {
+        if !std::mem::replace(&mut self.has_hung, true) {
             self.timeout /= AFTER_A_HANG;
         }
+    }
+
+    pub fn shrink_budget(&self) -> Budget {
+        Budget::of(SHRINK_DEATHS).within(SHRINK_TIME.min(self.deadline.left() / 20))
     }
 
     /// With the whole timeout.

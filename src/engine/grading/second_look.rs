@@ -21,16 +21,16 @@ pub fn finish<'a, C: Case>(
     runner: &mut Runner<C>,
     look_again: LookAgain<'a, '_, C>,
 ) {
-    let was_stopped = first.needs_second_look();
-    if !was_stopped && (faulty.is_empty() || !first.result.has_fault()) {
+    let was_stopped = first.judge.needs_second_look();
+    if !was_stopped && (faulty.is_empty() || !first.judge.result.has_fault()) {
         return;
     }
-    let mut replaced: BTreeSet<u8> = first.referrals.keys().chain(faulty).copied().collect();
+    let mut replaced: BTreeSet<u8> = first.judge.referrals.keys().chain(faulty).copied().collect();
     let second = loop {
         let Some((check, blamed)) = look_again(&replaced) else { break None };
-        first.referrals.extend(check.referrals);
+        first.judge.referrals.extend(check.judge.referrals);
         match blamed {
-            None => break Some(check.result),
+            None => break Some(check.judge.result),
             Some(blamed) if replaced.insert(blamed) => {}
             Some(_) => break None,
         }
@@ -41,7 +41,7 @@ pub fn finish<'a, C: Case>(
         first.run(|index| usable.is_none_or(|second| !second.laws[index].has_held()), runner);
     }
     if let Some(second) = second {
-        first.result = merged(&first.result, second);
+        first.judge.result = merged(&first.judge.result, second);
     }
 }
 

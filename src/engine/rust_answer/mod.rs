@@ -11,7 +11,6 @@ use anyhow::Result;
 use regex_lite::Regex;
 
 use super::deadline::Deadline;
-use super::rules::Rules;
 use super::submission::tree::has_extension;
 use super::submission::{Submission, Unpacked};
 use super::worker::Launch;
@@ -71,21 +70,16 @@ impl<'a> RustAnswer<'a> {
         self.with_module(REFERENCE, reference)
     }
 
-    /// A program that speaks the worker protocol. A function that is missing, or has another
-    /// signature than the starter's, panics. From the second rules on, so does one that does not build.
-    pub fn worker(
-        self,
-        main: &str,
-        rules: Rules,
-        deadline: Deadline,
-    ) -> Result<Result<Program, BuildFailure>> {
+    /// A program that speaks the worker protocol. A function panics if it is missing, does not
+    /// build, or has another signature than the starter's.
+    pub fn worker(self, main: &str, deadline: Deadline) -> Result<Result<Program, BuildFailure>> {
         let (mut answer, mut notes, mut first_failure) = (self.with_main(main), Vec::new(), None);
         for _ in 0..MOST_ROUNDS {
             let failure = match answer.compile(deadline)? {
                 Ok(program) => return Ok(Ok(Program { notes, ..program })),
                 Err(failure) => failure,
             };
-            let is_changed = answer.disable_faults(&failure.0, rules, &mut notes);
+            let is_changed = answer.disable_faults(&failure.0, &mut notes);
             let is_own = |line: &&str| !line.contains(MAIN);
             let own: Vec<_> = failure.0.lines().filter(is_own).collect();
             if own.iter().any(|line| line.contains(": error")) || !is_changed {
@@ -138,7 +132,7 @@ impl<'a> RustAnswer<'a> {
     }
 
     /// Disables the items that rustc's `errors` lie in. Gives whether anything changed.
-    fn disable_faults(&mut self, errors: &str, rules: Rules, notes: &mut Vec<String>) -> bool {
+    fn disable_faults(&mut self, errors: &str, notes: &mut Vec<String>) -> bool {
         static ERROR: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"(?m)^(.+?):(\d+):\d+: error(?:\[\w+\])?: (.*)").expect("a valid pattern")
         });
@@ -148,9 +142,6 @@ impl<'a> RustAnswer<'a> {
         let is_ours = |file: &str| file.ends_with(&format!("{MAIN}.rs"));
         // An error in the answer can cause one in our module, so the answer's come first.
         let has_own = found.iter().any(|[file, ..]| !is_ours(file));
-        if has_own && rules == Rules::V1 {
-            return false;
-        }
         for [file, line, message] in found.into_iter().filter(|[file, ..]| is_ours(file) != has_own)
         {
             let Some(source) = self.sources.get_mut(file) else { continue };

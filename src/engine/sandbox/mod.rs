@@ -191,3 +191,9 @@ impl Drop for Running {
         self.end();
     }
 }
+
+/// What a report says of the guards that were `off`, if any were.
+pub fn note_on(off: &[Guard]) -> Option<String> {
+    let names: Vec<_> = off.iter().map(|guard| format!("{guard:?}").to_lowercase()).collect();
+    (!names.is_empty()).then(|| format!("These sandbox guards were off: {}.", names.join(", ")))
+}

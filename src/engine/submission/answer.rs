@@ -9,7 +9,6 @@ use super::Submission;
 use super::tree::{base_name, has_extension};
 use crate::engine::lab::AnyLab;
 use crate::engine::materials::Language;
-use crate::engine::rules::Rules;
 
 const MOST_ANSWERS: usize = 6;
 /// Words in a file's path that say it is not the work that the student means to hand in.
@@ -51,17 +50,10 @@ impl Language {
 }
 
 impl Submission {
-    pub fn answers(
-        &self,
-        lab: &'static dyn AnyLab,
-        has_own_command: bool,
-        rules: Rules,
-    ) -> Answers {
+    pub fn answers(&self, lab: &'static dyn AnyLab, has_own_command: bool) -> Answers {
         let mut chosen = self.candidates(lab, has_own_command);
         let mut passed_over: Vec<_> = chosen.iter().map(|answer| answer.file.clone()).collect();
-        if rules >= Rules::V2 {
-            self.narrow(&mut chosen, lab);
-        }
+        self.narrow(&mut chosen, lab);
         let mut contents = BTreeSet::new();
         passed_over.retain(|file| {
             chosen.iter().all(|answer| self.files[&answer.file] != self.files[file])

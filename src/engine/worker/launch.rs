@@ -10,7 +10,6 @@ use super::pipes::Pipes;
 use crate::engine::deadline::Deadline;
 use crate::engine::failure::Death;
 use crate::engine::materials::Materials;
-use crate::engine::rules::Rules;
 use crate::engine::sandbox::{Confined, Policy};
 
 #[derive(Clone)]
@@ -23,7 +22,6 @@ pub struct Launch {
     /// Where it starts, if not in its scratch folder.
     pub folder: Option<PathBuf>,
     pub policy: Policy,
-    pub rules: Rules,
     pub deadline: Deadline,
     /// Statements that hung or crashed as the answer was loaded. Every later process leaves them out.
     pub skipped: Arc<Mutex<Vec<Skipped>>>,
@@ -45,8 +43,7 @@ impl Launch {
     ) -> Launch {
         let arguments = arguments.into_iter().map(Into::into).collect();
         let (environment, folder, deadline, skipped) = Default::default();
-        let rules = Rules::V1;
-        Launch { lab, program, arguments, environment, folder, policy, rules, deadline, skipped }
+        Launch { lab, program, arguments, environment, folder, policy, deadline, skipped }
     }
 
     pub fn skipped(&self) -> Vec<Skipped> {
@@ -58,10 +55,8 @@ impl Launch {
             let mut confined = Confined::new(&self.program)?;
             confined.command.args(&self.arguments).envs(self.environment.clone());
             confined.command.env("SAMEKEY_LAB", self.lab.name);
-            if self.rules >= Rules::V2 {
-                let places: Vec<_> = self.skipped().into_iter().map(|skipped| skipped.at).collect();
-                confined.command.env("SAMEKEY_SKIP", serde_json::to_string(&places)?);
-            }
+            let places: Vec<_> = self.skipped().into_iter().map(|skipped| skipped.at).collect();
+            confined.command.env("SAMEKEY_SKIP", serde_json::to_string(&places)?);
             self.folder.iter().for_each(|folder| _ = confined.command.current_dir(folder));
             Pipes::open(confined, &self.policy, self.deadline)
         };

@@ -14,7 +14,6 @@ use std::time::{Duration, Instant};
 
 use super::case::{Case, Observation, Subject, Trace, death_in};
 use super::failure::Death;
-use super::rules::Rules;
 pub use launch::{Launch, Skipped};
 use pipes::Pipes;
 use protocol::Request;
@@ -121,7 +120,7 @@ impl<'a> Worker<'a> {
 impl<C: Case> Process<C> for Worker<'_> {
     fn run(&mut self, case: &C, timeout: Duration) -> Trace<C> {
         self.send(protocol::line(case, true));
-        self.receive(case, timeout, self.launch.rules >= Rules::V2)
+        self.receive(case, timeout, true)
     }
 
     fn run_batch(

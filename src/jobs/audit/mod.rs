@@ -1,251 +1,147 @@
-//! Explains each mutant that `cargo mutants` missed, by looking for an input that shows it.
+//! Runs `cargo mutants` on a crate, and explains each mutant that its tests missed.
 
 pub mod accept;
-pub mod law_tests;
+mod law_tests;
 pub mod outcomes;
 pub mod package;
 mod reach;
-pub mod workspace;
+mod starter;
+pub mod verdict;
+mod workspace;
 
-use std::collections::BTreeMap;
-use std::time::Duration;
+use std::fs;
+use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
-use crate::engine::budget::Budget;
-use crate::engine::case::{Case as _, Trace, death_in, is_barred, within};
-use crate::engine::deadline::Deadline;
-use crate::engine::evidence::Evidence;
-use crate::engine::grading::Settings;
+use crate::engine::counts::plural;
 use crate::engine::lab::AnyLab;
-use crate::engine::law::{Law, laws_of};
-use crate::engine::rules::Rules;
-use crate::engine::rust_answer::{Program, RustAnswer};
-use crate::engine::search::{Verdict, search};
+use crate::engine::runtimes::Runtimes;
+use crate::engine::sandbox::{self, Policy};
 use crate::engine::strategy::Sampling;
 use crate::engine::submission::Submission;
-use crate::engine::worker::rust::{BuildFailure, RustBuilder};
-use crate::engine::worker::{Process, StartError, Worker};
-use crate::labs::requests::case::Case;
-use crate::labs::requests::divergence::{Divergence, first_difference};
-use crate::labs::requests::laws::STEPS;
-use crate::value::data::Lack;
-use outcomes::Mutation;
+use crate::files::{read_text, write_file};
+use accept::AcceptList;
+use outcomes::{Mutation, Summary};
+use package::Package;
+use starter::Auditor;
+use verdict::{Audit, Row, Status};
 
 /// The lab whose Rust starters can be audited.
-pub static LAB: &dyn AnyLab = &crate::labs::requests::lab::LAB;
+static LAB: &dyn AnyLab = &crate::labs::requests::lab::LAB;
+const ANSWER: &str = "src/lib.rs";
+/// Hidden, and so not among a submission's files.
+const SETTINGS: [&str; 2] = [".cargo/mutants.toml", ".cargo/config.toml"];
 
-pub const ANSWER: &str = "src/lib.rs";
-const TEST_TIMEOUT: Duration = Duration::from_secs(10);
-/// An original that dies this often is not run on the rest of a law's cases.
-const LAW_DEATHS: usize = 2;
-/// The same for a mutant, on all cases and while one is shrunk.
-const MUTANT_DEATHS: usize = 64;
-const SHRINK_DEATHS: usize = 12;
-const LACKS: [Lack; 1] = [Lack::BigIntegers];
-
-pub enum Explanation {
-    Gap {
-        evidence: Box<Evidence>,
-        test: String,
-        /// The test pins what the original gives, which is not what the contract asks.
-        is_pinned: bool,
-    },
-    NoDifference,
-    NeverReached,
-    CouldNotRun(String),
+pub struct Auditing<'a> {
+    pub root: &'a Path,
+    /// A `mutants.out` to read, instead of running `cargo mutants`.
+    pub from: Option<&'a Path>,
+    /// For `cargo mutants`.
+    pub arguments: &'a [String],
+    pub accepted: AcceptList,
+    pub sampling: Sampling,
+    pub policy: Policy,
+    /// Is told how many mutants there are, each time that one is done.
+    pub progress: &'a (dyn Fn(usize) + Sync),
 }
 
-pub struct Auditor<'a> {
-    builder: &'a RustBuilder,
-    sources: &'a Submission,
-    original: Build<'a>,
-    baselines: Vec<Baseline>,
-}
+impl Auditing<'_> {
+    pub fn run(&self, package: &Package) -> Result<Audit> {
+        let mut audit = match package {
+            Package::Starter => self.of_starter()?,
+            Package::WithLaws { workspace } => self.of_crate_with_laws(workspace)?,
+        };
+        ensure!(audit.viable() > 0, "none of the mutants builds, so nothing was audited");
+        let names = self.accepted.accept.iter().map(|entry| entry.mutant.as_str());
+        let is_unused =
+            |name: &&str| !audit.that_are(Status::Accepted).any(|row| row.name.ends_with(name));
+        let note = |name| format!("The accept-list's {name:?} quiets nothing.");
+        let notes: Vec<_> = names.filter(is_unused).map(note).collect();
+        audit.notes.splice(..0, notes);
+        Ok(audit)
+    }
 
-/// A case, and what the unchanged answer made of it.
-struct Baseline {
-    law: &'static Law<Case>,
-    case: Case,
-    trace: Trace<Case>,
-}
+    fn of_starter(&self) -> Result<Audit> {
+        let sources = Submission::open(self.root)?;
+        let runtimes = Runtimes::new(LAB, self.policy.clone(), None, None);
+        let mutations = self.starter_mutations(&sources)?;
+        let auditor = Auditor::new(runtimes.answer_builder()?, &sources, self.sampling)?;
+        Ok(Audit {
+            seed: self.sampling.seed,
+            cases: auditor.cases(),
+            mutants: self.rows(&mutations, &|mutation, name| auditor.explain(mutation, name)),
+            notes: Vec::from_iter(sandbox::note_on(&self.policy.guards_off(self.root))),
+        })
+    }
 
-struct Build<'a> {
-    answer: RustAnswer<'a>,
-    worker: Program,
-}
-
-impl<'a> Auditor<'a> {
-    pub fn new(
-        builder: &'a RustBuilder,
-        sources: &'a Submission,
-        sampling: Sampling,
-    ) -> Result<Auditor<'a>> {
-        let original = build(builder, sources, None)?.map_err(|BuildFailure(errors)| {
-            anyhow!(
-                "the crate does not build as a starter does, with labkit, sha2 and hex\n{errors}"
-            )
-        })?;
-        let mut baselines = Vec::new();
-        let mut worker = original.start()?;
-        for law in laws_of(&STEPS) {
-            let deaths = Budget::of(LAW_DEATHS);
-            let cases = law.cases(sampling).filter_map(|case| within(case, &LACKS));
-            search(cases, &deaths, |case| {
-                baselines.push(Baseline { law, trace: run(&mut worker, &case, &deaths), case });
-                Verdict::<()>::Continue
-            });
+    /// Cargo runs in a copy, so that it writes nothing among a student's files.
+    fn starter_mutations(&self, sources: &Submission) -> Result<Vec<Mutation>> {
+        let source = |file: &str| sources.text(file);
+        if let Some(folder) = self.from {
+            return outcomes::read(folder, source);
         }
-        drop(worker);
-        Ok(Auditor { builder, sources, original, baselines })
-    }
-
-    pub fn cases(&self) -> usize {
-        self.baselines.len()
-    }
-
-    /// `name` is for the test, if there is one.
-    pub fn explain(&self, mutation: &Mutation, name: &str) -> Explanation {
-        self.try_explain(mutation, name)
-            .unwrap_or_else(|error| Explanation::CouldNotRun(format!("{error:#}")))
-    }
-
-    fn try_explain(&self, mutation: &Mutation, name: &str) -> Result<Explanation> {
-        let changed = |source: &str| {
-            build(self.builder, self.sources, Some((&mutation.file, source)))?
-                .map_err(|BuildFailure(errors)| anyhow!("it does not build: {errors}"))
-        };
-        anyhow::ensure!(
-            mutation.file.starts_with("src/"),
-            "it lies outside src/, where the answer is"
-        );
-        let mutant = changed(&mutation.mutated)?;
-        let (divergences, differs) = self.divergences(&mutant)?;
-        for divergence in divergences {
-            let (evidence, test) = divergence.written(name);
-            if self.original.passes(&test, name)? && !mutant.passes(&test, name)? {
-                return Ok(Explanation::Gap {
-                    evidence: Box::new(evidence),
-                    test,
-                    is_pinned: divergence.pinned.is_some(),
-                });
-            }
+        let copy = sources.unpack()?;
+        for name in SETTINGS.into_iter().filter(|name| self.root.join(name).is_file()) {
+            write_file(&copy.files().join(name), read_text(&self.root.join(name))?)?;
         }
-        anyhow::ensure!(
-            !differs,
-            "it changes what happens, but only where no test passes on the original; `samekey grade` shows why"
-        );
-        let instrumented = reach::instrumented(&self.sources.text(&mutation.file), mutation);
-        let instrumented =
-            changed(&instrumented.ok_or_else(|| anyhow!("its place in the source was not found"))?)
-                .map_err(|_| {
-                    anyhow!(
-                        "no difference in {} cases, and whether it was reached could not be told",
-                        self.cases()
-                    )
-                })?;
-        let (mut worker, unlimited) = (instrumented.start()?, Budget::unlimited());
-        let reaches = |known: &Baseline| {
-            first_difference(&known.trace, &run(&mut worker, &known.case, &unlimited)).into()
-        };
-        let is_reached = search(&self.baselines, &unlimited, reaches).found.is_some();
-        Ok(if is_reached { Explanation::NoDifference } else { Explanation::NeverReached })
+        outcomes::run(&copy.files(), &copy.products(), self.arguments)?;
+        outcomes::read(&copy.products().join("mutants.out"), source)
     }
 
-    /// The best ways to show a difference, shrunk, and whether there was any at all.
-    fn divergences(&self, mutant: &Build) -> Result<(Vec<Divergence>, bool)> {
-        let (mut original, mut mutant) = (self.original.start()?, mutant.start()?);
-        // One by the contract comes before one that is pinned.
-        let (mut found, mut differs, deaths) = (BTreeMap::new(), false, Budget::of(MUTANT_DEATHS));
-        search(&self.baselines, &deaths, |known| {
-            let trace = mutant.run(&known.case, Settings::default().timeout);
-            if first_difference(&known.trace, &trace).is_none() {
-                return Verdict::Continue;
+    fn of_crate_with_laws(&self, workspace: &Path) -> Result<Audit> {
+        let (scratch, is_own_run) = (tempfile::tempdir()?, self.from.is_none());
+        if is_own_run {
+            let copy = scratch.path().join("workspace");
+            workspace::copy(workspace, &copy)?;
+            let root = self.root.canonicalize()?;
+            let member = root.strip_prefix(workspace.canonicalize()?)?;
+            outcomes::run(&copy.join(member), scratch.path(), self.arguments)?;
+        }
+        let source = |file: &str| fs::read_to_string(workspace.join(file)).unwrap_or_default();
+        let mutations =
+            outcomes::read(self.from.unwrap_or(&scratch.path().join("mutants.out")), source)?;
+        let mutants =
+            self.rows(&mutations, &|mutation, name| law_tests::explain(mutation, name, is_own_run));
+        let mut audit =
+            Audit { seed: Sampling::default().seed, cases: 0, mutants, notes: Vec::new() };
+        let (by_laws, open) = (audit.that_are(Status::CaughtByLaws).count(), audit.open());
+        let missed = plural(by_laws + open, "mutant");
+        let note =
+            format!("The crate's other tests miss {missed}. With the laws, {open} are missed.");
+        audit.notes.extend(is_own_run.then_some(note));
+        Ok(audit)
+    }
+
+    /// `explain` is given each missed mutant, and a name for its test.
+    fn rows(
+        &self,
+        mutations: &[Mutation],
+        explain: &(dyn Fn(&Mutation, &str) -> Row + Sync),
+    ) -> Vec<Row> {
+        let row = |(index, mutation): (usize, &Mutation)| match mutation.summary {
+            Summary::CaughtMutant => Row::of(mutation, Status::Caught, ""),
+            Summary::Timeout => Row::of(mutation, Status::Timeout, ""),
+            Summary::Unviable => Row::of(mutation, Status::Unviable, ""),
+            _ => {
+                let name = format!("gap_{}_at_line_{}", index + 1, mutation.span.start.line);
+                self.unless_accepted(mutation, explain(mutation, &name))
             }
-            deaths.spend(death_in(&trace).is_some().into());
-            differs = true;
-            let divergence =
-                Divergence::of(known.law, &known.case, &known.trace, &trace).or_else(|| {
-                    let mut parts =
-                        known.case.parts().into_iter().filter(|part| part != &known.case);
-                    parts.find_map(|part| {
-                        diverge(known.law, &part, [&mut original, &mut mutant], &deaths)
-                    })
-                });
-            divergence
-                .into_iter()
-                .for_each(|own| _ = found.entry(own.pinned.is_some()).or_insert(own));
-            found.contains_key(&false).then_some(()).into()
-        });
-        let shrunk = |Divergence { counterexample, mut pinned }| {
-            let (law, is_pinned, deaths) =
-                (counterexample.law, Option::is_some(&pinned), Budget::of(SHRINK_DEATHS));
-            let counterexample = counterexample.shrunk(&deaths, |case| {
-                case.expected().filter(|_| case.calls_the_answer() && !is_barred(case, &LACKS))?;
-                let smaller = diverge(law, case, [&mut original, &mut mutant], &deaths);
-                let smaller = smaller.filter(|smaller| smaller.pinned.is_some() == is_pinned)?;
-                pinned = smaller.pinned;
-                Some(smaller.counterexample)
-            });
-            Divergence { counterexample, pinned }
         };
-        Ok((found.into_values().map(shrunk).collect(), differs))
-    }
-}
-
-fn build<'a>(
-    builder: &'a RustBuilder,
-    sources: &'a Submission,
-    change: Option<(&str, &str)>,
-) -> Result<Result<Build<'a>, BuildFailure>> {
-    let unchanged = RustAnswer::new(builder, sources, ANSWER);
-    let answer = change
-        .into_iter()
-        .fold(unchanged, |answer, (file, source)| answer.with_source(file, source));
-    let main = LAB.materials().rust.expect("the lab takes Rust answers").main;
-    let worker = answer.clone().worker(main, Rules::V1, Deadline::default())?;
-    Ok(worker.map(|worker| Build { answer, worker }))
-}
-
-impl Build<'_> {
-    fn start(&self) -> Result<Worker<'_>> {
-        Worker::start(&self.worker.launch, Settings::default().timeout)
-            .map_err(StartError::into_error)
+        let rows = mutations.par_iter().with_max_len(1).enumerate().map(row);
+        rows.inspect(|_| (self.progress)(mutations.len())).collect()
     }
 
-    /// Runs the test as a program, which leaves the crate's own tests out of the build.
-    fn passes(&self, test: &str, name: &str) -> Result<bool> {
-        const PASSED: &str = "the test has passed";
-        let (test, name) = (test.replacen("#[test]\n", "", 1), name.replace('-', "_"));
-        let main = format!("{test}\npub fn main() {{ {name}(); println!(\"\\n{PASSED}\"); }}");
-        let program = self.answer.clone().program(&main)?;
-        let program =
-            program.map_err(|BuildFailure(errors)| anyhow!("its test does not build: {errors}"))?;
-        let mut pipes = program.launch.open()?;
-        let mut lines = std::iter::from_fn(|| pipes.line(TEST_TIMEOUT).ok());
-        Ok(lines.any(|line| line.starts_with(PASSED.as_bytes())))
+    fn unless_accepted(&self, mutation: &Mutation, row: Row) -> Row {
+        match self.accepted.accept.iter().find(|entry| entry.covers(&mutation.name)) {
+            Some(_) if row.test.is_some() => {
+                let reason =
+                    format!("{} It is on the accept-list, but is no equivalent.", row.reason);
+                Row { reason: reason.trim_start().to_owned(), ..row }
+            }
+            Some(entry) => Row::of(mutation, Status::Accepted, &entry.reason),
+            None => row,
+        }
     }
-}
-
-/// Cases run back to back. An answer that keeps state would show as a difference that no new
-/// process repeats, and a gap is reported only once its test has been run.
-fn run(worker: &mut Worker, case: &Case, deaths: &Budget) -> Trace<Case> {
-    let trace = worker.run(case, Settings::default().timeout);
-    deaths.spend(death_in(&trace).is_some().into());
-    trace
-}
-
-/// Only the mutant's deaths count against the budget.
-fn diverge(
-    law: &'static Law<Case>,
-    case: &Case,
-    [original, mutant]: [&mut Worker; 2],
-    deaths: &Budget,
-) -> Option<Divergence> {
-    Divergence::of(
-        law,
-        case,
-        &run(original, case, &Budget::unlimited()),
-        &run(mutant, case, deaths),
-    )
 }

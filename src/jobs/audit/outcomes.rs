@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
 use super::package::rust_files;
-use crate::engine::audited;
+use crate::engine::audit_log;
 
 /// File times are not exact, and a copy takes a moment.
 const SLACK: Duration = Duration::from_secs(2);
@@ -76,7 +76,7 @@ pub fn run(root: &Path, out: &Path, arguments: &[String]) -> Result<()> {
     let cargo = || {
         let mut cargo = Command::new("cargo");
         cargo.arg("mutants").current_dir(root).stdin(Stdio::null()).env_remove("CARGO_TARGET_DIR");
-        cargo.env(audited::VARIABLE, out.join("mutants.out/outcomes.json"));
+        cargo.env(audit_log::VARIABLE, out.join("mutants.out/outcomes.json"));
         cargo
     };
     let is_there = cargo().arg("--version").output().is_ok_and(|output| output.status.success());

@@ -2,12 +2,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::{DependencyKind, MetadataCommand};
 use proc_macro2::{TokenStream, TokenTree};
+use serde::Deserialize;
 
 use super::{ANSWER, workspace};
+use crate::engine::worker::rust::tool_output;
 
 /// What the grader builds a starter with.
 const STARTER_DEPENDENCIES: [&str; 3] = ["labkit", "sha2", "hex"];
@@ -25,11 +27,33 @@ pub enum Package {
     },
 }
 
+/// From `cargo metadata`.
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Member>,
+    workspace_root: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Member {
+    dependencies: Vec<Dependency>,
+}
+
+#[derive(Deserialize)]
+struct Dependency {
+    name: String,
+    rename: Option<String>,
+    /// Set for one that only tests or a build script use.
+    kind: Option<String>,
+}
+
 impl Package {
     pub fn at(root: &Path) -> Result<Package> {
         let name = root.display();
         ensure!(root.join("Cargo.toml").is_file(), "{name} is no crate: it has no Cargo.toml");
-        let metadata = MetadataCommand::new().current_dir(root).no_deps().exec();
+        let arguments = ["metadata", "--no-deps", "--format-version", "1"];
+        let metadata = tool_output(Command::new("cargo").args(arguments).current_dir(root))
+            .and_then(|json| Ok(serde_json::from_str::<Metadata>(&json)?));
         let metadata =
             metadata.with_context(|| format!("cargo cannot read the crate in {name}"))?;
         let words: Vec<_> = rust_files(root)
@@ -41,16 +65,14 @@ impl Package {
         let dependencies = || metadata.packages.iter().flat_map(|package| &package.dependencies);
         let depends_on = |name| dependencies().any(|dependency| dependency.name == name);
         if depends_on("samekey") && (has("layer_laws", "!") || has("laws", "!")) {
-            return Ok(Package::WithLaws { workspace: metadata.workspace_root.into() });
+            return Ok(Package::WithLaws { workspace: metadata.workspace_root.clone() });
         }
         if !(depends_on("labkit") && root.join(ANSWER).is_file()) {
             bail!("{name} has no tests that run samekey's laws. {WHAT_TO_ADD}");
         }
         let foreign = dependencies().find(|dependency| {
             let name = dependency.rename.as_ref().unwrap_or(&dependency.name).replace('-', "_");
-            dependency.kind == DependencyKind::Normal
-                && !STARTER_DEPENDENCIES.contains(&&*name)
-                && has(&name, ":")
+            dependency.kind.is_none() && !STARTER_DEPENDENCIES.contains(&&*name) && has(&name, ":")
         });
         match foreign {
             Some(foreign) => bail!(

@@ -21,9 +21,9 @@ use serde::de::IgnoredAny;
 
 use crate::engine::strategy::Sampling;
 use crate::engine::{suggestion, witness};
-use crate::labs::layer::check::{Outcome, Reason};
 use crate::labs::layer::endpoint::Stop;
 use crate::labs::layer::laws;
+use crate::labs::layer::outcome::{Outcome, Reason};
 use crate::labs::layer::provider::Provider;
 use crate::value::data::Data;
 use client::Client;
@@ -128,7 +128,7 @@ impl<'a> Probe<'a> {
                         law.name
                     ));
                 }
-                probed.add(promises::row(law, outcome, &checker.setup, &client.service));
+                probed.add(promises::row(law, outcome, &checker.bench.setup, &client.service));
             }
             probed.doubt = checker.stopped().cloned().map(anyhow::Error::from).or(probed.doubt);
         }
@@ -149,7 +149,7 @@ impl<'a> Probe<'a> {
             let (law, outcome) = checker
                 .replay(law, &witness::case_of(json)?)
                 .map_err(|cause| self.explained(cause))?;
-            Ok(promises::row(law, outcome, &checker.setup, &client.service))
+            Ok(promises::row(law, outcome, &checker.bench.setup, &client.service))
         };
         let rows = witnesses.iter().map(|(name, json)| replay(json).with_context(|| name.clone()));
         let rows: Vec<_> = rows.collect::<Result<_>>()?;

@@ -17,10 +17,11 @@ use crate::engine::law::Law;
 use crate::engine::witness::Witness;
 use crate::labs::layer::bodies::{self, Path};
 use crate::labs::layer::case::{Event, Failure, Key, Manner, Request, Script, USUAL_KEY_LENGTH};
-use crate::labs::layer::check::{Checker, Finding, Outcome, Reason};
+use crate::labs::layer::check::Checker;
 use crate::labs::layer::endpoint::{Call, Endpoint, Stop};
 use crate::labs::layer::model::Fault;
 use crate::labs::layer::observation::Reply;
+use crate::labs::layer::outcome::{Finding, Outcome, Reason};
 use crate::labs::layer::provider::Provider;
 use crate::labs::layer::runner::{Counter, Runner, Timing};
 use crate::labs::layer::setup::{Bodies, Need, Setup};
@@ -142,8 +143,8 @@ pub fn checker(stage: &Stage, settings: &Settings, sample: &Data, cases: u32) ->
     let mut runner = Runner::new(Arc::new(endpoint), stage.provider.clone(), counter, timing);
     runner.lease = setup.has_lease.then_some(lease);
     let mut checker = Checker::new(runner, setup, client.budget.clone());
-    (checker.shrink_time, checker.watch_time) = (SHRINK_TIME + lease * 4, WATCH_TIME);
-    checker.skipped.clone_from(&settings.skip);
+    (checker.bench.shrink_time, checker.bench.watch_time) = (SHRINK_TIME + lease * 4, WATCH_TIME);
+    checker.bench.skipped.clone_from(&settings.skip);
     Ok(checker)
 }
 

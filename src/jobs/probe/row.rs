@@ -1,9 +1,9 @@
 //! What came of one law.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use crate::labs::layer::wording::Moment;
+use crate::engine::timeline::Timeline;
 
 #[derive(Serialize)]
 pub struct Row {
@@ -27,12 +27,22 @@ pub struct Shown {
     pub observed: String,
     /// The earlier response that it is to be compared with.
     pub earlier: Option<String>,
-    pub timeline: Vec<Moment>,
+    #[serde(serialize_with = "as_lines")]
+    pub timeline: Timeline,
     pub harm: &'static str,
     pub fix: &'static str,
 }
 
-/// Where two sets of laws both try one, the later of these stands.
+fn as_lines<S: Serializer>(timeline: &Timeline, out: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        who: &'a str,
+        what: &'a str,
+    }
+    out.collect_seq(timeline.lines().map(|(who, what)| Line { who, what }))
+}
+
+/// If a law is tried twice, the status that comes later here is the one reported.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {

@@ -142,8 +142,8 @@ impl Settings {
         Ok(settings)
     }
 
-    /// A file's own paths start from its folder, and its command runs there.
-    pub fn lying_in(self, folder: &Path) -> Settings {
+    /// For settings from a file in `folder`: their paths start there, and their command runs there.
+    pub fn relative_to(self, folder: &Path) -> Settings {
         let body =
             self.body_file().map(|file| format!("@{}", folder.join(file).display())).or(self.body);
         let cacert = self.cacert.map(|file| folder.join(file));

@@ -11,7 +11,6 @@ use crate::engine::law::Step;
 use crate::engine::marks::{self, LawStatus, StepGrade};
 use crate::engine::materials::Language;
 use crate::engine::points::Points;
-use crate::engine::rules::Rules;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::sandbox::Policy;
 use crate::engine::submission::Submission;
@@ -36,9 +35,9 @@ fn evidence() -> Evidence {
 
 /// For each law: `+` held, `x` broken, a digit for the step that hid it, `t` out of time, `-` untried. Steps that are
 /// not listed hold throughout.
-fn results(listed: &[(u8, &str)], rules: Rules) -> Vec<StepResult> {
+fn results(listed: &[(u8, &str)]) -> Vec<StepResult> {
     let result = |step: &Step<Case>| {
-        let mut result = StepResult::new(&step.under(rules), false);
+        let mut result = StepResult::new(step, false);
         let signs = listed
             .iter()
             .find(|(number, _)| *number == result.number)
@@ -56,7 +55,7 @@ fn results(listed: &[(u8, &str)], rules: Rules) -> Vec<StepResult> {
 
 fn marked(listed: &[(u8, &str)], rubric: &str) -> Vec<StepGrade> {
     let rubric = Rubric::read(rubric, None).unwrap();
-    rubric.scheme().mark(&results(listed, rubric.rules()), Language::Python)
+    rubric.scheme().mark(&results(listed), Language::Python)
 }
 
 /// Grades step 7.
@@ -78,7 +77,7 @@ fn a_blocked_step_names_the_step_to_mend() {
 
 #[test]
 fn notes_come_from_the_worker_within_limits_and_from_missing_or_slow_steps() {
-    let mut steps = results(&[], Rules::V1);
+    let mut steps = results(&[]);
     (steps[0].is_missing, steps[1].was_too_slow) = (true, true);
     let notes = marks::notes(&Results { steps, notes: vec!["é".repeat(300); 11] });
     assert_eq!(notes[..10], vec!["é".repeat(200); 10]);
@@ -94,16 +93,16 @@ fn statuses(grade: &StepGrade) -> Value {
 }
 
 #[test]
-fn a_law_earns_its_share_unless_this_step_s_own_fault_broke_or_hid_it() {
+fn a_law_costs_nothing_unless_this_step_s_own_fault_broke_or_hid_it() {
     let (held, broken, excused, unreached) = ("held", "broken", "excused", "not-reached");
     let table = [
-        ("+++++", json!([10, [held, held, held, held]])),
-        ("+x+++", json!([7.5, [held, broken, held, held]])),
-        ("+x76+", json!([5, [held, broken, unreached, excused]])),
+        ("++++++", json!([10, [held, held, held, held, held]])),
+        ("+x++++", json!([5, [held, broken, held, held, held]])),
+        ("+x76++", json!([4.25, [held, broken, unreached, excused, held]])),
         // With no law broken, what hid the third was no fault.
-        ("+-7++", json!([10, [held, excused, excused, held]])),
-        ("x++++", json!([0, [broken, unreached, unreached, unreached]])),
-        ("6++++", json!([0, [unreached, unreached, unreached, unreached]])),
+        ("+-7+++", json!([10, [held, excused, excused, held, held]])),
+        ("x+++++", json!([0, [broken, unreached, unreached, unreached, unreached]])),
+        ("6+++++", json!([0, [unreached, unreached, unreached, unreached, unreached]])),
     ];
     for (signs, expected) in table {
         assert_eq!(statuses(&graded(signs, "")), expected, "{signs}");
@@ -123,14 +122,14 @@ fn a_leniency_is_ignored_noted_or_counted_as_the_rubric_rules() {
         let grade = graded("++++x", &format!("leniencies.extra-fields = '{ruling}'"));
         (grade.score.to_string(), grade.notes.len(), grade.findings.len())
     });
-    assert_eq!(ruled, [("10".to_owned(), 0, 0), ("10".to_owned(), 1, 0), ("8".to_owned(), 0, 1)]);
+    assert_eq!(ruled, [("10".to_owned(), 0, 0), ("10".to_owned(), 1, 0), ("8.5".to_owned(), 0, 1)]);
 }
 
 #[test]
 fn a_grade_is_the_sum_of_its_steps() {
     let grade = Grade::of(vec![graded("+xx++", ""), graded("+x+++", "points.replay = 30")]);
-    assert_eq!([grade.score, grade.max_score], [27.5, 40.0].map(Points::from));
-    assert_eq!((grade.percent(), grade.findings().count()), (68.75, 3));
+    assert_eq!([grade.score, grade.max_score], [19.25, 40.0].map(Points::from));
+    assert_eq!((grade.percent(), grade.findings().count()), (48.125, 3));
 }
 
 #[test]
@@ -191,7 +190,7 @@ fn a_core_law_halves_what_is_left_and_a_detail_takes_15_percent() {
         ),
     ];
     for (signs, rubric, expected) in table {
-        let grade = graded(signs, &format!("version = 2\n{rubric}"));
+        let grade = graded(signs, rubric);
         assert_eq!(
             json!([grade.score, Vec::from_iter(grade.laws.iter().map(|law| law.cost))]),
             expected,
@@ -202,7 +201,7 @@ fn a_core_law_halves_what_is_left_and_a_detail_takes_15_percent() {
 
 #[test]
 fn a_counterexample_that_breaks_two_laws_is_charged_once() {
-    let mut steps = results(&[(7, "+x+x")], Rules::V2);
+    let mut steps = results(&[(7, "+x+x")]);
     steps[6].laws[3].also_breaks = vec!["replay-copies"];
     let grade = Rubric::usual(None).scheme().mark(&steps, Language::Python).swap_remove(6);
     let findings = grade.findings.iter().map(|finding| json!([finding.cost, finding.charged_to]));
@@ -214,7 +213,7 @@ fn a_counterexample_that_breaks_two_laws_is_charged_once() {
 
 #[test]
 fn a_fault_is_never_said_to_be_charged_to_a_law_that_cost_nothing() {
-    let mut steps = results(&[(7, "+x+x+x")], Rules::V2);
+    let mut steps = results(&[(7, "+x+x+x")]);
     steps[6].laws[3].also_breaks = vec!["replay-copies"];
     steps[6].laws[5].also_breaks = vec![steps[6].laws[3].name];
     let rubric = format!("version = 2\nlaws.{}.weight = 0", steps[6].laws[5].name);
@@ -240,7 +239,7 @@ fn the_second_look_takes_away_only_what_the_first_could_not_see() {
         ("+x6+++", "+77x++", "+x7+++"),
         ("++6+++", "++t+tt", "++t+++"),
     ];
-    let step = |signs| results(&[(7, signs)], Rules::V2).swap_remove(6);
+    let step = |signs| results(&[(7, signs)]).swap_remove(6);
     let told = |step: StepResult| {
         Vec::from_iter(
             step.laws

@@ -5,7 +5,6 @@ pub mod python;
 pub mod shrink;
 pub mod spelling;
 pub mod text;
-pub mod unwind;
 pub mod value;
 pub mod wording;
 #[cfg(feature = "cli")]

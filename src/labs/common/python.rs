@@ -77,17 +77,18 @@ fn quoted(text: &str) -> String {
     format!("{quote}{}{quote}", text.chars().map(escaped).collect::<String>())
 }
 
-/// A file for `unittest`, which pytest runs too. `import` brings the answer in as `lab`.
-pub fn test_file(import: &str, name: &str, comment: &str, statements: &[String]) -> String {
+/// A file for `unittest`, which pytest runs too. `own_imports` bring the answer in.
+pub fn test_file(own_imports: &str, name: &str, comment: &str, statements: &[String]) -> String {
     let body: String = statements.iter().map(|line| format!("        {line}\n")).collect();
     let is_used = |module: &&str| *module == "unittest" || body.contains(&format!("{module}."));
-    let modules = ["datetime", "decimal", "pprint", "unittest"].into_iter().filter(is_used);
+    let modules =
+        ["datetime", "decimal", "pprint", "sqlite3", "unittest"].into_iter().filter(is_used);
     let imports: String = modules.map(|module| format!("import {module}\n")).collect();
     let name = name.replace('-', "_");
     let words = name.split('_').filter(|word| !word.is_empty());
     let class: String = words.map(|word| word[..1].to_uppercase() + &word[1..]).collect();
     format!(
-        "{imports}\nimport {import}\n\n\nclass Test{class}(unittest.TestCase):\n    def test_{name}(self):\n        # {comment}\n{body}"
+        "{imports}\n{own_imports}\n\n\nclass Test{class}(unittest.TestCase):\n    def test_{name}(self):\n        # {comment}\n{body}"
     )
 }
 

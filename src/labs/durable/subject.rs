@@ -9,7 +9,7 @@ use super::simulation::{Action, ActionError, Event, Simulation, Until, Worker, n
 use super::types::{Connection, Error, Executed, State, Value};
 use super::variant::{CORRECT, Steps};
 use crate::engine::failure::Raised;
-use crate::labs::common::unwind::catch_quietly;
+use crate::engine::unwind::catch_quietly;
 
 /// A turn, and whether its call had ended after it.
 type Played = (Turn, bool);
@@ -89,7 +89,7 @@ fn ending(steps: &Steps, db: &Connection, call: &Call) -> Event {
         message,
         at: None,
     };
-    match catch_quietly(|| perform(steps, db, call)) {
+    match catch_quietly(|| perform(steps, db, call)).map_err(Raised::from) {
         Ok(Ok(value)) => Event::Returned(value.to_string()),
         Ok(Err(Error::Action(ActionError))) => raised("action", "ActionError", String::new()),
         Ok(Err(Error::Database(error))) => raised("other", "rusqlite::Error", error.to_string()),

@@ -2,16 +2,17 @@
 
 use super::case::{Body, Event, Manner, Request, Script};
 use super::model::Fault;
-use super::scripts::{self, Scripts};
-use super::subject;
+use super::plan::{Plan, plan};
+use super::setup::OTHER_KEYS;
+use super::{scripts, subject};
 use crate::engine::case::Deviation;
 use crate::engine::law::{Law, Step, law, laws_of};
 use crate::engine::strategy::Cases;
 
-/// Defines `STEPS`, and `scripts_of`, which gives a law's scripts.
+/// Defines `STEPS`, and `plan_of`, which says how a law is tried.
 macro_rules! promises {
     ($($step:literal $function:literal $promise:literal $why:literal {
-        $($name:literal $sentence:literal $scripts:path $(, $control:expr)?;)+
+        $($name:literal $sentence:literal $plan:expr $(, $control:expr)?;)+
     })+) => {
         pub static STEPS: [Step<Script>; 4] = [$(Step {
             number: $step,
@@ -19,86 +20,114 @@ macro_rules! promises {
             promise: $promise,
             why: $why,
             laws: &[$(
-                law($step, $name, $sentence, || cases($scripts))
+                law($step, $name, $sentence, || cases($plan))
                     .about(|seen| name_of_owner(seen.comparison.case, seen.deviation) == $name)
                     $(.control($control))?
             ),+],
         }),+];
 
-        pub fn scripts_of(law: &Law<Script>) -> Scripts {
+        pub fn plan_of(law: &Law<Script>) -> Plan {
             match law.name {
-                $($($name => $scripts,)+)+
+                $($($name => $plan,)+)+
                 other => unreachable!("{other} is a law of this lab"),
             }
         }
     };
 }
 
-// After a law's scripts comes its control: the same script without the law's circumstance.
+/// A restart, or hundreds of requests, may take longer than a lease, which is this law's circumstance.
+const OUTLASTS_LEASE: Option<&str> = Some("late-runs-once");
+
+const REORDER: Plan = Plan {
+    if_none: "the body has no object with two members to reorder",
+    ..plan(scripts::reorder)
+};
+const RESTART: Plan = Plan { hidden_by: OUTLASTS_LEASE, ..plan(scripts::restart) };
+const OLD_KEY: Plan = Plan {
+    uses_the_rest: true,
+    hidden_by: OUTLASTS_LEASE,
+    remark: |setup| {
+        let sent = Some(setup.other_keys).filter(|sent| *sent < OTHER_KEYS)?;
+        Some(format!("Only {sent} other keys were sent; raise --max-requests."))
+    },
+    ..plan(scripts::old_key)
+};
+const OPERATIONS: Plan = Plan {
+    if_none: "each other operation rejects the sample body",
+    remark: |setup| {
+        let names = Vec::from_iter(setup.rejecting.iter().map(|index| &*setup.operations[*index]));
+        (!names.is_empty()).then(|| format!("The sample body is rejected by {}.", names.join(", ")))
+    },
+    ..plan(scripts::operations)
+};
+const BODIES: Plan =
+    Plan { is_varied: false, remark: |setup| setup.bodies.remark.clone(), ..plan(scripts::bodies) };
+
+// After a law's plan comes its control: the same script without the law's circumstance.
 promises! {
     1 "one effect" "The same request has at most one effect, and a 2xx has exactly one."
     "A client cannot know whether a request arrived, so it must be safe to send it again." {
         "resend-runs-once" "A request has one effect, however often it is resent."
-            scripts::resend;
+            plan(scripts::resend);
         "reorder-runs-once" "A resend with its members in another order has no second effect."
-            scripts::reorder, in_order;
+            REORDER, in_order;
         "conflict-runs-once" "Another request under the key does not make it forget the first."
-            scripts::conflict, alone;
+            plan(scripts::conflict), alone;
         "overlap-runs-once" "A copy that comes while the first is running has no second effect."
-            scripts::overlap, Script::calm;
+            plan(scripts::overlap), Script::calm;
         "race-runs-once" "Copies that are sent at the same moment have one effect."
-            scripts::race, Script::calm;
+            plan(scripts::race), Script::calm;
         "late-runs-once" "A resend after more than a lease has no second effect."
-            scripts::late, at_once;
+            plan(scripts::late), at_once;
         "slow-runs-once" "An action that outlasts the lease has no second effect."
-            scripts::slow, at_once;
+            plan(scripts::slow), at_once;
         "hang-up-runs-once" "A retry after the client hung up has no second effect."
-            scripts::hang_up, |script| script.without(|event| *event == Event::HangUp);
+            plan(scripts::hang_up), |script| script.without(|event| *event == Event::HangUp);
         "failure-runs-once" "A retry after the handler failed has no second effect."
-            scripts::failure, Script::calm;
+            plan(scripts::failure), Script::calm;
         "outage-runs-once" "After the provider refused, a 2xx still means exactly one effect."
-            scripts::outage, Script::calm;
+            plan(scripts::outage), Script::calm;
         "restart-runs-once" "A resend after a restart has no second effect."
-            scripts::restart, |script| script.without(|event| *event == Event::Restart);
+            RESTART, |script| script.without(|event| *event == Event::Restart);
         "kill-runs-once" "A retry after a crash in mid-action has no second effect."
-            scripts::kill, unkilled;
+            plan(scripts::kill), unkilled;
         "old-key-runs-once" "A resend after hundreds of other keys has no second effect."
-            scripts::old_key, |script| script.without(|event| matches!(event, Event::OtherKeys(_)));
+            OLD_KEY, |script| script.without(|event| matches!(event, Event::OtherKeys(_)));
     }
     2 "own response" "Another request never gets the first one's response or effect."
     "A key is chosen by a client, so two different requests can carry the same one." {
         "tenants-apart" "Two tenants can use one key, and each gets its own response."
-            scripts::tenants;
+            plan(scripts::tenants);
         "strangers-apart" "A request with no credentials never gets a tenant's response."
-            scripts::stranger;
+            plan(scripts::stranger);
         "operations-apart" "Another method, path or query is refused, or runs for itself."
-            scripts::operations;
+            OPERATIONS;
         "bodies-apart" "A changed body is refused, or runs for itself."
-            scripts::bodies;
+            BODIES;
         "bodies-apart-in-flight" "A changed body is told apart even while the first is running."
-            scripts::bodies_in_flight, Script::calm;
+            plan(scripts::bodies_in_flight), Script::calm;
         "keys-apart" "A request under another key runs, however alike the keys are."
-            scripts::keys;
+            plan(scripts::keys);
     }
     3 "true replay" "A resend of a finished 2xx gets its body, its Content-Type and its Location."
     "A client that resends has lost the first response, and still needs it." {
         "resend-replays" "A resend gets the first response."
-            scripts::resend;
+            plan(scripts::resend);
         "later-replays" "A later resend gets the first response, whatever came between."
-            scripts::late, |script| Script(vec![Event::plain(script.request(0).clone()); 2]);
+            plan(scripts::late), |script| Script(vec![Event::plain(script.request(0).clone()); 2]);
         "restart-replays" "A resend after a restart gets the first response."
-            scripts::restart, |script| script.without(|event| *event == Event::Restart);
+            plan(scripts::restart), |script| script.without(|event| *event == Event::Restart);
     }
     4 "never stuck" "Once nothing is running and a lease has passed, the same request is not busy."
     "A client that is told to wait for ever can neither finish nor safely start again." {
         "failure-frees-key" "After the handler failed, a retry gets an answer."
-            scripts::failure;
+            plan(scripts::failure);
         "outage-frees-key" "After the provider refused, a retry gets an answer."
-            scripts::outage;
+            plan(scripts::outage);
         "hang-up-frees-key" "After the client hung up, a retry gets an answer."
-            scripts::hang_up;
+            plan(scripts::hang_up);
         "kill-frees-key" "After a crash in mid-action, a retry gets an answer."
-            scripts::kill;
+            plan(scripts::kill);
     }
 }
 
@@ -171,9 +200,9 @@ fn name_of_owner(script: &Script, deviation: &Deviation<Fault>) -> &'static str 
     candidates.iter().find(|(fits, _)| *fits).expect("the last always fits").1
 }
 
-fn cases(scripts: Scripts) -> Cases<Script> {
+fn cases(plan: Plan) -> Cases<Script> {
     let setup = subject::full_setup();
-    scripts::varied(scripts(&setup), &setup).into()
+    scripts::varied((plan.scripts)(&setup), &setup).into()
 }
 
 fn at_once(script: &Script) -> Script {

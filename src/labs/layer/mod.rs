@@ -18,6 +18,8 @@ pub mod model;
 #[path = "../../../mutations/layer/mod.rs"]
 pub mod mutants;
 pub mod observation;
+pub mod outcome;
+mod plan;
 pub mod provider;
 pub mod reference;
 pub mod runner;
@@ -25,4 +27,5 @@ mod scripts;
 pub mod setup;
 mod shrink;
 pub mod subject;
+mod trial;
 pub mod wording;

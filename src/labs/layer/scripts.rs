@@ -11,8 +11,6 @@ use crate::engine::strategy::pick;
 const COPIES: usize = 8;
 const CHANGES_A_SCRIPT: usize = 32;
 
-pub type Scripts = fn(&Setup) -> Vec<Script>;
-
 fn sample(manner: Manner) -> Event {
     Event::Send(Request::default(), manner)
 }
@@ -85,7 +83,7 @@ pub fn late(_: &Setup) -> Vec<Script> {
 }
 
 pub fn hang_up(setup: &Setup) -> Vec<Script> {
-    // A layer that lets any copy run would hide in the first what the second shows.
+    // If a layer lets every copy run, the first script blames that, and only the second shows the hang-up.
     vec![
         retried(setup, &[sample(Manner::Held), HangUp, send(), Release]),
         retried(setup, &[sample(Manner::Held), HangUp, Release]),

@@ -1,7 +1,6 @@
 //! A Rust layer in this process, as an endpoint.
 
 use std::future::poll_fn;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
@@ -14,6 +13,7 @@ use super::observation::Reply;
 use super::provider::Provider;
 use super::runner::Counter;
 use super::setup::{Bodies, Setup};
+use crate::engine::unwind::catch_quietly;
 use crate::value::data::{Data, data_of};
 
 pub const SAMPLE: &str = r#"{"amount":5,"card":{"last4":"4242","tags":["a","b"]}}"#;
@@ -110,8 +110,8 @@ impl<S: Send + Sync + 'static> Endpoint for InProcess<S> {
         let (action, layer) =
             (Action { provider, failure: call.failure, key: None, hang_up }, self.running());
         call.barrier.iter().for_each(|barrier| barrier.wait());
-        let outcome = catch_unwind(AssertUnwindSafe(|| (self.hooks.send)(&layer, request, action)));
-        Ok(outcome.unwrap_or_else(|_| Outcome::http(0, "a panic")).0)
+        let outcome = catch_quietly(|| (self.hooks.send)(&layer, request, action));
+        Ok(outcome.unwrap_or_else(|panic| Outcome::http(0, panic.to_string())).0)
     }
 
     fn restart(&self) -> Result<(), Stop> {

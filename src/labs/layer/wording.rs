@@ -1,20 +1,12 @@
 //! Scripts and what came of them, in words.
 
-use serde::Serialize;
-
 use super::case::{Body, Event, Failure, Key, Manner, Request, Script, USUAL_KEY_LENGTH};
 use super::model::{Fault, Shown};
 use super::observation::{Happening, Seen};
 use super::setup::Setup;
+use crate::engine::timeline::Timeline;
 
 const LONGEST_BODY: usize = 160;
-
-/// One line of a timeline.
-#[derive(Clone, PartialEq, Serialize)]
-pub struct Moment {
-    pub who: &'static str,
-    pub what: String,
-}
 
 pub fn in_one_line(script: &Script) -> String {
     let words = |event: &Event| match event {
@@ -63,11 +55,11 @@ fn differences(request: &Request, operation: &str) -> impl Iterator<Item = Strin
         .flatten()
 }
 
-pub fn timeline(script: &Script, trace: &[Seen], setup: &Setup) -> Vec<Moment> {
+pub fn timeline(script: &Script, trace: &[Seen], setup: &Setup) -> Timeline {
     let number = |send: usize| script.0[..=send].iter().filter_map(Event::request).count();
-    let mut moments = Vec::new();
+    let mut timeline = Timeline::default();
     for (index, (event, seen)) in script.0.iter().zip(trace).enumerate() {
-        let mut add = |who, what: &str| moments.push(Moment { who, what: what.to_owned() });
+        let mut add = |who, what: &str| timeline.add(who, what);
         match event {
             Event::Send(..) => add("client", &sending(script, index, number(index), setup)),
             Event::Release => add("provider", "answers the calls that it held"),
@@ -107,11 +99,7 @@ pub fn timeline(script: &Script, trace: &[Seen], setup: &Setup) -> Vec<Moment> {
             }
         }
     }
-    let counted = |same: &[Moment]| match same {
-        [only] => only.clone(),
-        _ => Moment { who: same[0].who, what: format!("{} ({} times)", same[0].what, same.len()) },
-    };
-    moments.chunk_by(|left, right| left == right).map(counted).collect()
+    timeline.with_repeats_counted()
 }
 
 fn sending(script: &Script, index: usize, number: usize, setup: &Setup) -> String {

@@ -26,7 +26,7 @@ pub fn python_test(found: &Counterexample<Case>, name: &str) -> String {
     let (_, expected) = &found.expected()[found.deviation.index];
     let by_type = differs_by_type(expected, found.trace[found.deviation.index].returned());
     lines.push(assert_equal(&last, expected, by_type));
-    test_file("load_events as lab", name, found.law.sentence, &lines)
+    test_file("import load_events as lab", name, found.law.sentence, &lines)
 }
 
 pub fn python_snippet(found: &Counterexample<Case>) -> String {

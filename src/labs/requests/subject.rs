@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use super::case::{Case, Op, Part, Reply};
 use super::interface::{ActionError, Error, ExecuteError, Lab, Record, Records, Request, State};
 use crate::engine::failure::{Raised, RaisedKind};
+use crate::engine::unwind::catch_quietly;
 use crate::labs::common::calls::{Observation, Outcome};
-use crate::labs::common::unwind::catch_quietly;
 use crate::value::Value;
 use crate::value::data::{EDITED_NAME, build, data_of};
 
@@ -38,10 +38,11 @@ impl Run<'_> {
                     .map_or_else(|| data.map(build), |call| self.part(call, part))
             });
         self.runs = 0;
-        let (outcome, result) = match catch_quietly(|| self.perform(op, &body, &response)) {
-            Ok(Ok(value)) => (Outcome::Returned(data_of(&value)), Some(value)),
-            Ok(Err(raised)) | Err(raised) => (Outcome::Raised(raised), None),
-        };
+        let (outcome, result) =
+            match catch_quietly(|| self.perform(op, &body, &response)).map_err(Raised::from) {
+                Ok(Ok(value)) => (Outcome::Returned(data_of(&value)), Some(value)),
+                Ok(Err(raised)) | Err(raised) => (Outcome::Raised(raised), None),
+            };
         self.held.push([body, response, result]);
         Observation { outcome, runs: self.runs }
     }

@@ -75,12 +75,11 @@ fn a_seed_draws_the_recorded_cases() {
 }
 
 #[test]
-fn every_law_has_advice_and_later_laws_come_last_in_their_step() {
+fn every_law_has_advice() {
     for lab in crate::labs::graded() {
         assert_eq!(
             Vec::from_iter(lab.materials().advice.iter().map(|advice| advice.law)),
             lab.laws()
         );
     }
-    assert!(REQUESTS.steps.iter().all(|step| step.laws.is_sorted_by_key(|law| law.since)));
 }

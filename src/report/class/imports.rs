@@ -7,8 +7,9 @@ use anyhow::Result;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{as_text, csv, safe_in_file_name};
-use crate::course::class::{Class, Course, Row};
+use super::{as_text, csv};
+use crate::course::class::{Class, Course, Row, safe_in_file_name};
+use crate::course::files::CourseFiles;
 use crate::course::roster::{MarkColumn, Roster};
 use crate::course::sheet;
 use crate::course::upload::Platform;
@@ -20,13 +21,17 @@ const COMMENT_START: &str = "Score: ";
 const COMMENT_END: &str = "(Marked by samekey.)";
 
 pub struct Imports<'a> {
-    pub class: &'a Class,
-    pub course: &'a Course,
+    class: &'a Class,
+    course: &'a Course,
     /// Whether marks are converted to the platform's own maximum.
-    pub scales: bool,
+    scales: bool,
 }
 
-impl Imports<'_> {
+impl<'a> Imports<'a> {
+    pub fn of(class: &'a Class, files: &'a CourseFiles) -> Self {
+        Imports { class, course: &files.course, scales: files.scales }
+    }
+
     /// `None` if the class is known only by another platform's ids.
     pub fn canvas(&self) -> Option<String> {
         let roster = self.roster_of(Platform::Canvas);

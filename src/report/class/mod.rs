@@ -1,15 +1,17 @@
 //! The grades of a class, as a table and as a gradebook.
 
+pub mod folder;
 pub mod imports;
 mod row;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use super::plural;
 use super::terminal::{BAD, BOLD, GOOD, NOTE, field, inert, paint};
 use crate::course::class::{Class, Row};
 use crate::engine::finding::Finding;
 use crate::engine::points::Points;
+use crate::engine::sandbox::note_on;
 use crate::jobs::grade::{Grade, Status};
 
 /// One law, as the class broke it.
@@ -71,7 +73,7 @@ impl Class {
     pub fn guards(&self) -> Option<String> {
         self.marked()
             .max_by_key(|grade| grade.guards_off.len())
-            .and_then(|grade| super::guards(&grade.guards_off))
+            .and_then(|grade| note_on(&grade.guards_off))
     }
 
     pub fn text(&self) -> String {
@@ -160,31 +162,6 @@ impl Class {
         });
         csv([header].into_iter().chain(rows))
     }
-
-    /// Gives each row that has no feedback file a name for one, distinct on any file system.
-    pub fn name_feedback(&mut self) {
-        let named = self.submissions.iter().filter_map(|row| row.feedback.as_ref());
-        let mut taken: HashSet<_> = named.map(|name| name.to_lowercase()).collect();
-        for row in self.submissions.iter_mut().filter(|row| row.feedback.is_none()) {
-            let stem: String = row.id.chars().map(safe_in_file_name).take(56).collect();
-            let stem = if is_device(&stem) { format!("_{stem}") } else { stem };
-            let mut names = (1..).map(|count| {
-                if count == 1 { format!("{stem}.txt") } else { format!("{stem}-{count}.txt") }
-            });
-            row.feedback = names.find(|name| taken.insert(name.to_lowercase()));
-        }
-    }
-}
-
-pub fn safe_in_file_name(next: char) -> char {
-    if next.is_control() || r#"/\<>:"|?*"#.contains(next) { '_' } else { next }
-}
-
-/// Windows keeps these names for devices, whatever extension follows.
-fn is_device(stem: &str) -> bool {
-    let name = stem.split('.').next().unwrap_or_default().trim_end().to_lowercase();
-    let port = name.strip_suffix(|last: char| last.is_ascii_digit());
-    ["con", "prn", "aux", "nul"].contains(&&*name) || matches!(port, Some("com" | "lpt"))
 }
 
 /// A spreadsheet would run a cell that starts with one of these.

@@ -10,12 +10,7 @@ use crate::report::grade;
 use crate::report::terminal::uncoloured;
 
 impl Row {
-    /// Blank where no work was looked at, so that a gradebook shows a gap and not a zero.
-    pub fn mark(&self) -> String {
-        if self.has_mark() { self.grade.score.to_string() } else { String::new() }
-    }
-
-    /// The same, for a step or another part of the mark.
+    /// The points for a step or another part of the mark. Blank where no work was looked at.
     pub fn part(&self, points: Points) -> String {
         if self.grade.status.is_a_mark() { points.to_string() } else { String::new() }
     }

@@ -10,8 +10,8 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use cargo_metadata::Message;
 use etcetera::BaseStrategy;
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::launch::Launch;
@@ -83,8 +83,7 @@ impl RustBuilder {
             fs::write(folder.join("built.tmp"), messages)?;
             fs::rename(folder.join("built.tmp"), &built)?;
         }
-        let libraries =
-            Message::parse_stream(&fs::read(built)?[..]).flatten().filter_map(library).collect();
+        let libraries = fs::read_to_string(built)?.lines().filter_map(library).collect();
         let toolchain =
             ["bin", "lib"].map(|part| sysroot.join(part)).into_iter().chain([folder.clone()]);
         let building = Policy {
@@ -187,7 +186,7 @@ fn cache_folder() -> Result<PathBuf> {
     Ok(std::path::absolute(folder)?)
 }
 
-fn tool_output(tool: &mut Command) -> Result<String> {
+pub fn tool_output(tool: &mut Command) -> Result<String> {
     let name = tool.get_program().display().to_string();
     let output = tool
         .output()
@@ -197,8 +196,17 @@ fn tool_output(tool: &mut Command) -> Result<String> {
 }
 
 /// The library that one of Cargo's messages announces.
-fn library(message: Message) -> Option<(String, PathBuf)> {
-    let Message::CompilerArtifact(artifact) = message else { return None };
-    let file = artifact.filenames.into_iter().find(|file| file.extension() == Some("rlib"))?;
-    Some((artifact.target.name, file.into()))
+fn library(message: &str) -> Option<(String, PathBuf)> {
+    #[derive(Deserialize)]
+    struct Artifact {
+        target: Target,
+        filenames: Vec<PathBuf>,
+    }
+    #[derive(Deserialize)]
+    struct Target {
+        name: String,
+    }
+    let Artifact { target, filenames } = serde_json::from_str(message).ok()?;
+    let is_library = |file: &PathBuf| file.extension().is_some_and(|kind| kind == "rlib");
+    Some((target.name, filenames.into_iter().find(is_library)?))
 }

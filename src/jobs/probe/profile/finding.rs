@@ -7,13 +7,13 @@ use serde_json::json;
 use super::judge::{Deviation, Observed, outcome};
 use super::laws::Law;
 use super::script::Call;
+use crate::engine::timeline::Timeline;
 use crate::jobs::probe::client::Client;
 use crate::jobs::probe::form;
 use crate::jobs::probe::row::{Row, Shown};
 use crate::jobs::probe::sent::{Recorded, as_curl};
 use crate::jobs::probe::service::Service;
 use crate::labs::layer::bodies::is_same;
-use crate::labs::layer::wording::Moment;
 use crate::value::data::data_of;
 
 const MOST_COPIES: usize = 16;
@@ -62,9 +62,10 @@ impl Finding {
         Row { witness: Some(witness), shown: Some(shown), reason: reason.map(String::from), ..row }
     }
 
-    fn timeline(&self, client: &Client) -> Vec<Moment> {
+    fn timeline(&self, client: &Client) -> Timeline {
         let (first, service) = (&self.script[0], &client.service);
-        let moments = |(number, (call, seen)): (usize, (&Call, &Observed))| {
+        let mut timeline = Timeline::default();
+        for (number, (call, seen)) in (1..).zip(self.script.iter().zip(&self.trace)) {
             let operation = &service.operations[call.operation];
             let (operation, text) =
                 (format!("{} {}", operation.method, operation.url), call.text(service));
@@ -84,15 +85,10 @@ impl Finding {
                 (call.copies > 1).then(|| format!("in {} copies at once", call.copies)),
             ];
             let sending = Vec::from_iter(parts.into_iter().flatten()).join(", ");
-            [
-                Moment { who: "client", what: format!("sends #{number}: {sending}") },
-                Moment {
-                    who: "service",
-                    what: format!("answers #{number}: {}", described(seen, client)),
-                },
-            ]
-        };
-        (1..).zip(self.script.iter().zip(&self.trace)).flat_map(moments).collect()
+            timeline.add("client", &format!("sends #{number}: {sending}"));
+            timeline.add("service", &format!("answers #{number}: {}", described(seen, client)));
+        }
+        timeline
     }
 }
 

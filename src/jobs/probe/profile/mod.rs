@@ -15,7 +15,6 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::client::{Client, Delivery, Reply};
 use super::row::{Row, Status};
 use super::settings::{self, Settings};
-use crate::engine::search::{self, search};
 use crate::engine::shrink::shrink;
 use crate::engine::strategy::Sampling;
 use crate::labs::layer::bodies::{self, Nearness};
@@ -140,17 +139,15 @@ impl<'a> Prober<'a> {
         );
         let script = finding::script_of(json, &self.client.service)?;
         self.check_setup(&Call::of(&script[0].body))?;
-        let (budget, mut has_held) = (&self.client.budget, false);
         let attempts = if law == Law::RaceRunsOnce { REPLAYED_RACES } else { 1 };
-        let searched = search(0..attempts, budget, |_| match self.try_script(law, &script) {
-            Err(error) => search::Verdict::Stop(Err(error)),
-            Ok(held) => {
-                has_held |= held;
-                (!self.findings.is_empty()).then_some(Ok(())).into()
+        let mut has_held = false;
+        for _ in 0..attempts {
+            ensure!(!self.client.budget.is_spent(), Stop::OutOfBudget);
+            has_held |= self.try_script(law, &script)?;
+            if !self.findings.is_empty() {
+                break;
             }
-        });
-        searched.found.transpose()?;
-        ensure!(!searched.is_out_of_budget, Stop::OutOfBudget);
+        }
         let law = self.findings.keys().next().copied().unwrap_or(law);
         Ok(self.row(law, self.outcome(law, has_held)))
     }
@@ -230,22 +227,14 @@ impl<'a> Prober<'a> {
     }
 
     fn try_law(&mut self, law: Law, bodies: &Bodies, sampling: Sampling) -> Result<LawOutcome> {
-        let (mut has_held, client) = (false, self.client);
-        let scripts = if self.findings.contains_key(&law) {
-            Vec::new()
-        } else {
-            law.scripts(&client.service, bodies, sampling)
-        };
-        let searched =
-            search(scripts, &client.budget, |script| match self.try_script(law, &script) {
-                Err(error) => search::Verdict::Stop(Err(error)),
-                Ok(held) => {
-                    has_held |= held;
-                    self.findings.contains_key(&law).then_some(Ok(())).into()
-                }
-            });
-        searched.found.transpose()?;
-        ensure!(!searched.is_out_of_budget, Stop::OutOfBudget);
+        let mut has_held = false;
+        for script in law.scripts(&self.client.service, bodies, sampling) {
+            if self.findings.contains_key(&law) {
+                break;
+            }
+            ensure!(!self.client.budget.is_spent(), Stop::OutOfBudget);
+            has_held |= self.try_script(law, &script)?;
+        }
         Ok(self.outcome(law, has_held))
     }
 

@@ -16,7 +16,7 @@ pub const CRATES: RustCrates = RustCrates {
         let own = [
             "src/engine/failure",
             "src/engine/worker/rust/serve",
-            "src/labs/common/unwind",
+            "src/engine/unwind",
             "src/labs/durable/case",
             "src/labs/durable/subject",
         ];
@@ -31,7 +31,10 @@ pub fn kit() -> Files {
     [
         folder("src/labs/durable/rust/kit", "kit/"),
         folder("src/labs/durable/simulation", "kit/src/simulation/"),
-        vec![("kit/src/types.rs".into(), include_str!("../types.rs").into())],
+        vec![
+            ("kit/src/types.rs".into(), include_str!("../types.rs").into()),
+            ("kit/src/engine/unwind.rs".into(), include_str!("../../../engine/unwind.rs").into()),
+        ],
     ]
     .concat()
 }

@@ -4,12 +4,12 @@ mod action;
 mod record;
 mod scheduler;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::{env, fs, process};
 
 use super::types::{Connection, SCHEMA};
+use crate::engine::unwind::catch_quietly;
 pub use action::{Action, ActionError};
 pub use record::{Event, Row, Tables};
 pub use scheduler::Until;
@@ -152,7 +152,8 @@ impl<T: Send + 'static> Worker<T> {
             let own =
                 slot.lock().expect("no holder panics").take().unwrap_or_else(|| seat.connect());
             seat.note(Event::Begins);
-            let returned = catch_unwind(AssertUnwindSafe(|| call(&own)));
+            let returned = catch_quietly(|| call(&own))
+                .inspect_err(|panic| eprintln!("a call ended in {panic}"));
             match (seat.is_dead(), own.is_autocommit()) {
                 (true, _) if seat.shared.recycles && scheduler::roll_back(&own) => {}
                 (true, _) => return,

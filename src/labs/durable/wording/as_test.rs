@@ -1,8 +1,9 @@
 //! A counterexample as code that uses the starter's kit. Its test accepts every correct answer.
 
-use super::{arguments, python, quoted, result};
+use super::{arguments, python, result};
 use crate::engine::counterexample::Counterexample;
 use crate::engine::evidence::TestStyle;
+use crate::labs::common::python::{string, test_file};
 use crate::labs::durable::case::{Call, Case, Failure, Function, Scenario};
 use crate::labs::durable::model::{self, Answer, Expected};
 use crate::labs::durable::simulation::{Row, Tables, Until};
@@ -22,13 +23,13 @@ pub fn write(found: &Counterexample<Case>, style: TestStyle, name: &str) -> Opti
     let (rows, outcome) = (writer.rows(&scenario.rows), writer.outcome());
     let body = |module| [writer.play(module), writer.checks(&fault.expected, culprit)].concat();
     Some(match style {
-        TestStyle::Python => format!(
-            "import sqlite3\nimport unittest\n\nimport durable\nfrom durable_kit import Simulation\n\n\n\
-             class Test_{name}(unittest.TestCase):\n    def test_{name}(self):\n        # {sentence}\n        \
-             with Simulation({rows}) as world:\n{}",
-            indented(12, &body("durable."))
-        )
-        .replacen("import sqlite3\n", if writer.raises_sqlite_error() { "import sqlite3\n" } else { "" }, 1),
+        TestStyle::Python => {
+            let block = body("durable.").into_iter().map(|line| format!("    {line}"));
+            let statements =
+                [format!("with Simulation({rows}) as world:")].into_iter().chain(block);
+            let imports = "import durable\nfrom durable_kit import Simulation";
+            test_file(imports, &name, sentence, &Vec::from_iter(statements))
+        }
         TestStyle::PythonSnippet => format!(
             "from durable_kit import Simulation\nwith Simulation({rows}) as world:\n{}    print{outcome}\n",
             indented(4, &writer.play(""))
@@ -68,10 +69,6 @@ fn rust_value(value: &Value) -> String {
 }
 
 impl Writer<'_> {
-    fn raises_sqlite_error(&self) -> bool {
-        self.scenario.calls.iter().any(|call| call.failure > Some(Failure::Plain))
-    }
-
     fn statement(&self, text: String) -> String {
         if self.is_rust { text + ";" } else { text }
     }
@@ -84,8 +81,8 @@ impl Writer<'_> {
             ),
             false => {
                 let [scope, fingerprint, owner] =
-                    [scope, fingerprint, owner].map(|text| quoted(text));
-                let response = response.as_deref().map_or("None".to_owned(), quoted);
+                    [scope, fingerprint, owner].map(|text| string(text));
+                let response = response.as_deref().map_or("None".to_owned(), string);
                 format!("({scope}, {fingerprint}, {owner}, {response}, {expires_at})")
             }
         };
@@ -212,11 +209,11 @@ fn python_call(call: &Call, own: char, start: &str, module: &str) -> Vec<String>
     };
     let method = if call.function == Function::Execute { "run" } else { "write" };
     let clock = format!("{action}.clock({}, {})", call.now, call.later);
-    let arguments = arguments(call, quoted, &response, &format!("{action}.{method}"), &clock);
+    let arguments = arguments(call, string, &response, &format!("{action}.{method}"), &clock);
     let made = call
         .function
         .has_action()
-        .then(|| format!("{action} = world.action({}, {gives})", quoted(&call.owner)));
+        .then(|| format!("{action} = world.action({}, {gives})", string(&call.owner)));
     let started =
         format!("{own} = {start}(lambda db: {module}{}(db, {arguments}))", call.function.name());
     made.into_iter().chain([started]).collect()

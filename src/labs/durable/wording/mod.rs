@@ -7,6 +7,8 @@ use super::model::{self, Answer, Expected, Fault};
 use super::simulation::{Event, Row, Tables, Until};
 use super::types::Value;
 use crate::engine::timeline::{Entry, Timeline};
+use crate::labs::common::python::{literal, string};
+use crate::value::data::data_of;
 
 const MOST_SHOWN_ROWS: usize = 4;
 const MOST_SHOWN_EVENTS: usize = 40;
@@ -17,28 +19,7 @@ fn letter(worker: usize) -> char {
 
 /// JSON as Python writes it.
 fn python(value: &Value) -> String {
-    let list = |items: Vec<String>| items.join(", ");
-    match value {
-        Value::Null => "None".to_owned(),
-        Value::Bool(truth) => if *truth { "True" } else { "False" }.to_owned(),
-        Value::Array(items) => format!("[{}]", list(items.iter().map(python).collect())),
-        Value::Object(members) => {
-            format!(
-                "{{{}}}",
-                list(
-                    members
-                        .iter()
-                        .map(|(name, value)| format!("{}: {}", quoted(name), python(value)))
-                        .collect()
-                )
-            )
-        }
-        other => other.to_string(),
-    }
-}
-
-fn quoted(text: &str) -> String {
-    Value::from(text).to_string()
+    literal(&data_of(&value.to_string().parse().expect("it is JSON")), "")
 }
 
 /// A result, given as JSON text. A pair is written as a tuple.
@@ -81,11 +62,11 @@ fn written(call: &Call) -> String {
         format!("an action that gives {response}")
     };
     let clock = format!("a clock at {} then {}", call.now, call.later);
-    format!("{}({})", call.function.name(), arguments(call, quoted, &response, &action, &clock))
+    format!("{}({})", call.function.name(), arguments(call, string, &response, &action, &clock))
 }
 
 fn row(Row { scope, fingerprint, owner, response, expires_at }: &Row) -> String {
-    let [scope, fingerprint, owner] = [scope, fingerprint, owner].map(|text| quoted(text));
+    let [scope, fingerprint, owner] = [scope, fingerprint, owner].map(|text| string(text));
     let state = response
         .as_ref()
         .map_or(format!("held by {owner}"), |text| format!("answered {text} by {owner}"));
@@ -99,7 +80,7 @@ fn tables(Tables { rows, effects }: &Tables) -> String {
             .then(|| format!("{} more rows", rows.len() - MOST_SHOWN_ROWS)),
     );
     parts.extend(rows.is_empty().then(|| "no row".to_owned()));
-    parts.extend(effects.iter().map(|name| format!("the effect of {}", quoted(name))));
+    parts.extend(effects.iter().map(|name| format!("the effect of {}", string(name))));
     parts.join(", and ")
 }
 

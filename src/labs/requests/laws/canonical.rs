@@ -4,7 +4,6 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::{Cases, Step, is_look, law, merges_requests};
-use crate::engine::rules::Rules;
 use crate::engine::strategy::{mix, one_of, pick, with_sweep};
 use crate::labs::common::value::body_of;
 use crate::labs::common::{single, text, value};
@@ -76,8 +75,7 @@ pub const STEP: Step = Step {
             || changed_payments(call, false),
         )
         .about(merges_requests)
-        .core()
-        .since(Rules::V2),
+        .core(),
     ],
 };
 

@@ -9,7 +9,6 @@ use super::{
     Step, canonical, execute_history, follows_edit, involves_crowd, is_look, law, without_calls,
     without_crowds, without_edits, without_refusals,
 };
-use crate::engine::rules::Rules;
 use crate::labs::requests::case::{Case, Op};
 use crate::labs::requests::compare::{DeviationKind, DeviationRef};
 use crate::labs::requests::model::{Expectation, Expected, Reason};
@@ -161,8 +160,7 @@ pub const STEP: Step = Step {
         )
         .about(|seen| is_resend(seen.expectation()) && follows_edit(seen))
         .control(without_edits)
-        .core()
-        .since(Rules::V2),
+        .core(),
     ],
 };
 

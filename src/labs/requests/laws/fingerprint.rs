@@ -1,7 +1,6 @@
 //! Step 3.
 
 use super::{Cases, Step, canonical, is_look, law, merges_requests, splits_request};
-use crate::engine::rules::Rules;
 use crate::engine::strategy::mix;
 use crate::labs::requests::case::Op;
 use crate::labs::requests::compare::DeviationRef;
@@ -55,8 +54,7 @@ pub const STEP: Step = Step {
             || canonical::changed_payments(call, true),
         )
         .about(|seen| merges_requests(seen) || splits_request(seen))
-        .core()
-        .since(Rules::V2),
+        .core(),
     ],
 };
 

@@ -4,7 +4,6 @@ use proptest::prelude::*;
 
 use super::remember::{self, remember};
 use super::{Cases, Step, follows_edit, is_look, law, without_edits};
-use crate::engine::rules::Rules;
 use crate::engine::strategy::{mix, with_sweep};
 use crate::labs::common::value;
 use crate::labs::requests::case::{Case, Op, Part};
@@ -46,8 +45,7 @@ pub const STEP: Step = Step {
                 let is_replay = |op: &Op| matches!(op, Op::Replay { .. });
                 case.without(|index, op| is_replay(op) && index + 1 < case.ops.len())
             })
-            .core()
-            .since(Rules::V2),
+            .core(),
     ],
 };
 

@@ -3,7 +3,6 @@
 use proptest::prelude::*;
 
 use super::{Cases, Step, law, merges_requests};
-use crate::engine::rules::Rules;
 use crate::engine::strategy::{mix, pick, with_sweep};
 use crate::labs::common::{single, text};
 use crate::labs::requests::case::{Op, Scope};
@@ -67,8 +66,7 @@ pub const STEP: Step = Step {
             one_part_changed,
         )
         .about(merges_requests)
-        .core()
-        .since(Rules::V2),
+        .core(),
     ],
 };
 

@@ -3,7 +3,6 @@
 use proptest::prelude::*;
 
 use super::{Cases, Step, law};
-use crate::engine::rules::Rules;
 use crate::engine::strategy::{mix, one_of, pick, with_sweep};
 use crate::labs::common::text::LONGEST_KEY;
 use crate::labs::common::{single, text};
@@ -56,8 +55,7 @@ pub const STEP: Step = Step {
             punctuated,
         )
         .about(|seen| key(seen).is_some_and(|key| !is_too_long(key) && key.contains(PUNCTUATION)))
-        .core()
-        .since(Rules::V2),
+        .core(),
     ],
 };
 

@@ -19,7 +19,7 @@ pub fn worker() -> Files {
         "src/engine/failure",
         "src/engine/worker/rust/serve",
         "src/labs/common/calls",
-        "src/labs/common/unwind",
+        "src/engine/unwind",
         "src/labs/requests/case",
         "src/labs/requests/interface",
         "src/labs/requests/subject",

@@ -208,7 +208,7 @@ impl Dialect for Python {
 
     fn wrap(&self, name: &str, sentence: &str, statements: Vec<String>) -> String {
         match self {
-            Python::Test => test_file("lab", name, sentence, &statements),
+            Python::Test => test_file("import lab", name, sentence, &statements),
             Python::Snippet => statements.join("\n"),
         }
     }

@@ -81,7 +81,7 @@ impl Copies {
         for fact in &keyed.facts {
             // A retry brings the stored lines again, in their order. Under `last` even those may win.
             let is_stored =
-                keep.is_some_and(|keep| *keep != Keep::Last) && lines.picker.passes(fact.row)?;
+                keep.is_some_and(|keep| *keep != Keep::Last) && lines.reader.passes(fact.row)?;
             facts.extend((!is_stored).then_some(fact));
         }
         let (mut read, mut rows) = (layout.reader(keyed.columns), [String::new(), String::new()]);

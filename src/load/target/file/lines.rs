@@ -10,7 +10,7 @@ use std::thread::{self, JoinHandle};
 
 use crc32fast::Hasher;
 
-use super::picker::Picker;
+use super::line_reader::LineReader;
 use crate::load::columns::Columns;
 use crate::load::layout::Layout;
 use crate::load::spill::{Entry, Merge};
@@ -25,7 +25,7 @@ pub struct Lines {
     buffer: Vec<u8>,
     /// What the buffer held before. A retry tends to come soon, and finds its first copy there.
     previous: Vec<u8>,
-    pub picker: Picker,
+    pub reader: LineReader,
     /// Of all that lies before the buffer.
     checksum: Hasher,
     /// Where the next line will lie.
@@ -43,14 +43,14 @@ impl Lines {
             let (nudge, nudges) = mpsc::sync_channel(1);
             (nudge, thread::spawn(move || nudges.iter().try_for_each(|()| file.sync_data())))
         });
-        let picker = Picker::new(layout, out.try_clone()?);
+        let reader = LineReader::new(layout, out.try_clone()?);
         let (buffer, previous, checksum, widths) = Default::default();
         Ok(Lines {
             layout,
             out,
             buffer,
             previous,
-            picker,
+            reader,
             checksum,
             end: 0,
             count: 0,
@@ -60,12 +60,12 @@ impl Lines {
     }
 
     /// Takes a file's lines as the first, without copying them. They must be as we write them.
-    pub fn begin_with(&mut self, stored: Picker, count: u64, checksum: u32, columns: &Columns) {
+    pub fn begin_with(&mut self, stored: LineReader, count: u64, checksum: u32, columns: &Columns) {
         let start = self.layout.header(columns).len() as u64;
         (self.end, self.count, self.widths) =
             (stored.stored_end(), count, vec![(start, columns.all.len())]);
         self.checksum = Hasher::new_with_initial_len(checksum, self.end);
-        (self.picker.stored, self.picker.cursor) = (stored.stored, start);
+        (self.reader.stored, self.reader.cursor) = (stored.stored, start);
     }
 
     /// Where the header ends.
@@ -126,7 +126,7 @@ impl Lines {
         };
         let line = match held {
             Some(held) => &held[..self.layout.line_length(held).unwrap_or(held.len())],
-            None => self.picker.pick(offset)?,
+            None => self.reader.line_at(offset)?,
         };
         str::from_utf8(line).map_err(io::Error::other)
     }
@@ -148,7 +148,7 @@ impl Lines {
         self.flush()?;
         if self.has_widened() || edits.next_key().is_some() {
             self.rewrite(columns, &mut edits, spill)?;
-        } else if let Some((stored, length)) = &self.picker.stored {
+        } else if let Some((stored, length)) = &self.reader.stored {
             copy(stored, &self.out, 0, *length)?;
         }
         let measured = self.measure();
@@ -159,8 +159,8 @@ impl Lines {
     }
 
     fn rewrite(&mut self, columns: &Columns, edits: &mut Merge, spill: &Path) -> io::Result<()> {
-        let mut old = Picker::new(self.layout, tempfile::tempfile_in(spill)?);
-        old.stored = self.picker.stored.take();
+        let mut old = LineReader::new(self.layout, tempfile::tempfile_in(spill)?);
+        old.stored = self.reader.stored.take();
         copy(&self.out, &old.rest, old.stored_end(), self.end)?;
         self.out.set_len(0)?;
         self.checksum.reset();
@@ -176,7 +176,7 @@ impl Lines {
                 self.layout.delimiter().into_iter().cycle().take(columns.all.len() - width);
             let ending: Vec<u8> = padding.chain([b'\n']).collect();
             while offset < end {
-                let (line, start) = (old.pick(offset)?, offset);
+                let (line, start) = (old.line_at(offset)?, offset);
                 offset += line.len() as u64;
                 if has_edit && edit.number == start {
                     self.write(edit.row.as_bytes())?;

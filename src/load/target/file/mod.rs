@@ -1,8 +1,8 @@
 //! A CSV or JSON Lines file, with each fact where its first copy stood. Its stamp lies beside it.
 
 mod copies;
+mod line_reader;
 mod lines;
-mod picker;
 mod recent;
 mod stored;
 
@@ -148,7 +148,7 @@ fn each_stored(
         }
         (offset, number) = (offset + line.len() as u64, number + 1);
     }
-    lines.picker.cursor = lines.start();
+    lines.reader.cursor = lines.start();
     Ok(())
 }
 

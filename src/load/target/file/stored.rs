@@ -8,8 +8,8 @@ use crc32fast::Hasher;
 use serde::{Deserialize, Serialize};
 
 use super::copies::Copies;
+use super::line_reader::LineReader;
 use super::lines::Lines;
-use super::picker::Picker;
 use crate::facts::Recipe;
 use crate::load::columns::Columns;
 use crate::load::layout::Layout;
@@ -54,10 +54,10 @@ impl Contents {
         for name in &self.columns {
             columns.add_among(name, |_| true, &[], recipe, layout == Layout::JsonLines)?;
         }
-        let mut picker = Picker::new(layout, file.try_clone()?);
-        picker.stored = Some((file, self.bytes));
-        match self.index(&mut picker, layout, &layout.header(&columns), copies) {
-            Ok(true) => lines.begin_with(picker, copies.count, self.crc32, &columns),
+        let mut reader = LineReader::new(layout, file.try_clone()?);
+        reader.stored = Some((file, self.bytes));
+        match self.index(&mut reader, layout, &layout.header(&columns), copies) {
+            Ok(true) => lines.begin_with(reader, copies.count, self.crc32, &columns),
             Err(error) if error.kind() != ErrorKind::UnexpectedEof => return Err(error.into()),
             _ => return Ok(None),
         }
@@ -66,19 +66,19 @@ impl Contents {
 
     fn index(
         &self,
-        picker: &mut Picker,
+        reader: &mut LineReader,
         layout: Layout,
         header: &str,
         copies: &mut Copies,
     ) -> io::Result<bool> {
         let (mut checksum, mut keys) = (Hasher::new(), Vec::new());
-        if !picker.passes(header)? {
+        if !reader.passes(header)? {
             return Ok(false);
         }
         checksum.update(header.as_bytes());
         let mut offset = header.len() as u64;
         while offset < self.bytes {
-            let (held, mut taken) = (picker.pick_onwards(offset)?, 0);
+            let (held, mut taken) = (reader.lines_from(offset)?, 0);
             while let Some(length) = layout.line_length(&held[taken..]) {
                 let Some(key) = layout.key_in(&held[taken..]) else { return Ok(false) };
                 keys.push((key, offset + taken as u64));

@@ -78,7 +78,11 @@ fn attempt(
     let is_in_tls = |error: &postgres::Error| {
         let cause =
             std::error::Error::source(error).and_then(|it| it.downcast_ref::<std::io::Error>());
-        cause.and_then(std::io::Error::get_ref).is_some_and(|inner| inner.is::<rustls::Error>())
+        match cause.and_then(std::io::Error::get_ref).and_then(|inner| inner.downcast_ref()) {
+            // psql would verify this certificate and encrypt, so it is no reason to go without.
+            Some(rustls::Error::Other(other)) => !other.0.is::<tls::Version1>(),
+            other => other.is_some(),
+        }
     };
     match (
         mode,

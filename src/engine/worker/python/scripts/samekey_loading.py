@@ -1,4 +1,4 @@
-"""Loads a student's file or notebook: whole, or a statement at a time so that one failure spares the rest."""
+"""Loads a student's file or notebook a statement at a time, so that one failure spares the rest."""
 
 from __future__ import annotations
 
@@ -27,11 +27,13 @@ PYTHON_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file", "%%prun", "%%py
 
 
 class Answer:
-    """It is loaded whole, as the first rules have it, and can be loaded afresh any number of times."""
+    """It can be loaded afresh any number of times. A statement that fails is left out, in its other modules too.
 
-    def __init__(self, root: str, file: str) -> None:
+    Each statement is announced on the first load, so that the parent can list one that hangs or crashes in `skipped`.
+    """
+
+    def __init__(self, root: str, file: str, skipped: list[str], send: Callable[[object], None]) -> None:
         confined.folder, self.path = root, os.path.normpath(os.path.join(root, file))
-        self.code: types.CodeType | None = None
         self.notes: list[str] = []
         # The first error that was passed over.
         self.error: BaseException | None = None
@@ -39,49 +41,6 @@ class Answer:
         sys.path += [os.path.dirname(self.path), root]
         link_files(os.path.dirname(self.path))
         sys.argv = [self.path]
-
-    def load(self) -> types.ModuleType:
-        for name in own_modules():
-            del sys.modules[name]
-        module = sys.modules[MODULE] = types.ModuleType(MODULE)
-        module.__file__, module.__package__, module.__path__ = self.path, MODULE, [os.path.dirname(self.path)]
-        self.notes = []
-        with open(self.path, "rb") as file:
-            source = file.read()
-        if not self.path.lower().endswith(".ipynb"):
-            self.run_file(source, module)
-            return module
-        for number, cell in enumerate(json.loads(source)["cells"], 1):
-            if cell.get("cell_type") == "code":
-                self.run_cell("".join(cell.get("source", "")), number, module)
-        return module
-
-    def run_file(self, source: bytes, module: types.ModuleType) -> None:
-        self.code = self.code or compile(source, self.path, "exec", dont_inherit=True)
-        exec(self.code, vars(module))
-
-    def run_cell(self, source: str, number: int, module: types.ModuleType) -> None:
-        """As in a notebook, a cell that fails does not stop the next."""
-        name = f"{self.path}, cell {number}"
-        try:
-            try:
-                code = compile(source, name, "exec", dont_inherit=True)
-            except SyntaxError:
-                lines = ["" if line.lstrip().startswith(("%", "!")) else line for line in source.split("\n")]
-                code = compile("\n".join(lines), name, "exec", dont_inherit=True)
-            exec(code, vars(module))
-        except (Exception, SystemExit) as error:
-            self.notes.append(f"Cell {number} stopped with {type(error).__name__}; the other cells were run.")
-
-
-class TolerantAnswer(Answer):
-    """A statement that fails is left out, in the student's other modules too.
-
-    Each is announced on the first load, so that the parent can list one that hangs or crashes in `skipped`.
-    """
-
-    def __init__(self, root: str, file: str, skipped: list[str], send: Callable[[object], None]) -> None:
-        super().__init__(root, file)
         self.skipped, self.send = skipped, send
         self.parsed: dict[str, list[Statement]] = {}
         self.slow: dict[Statement, dict[str, Any]] = {}
@@ -102,14 +61,25 @@ class TolerantAnswer(Answer):
         time.sleep = lambda seconds: None if self.is_loading else sleep(seconds)
 
     def load(self) -> types.ModuleType:
-        self.is_loading = True
+        for name in own_modules():
+            del sys.modules[name]
+        module = sys.modules[MODULE] = types.ModuleType(MODULE)
+        module.__file__, module.__package__, module.__path__ = self.path, MODULE, [os.path.dirname(self.path)]
+        self.notes, self.is_loading = [], True
         try:
-            return super().load()
+            with open(self.path, "rb") as file:
+                self.run_file(file.read(), module)
         finally:
             self.is_first = self.is_loading = False
+        return module
 
     def run_file(self, source: bytes, module: types.ModuleType) -> None:
-        self.run(source, self.path, module)
+        if not self.path.lower().endswith(".ipynb"):
+            self.run(source, self.path, module)
+            return
+        for number, cell in enumerate(json.loads(source)["cells"], 1):
+            if cell.get("cell_type") == "code":
+                self.run_cell("".join(cell.get("source", "")), number, module)
 
     def run_cell(self, source: str, number: int, module: types.ModuleType) -> None:
         vars(module).setdefault("display", lambda *_, **__: None)
@@ -158,7 +128,7 @@ class TolerantAnswer(Answer):
 def stand_in(name: str, place: str) -> None:
     """Makes `import name` give the answer. `place` is its folder, file and skipped statements, as JSON in hex."""
     root, file, skipped = json.loads(bytes.fromhex(place))
-    sys.modules[name] = TolerantAnswer(root, file, skipped, lambda _: None).load()
+    sys.modules[name] = Answer(root, file, skipped, lambda _: None).load()
 
 
 def holds_code(value: object) -> bool:

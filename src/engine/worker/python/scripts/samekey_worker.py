@@ -11,7 +11,7 @@ import os
 import sys
 
 from confined import describe, take_streams
-from samekey_loading import Answer, TolerantAnswer, replace
+from samekey_loading import Answer, replace
 
 TYPE_CHECKING = False  # Importing `typing` would cost a quarter of the start-up time.
 if TYPE_CHECKING:
@@ -137,9 +137,9 @@ class Loader:
     """Loads the answer as the parent's variables ask."""
 
     def __init__(self, functions: list[str], send: Callable[[object], None]) -> None:
-        (root, file), skipped = sys.argv[1:], os.environ.pop("SAMEKEY_SKIP", None)
-        self.functions, self.is_tolerant = functions, skipped is not None
-        self.answer = TolerantAnswer(root, file, json.loads(skipped), send) if skipped else Answer(root, file)
+        (root, file), skipped = sys.argv[1:], json.loads(os.environ.pop("SAMEKEY_SKIP"))
+        self.functions = functions
+        self.answer = Answer(root, file, skipped, send)
         reference: dict[str, Any] = {}
         exec(os.environ.pop("SAMEKEY_REFERENCE", ""), reference)
         self.correct = {name: reference[name] for name in os.environ.pop("SAMEKEY_REPLACE", "").split(",") if name}
@@ -158,7 +158,7 @@ class Loader:
         missing = [function for function in self.functions if not callable(getattr(lab, function, None))]
         if missing == self.functions and self.answer.error:
             return None, {"load_failed": describe(self.answer.error, "other")}
-        lacks = new_run.cannot_hold(lab) if self.is_tolerant else []
+        lacks = new_run.cannot_hold(lab)
         return lab, {"loaded": {"missing": missing, "notes": self.answer.notes, "cannot_hold": lacks}}
 
 

@@ -1,10 +1,12 @@
-//! Reads the text files that users name.
+//! Reads and writes the files that users name.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+
+use crate::load::draft::Draft;
 
 const LARGEST_MIB: u64 = 64;
 
@@ -55,4 +57,21 @@ pub fn json_files(path: &Path) -> Result<Vec<PathBuf>> {
     files.sort();
     ensure!(!files.is_empty(), "{} holds no .json file", path.display());
     Ok(files)
+}
+
+pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    folder
+        .and_then(|()| fs::write(path, content))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// A reader finds the old file or the new one, and never a part of either.
+pub fn replace_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    let replace = || {
+        let mut draft = Draft::begin(path)?;
+        draft.file.write_all(content.as_ref())?;
+        draft.publish(|| Ok(()))
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
 }

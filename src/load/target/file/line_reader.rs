@@ -8,7 +8,7 @@ use crate::load::layout::Layout;
 const IN_ORDER_BYTES: u64 = if cfg!(test) { 200 } else { 256 << 10 };
 const USUAL_LINE_BYTES: u64 = if cfg!(test) { 80 } else { 512 };
 
-pub struct Picker {
+pub struct LineReader {
     layout: Layout,
     /// The target as it is, with its length. It holds the offsets below that.
     pub stored: Option<(File, u64)>,
@@ -35,9 +35,16 @@ impl Window {
     }
 }
 
-impl Picker {
-    pub fn new(layout: Layout, rest: File) -> Picker {
-        Picker { layout, stored: None, rest, windows: Default::default(), cursor: 0, after_last: 0 }
+impl LineReader {
+    pub fn new(layout: Layout, rest: File) -> LineReader {
+        LineReader {
+            layout,
+            stored: None,
+            rest,
+            windows: Default::default(),
+            cursor: 0,
+            after_last: 0,
+        }
     }
 
     pub fn stored_end(&self) -> u64 {
@@ -45,7 +52,7 @@ impl Picker {
     }
 
     /// With its line break.
-    pub fn pick(&mut self, offset: u64) -> io::Result<&[u8]> {
+    pub fn line_at(&mut self, offset: u64) -> io::Result<&[u8]> {
         let is_in_order = [self.cursor, self.after_last].contains(&offset);
         let window = usize::from(!is_in_order);
         let length = loop {
@@ -67,9 +74,9 @@ impl Picker {
     }
 
     /// The line at this offset, and as much of what follows as has been read with it.
-    pub fn pick_onwards(&mut self, offset: u64) -> io::Result<&[u8]> {
+    pub fn lines_from(&mut self, offset: u64) -> io::Result<&[u8]> {
         self.cursor = offset;
-        self.pick(offset)?;
+        self.line_at(offset)?;
         Ok(self.windows[0].from(offset))
     }
 

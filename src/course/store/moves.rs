@@ -2,15 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::cli::output::{tell, warn};
+use crate::course::Notice;
 use crate::course::adjustments::Adjustment;
-use crate::course::class::Row;
-use crate::course::matching::plain_id;
+use crate::course::class::{Identity, Row};
 use crate::jobs::grade::Status;
-use crate::report::terminal::inert;
 
-/// Each person's mark before the run, under each of their [`ids`].
-pub struct EarlierMarks(HashMap<(usize, String), Earlier>);
+/// Each person's mark before the run, under each of their identities.
+pub struct EarlierMarks(HashMap<Identity, Earlier>);
 
 #[derive(Clone)]
 struct Earlier {
@@ -29,34 +27,36 @@ impl EarlierMarks {
                 is_missing: row.grade.status == Status::Missing,
                 in_place_of_work: points.filter(|_| !has_work(row)).cloned().collect(),
             };
-            ids(row).map(move |id| (id, earlier.clone()))
+            row.identities().map(move |id| (id, earlier.clone()))
         });
         EarlierMarks(marks.collect())
     }
 
-    pub fn tell_moves(&self, rows: &[Row]) {
+    pub fn moves(&self, rows: &[Row]) -> Vec<Notice> {
+        let mut notices = Vec::new();
         for row in rows.iter().filter(counts).filter(|_| !self.0.is_empty()) {
-            let (id, now) = (inert(&row.id), row.mark());
-            let earlier = ids(row).find_map(|id| self.0.get(&id));
+            let (id, now) = (&row.id, row.mark());
+            let earlier = row.identities().find_map(|id| self.0.get(&id));
             let Some(earlier) = earlier.filter(|it| !(it.is_missing && it.mark.is_empty())) else {
                 if !now.is_empty() {
-                    tell(&format!("{id} is new, with {now}."));
+                    notices.push(Notice::News(format!("{id} is new, with {now}.")));
                 }
                 continue;
             };
             if earlier.mark != now {
                 let [before, now] = [&earlier.mark, &now]
                     .map(|mark| if mark.is_empty() { "no mark" } else { mark });
-                tell(&format!("{id} moved from {before} to {now}."));
+                notices.push(Notice::News(format!("{id} moved from {before} to {now}.")));
             }
             let is_kept = |it: &Adjustment| row.standing.adjustments.contains(it);
             if has_work(row) && earlier.in_place_of_work.iter().any(is_kept) {
-                warn(&format!(
+                notices.push(Notice::Warning(format!(
                     "{} had {} from --adjust alone, and now has work that adds to it. If those points stood in for the work, take them out and run this again.",
                     row.id, earlier.mark
-                ));
+                )));
             }
         }
+        notices
     }
 }
 
@@ -66,11 +66,4 @@ fn counts(row: &&Row) -> bool {
 
 fn has_work(row: &Row) -> bool {
     row.grade.status == Status::Graded
-}
-
-/// The surest comes first. The number keeps an id of one kind from matching one of another.
-fn ids(row: &Row) -> impl Iterator<Item = (usize, String)> {
-    let own =
-        [&row.standing.email, &row.standing.student_id, &row.platform_id].map(|id| plain_id(id));
-    own.into_iter().chain([row.id.clone()]).enumerate().filter(|(_, id)| !id.is_empty())
 }

@@ -1,5 +1,8 @@
 //! The folder that `--out` keeps. A run updates its own students there, and keeps the rest.
 
+pub mod merge;
+mod moves;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -8,26 +11,30 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::moves::EarlierMarks;
-use super::{CourseFiles, KEPT};
-use crate::cli::output::{replace_file, tell, warn};
-use crate::course::class::{Class, Graded, Row};
-use crate::course::lateness::LatePolicy;
-use crate::course::shard::Shard;
+use super::Notice;
+use super::class::{Class, Graded, Row, safe_in_file_name};
+use super::files::CourseFiles;
+use super::lateness::LatePolicy;
+use super::shard::Shard;
+use crate::engine::counts::plural;
+use crate::engine::stored;
+use crate::files::replace_file;
 use crate::jobs::grade::Status;
-use crate::report::class::safe_in_file_name;
-use crate::report::terminal::inert;
-use crate::report::{self, html, plural};
 use crate::value::data::from_json;
+use moves::EarlierMarks;
 
 /// The other files are made from this one.
 const RESULTS: &str = "results.json";
-const GRADEBOOK: &str = "gradebook.csv";
-const FEEDBACK: &str = "feedback";
-/// If samekey is killed outright, it loses no more than the marks of so long.
+pub const GRADEBOOK: &str = "gradebook.csv";
+pub const FEEDBACK: &str = "feedback";
+/// Marks are saved this often during a run, so that little is lost if samekey is killed.
 const SAVE_EVERY: Duration = Duration::from_secs(3);
-/// But in a large class, it grades at least this many times as long as it saves.
+/// A large class takes long to save, so the time between saves is at least this many times a save's.
 const WORK_PER_SAVE: u32 = 20;
+
+/// A file's name in the folder, and what it is to hold. One with no content is removed.
+pub type Report = (String, Option<Vec<u8>>);
+type WriteReports = fn(&Class, &CourseFiles) -> Result<Vec<Report>>;
 
 pub struct MarksFolder {
     path: PathBuf,
@@ -38,19 +45,22 @@ pub struct MarksFolder {
     run: u32,
     /// The submissions that count for nobody, because of another by the same people.
     replaced: BTreeSet<String>,
-    /// One of those has come again, so this run's submissions count before any other.
+    /// This run brings a replaced submission again, so its submissions count before any earlier ones.
     renumbers: bool,
     marks: EarlierMarks,
     /// The last run's rubric charged for lateness.
-    pub had_penalty: bool,
+    had_penalty: bool,
     /// The name of each row's feedback file, by its id.
     feedback: HashMap<String, String>,
+    reports: WriteReports,
+    notices: Vec<Notice>,
     next_save: Instant,
     _lock: File,
 }
 
 impl MarksFolder {
-    pub fn open(path: &Path, stamp: &str) -> Result<MarksFolder> {
+    /// `digest` is that of this run's rubric.
+    pub fn open(path: &Path, digest: &str, reports: WriteReports) -> Result<MarksFolder> {
         let name = path.display();
         let lock =
             fs::create_dir_all(path.join(FEEDBACK)).and_then(|()| File::create(path.join(".lock")));
@@ -78,7 +88,7 @@ impl MarksFolder {
                 .and_then(|name| fs::read_to_string(path.join(FEEDBACK).join(name)).ok());
             graded.entry(id).and_modify(|graded| graded.origin.earlier_feedback = text);
         }
-        graded.values_mut().for_each(|it| it.other_rubric = it.rubric.as_deref() != Some(stamp));
+        graded.values_mut().for_each(|it| it.other_rubric = it.rubric.as_deref() != Some(digest));
         Ok(MarksFolder {
             path: path.to_owned(),
             run: 1 + graded.values().map(|graded| graded.origin.run).max().unwrap_or(0),
@@ -89,9 +99,20 @@ impl MarksFolder {
             marks,
             had_penalty,
             feedback,
+            reports,
+            notices: Vec::new(),
             next_save: Instant::now() + SAVE_EVERY,
             _lock: lock,
         })
+    }
+
+    /// A run with no rubric would drop the penalties in silence.
+    pub fn check_rubric_is_given(&self, is_given: bool) -> Result<()> {
+        ensure!(
+            is_given || !self.had_penalty,
+            "the earlier marks have a penalty for lateness, and this run has no --rubric. Give the rubric again. To drop the penalty, give one without [late]."
+        );
+        Ok(())
     }
 
     pub fn check_shard(&self, shard: Option<Shard>) -> Result<()> {
@@ -128,9 +149,8 @@ impl MarksFolder {
         let id = new.origin.upload.id.clone();
         let earlier = self.graded.get(&id);
         if !new.grade.is_complete() && earlier.is_some_and(|earlier| earlier.grade.is_complete()) {
-            return warn(&format!(
-                "{id} could not be graded in full, so the earlier mark is kept."
-            ));
+            let warning = format!("{id} could not be graded in full, so the earlier mark is kept.");
+            return self.notices.push(Notice::Warning(warning));
         }
         new.origin.run =
             earlier.filter(|_| !self.renumbers).map_or(self.run, |earlier| earlier.origin.run);
@@ -143,19 +163,23 @@ impl MarksFolder {
     }
 
     /// Gives the whole class, with the students of earlier runs.
-    pub fn finish(mut self, files: &CourseFiles, is_unfinished: bool) -> Result<Class> {
+    pub fn finish(
+        mut self,
+        files: &CourseFiles,
+        is_unfinished: bool,
+    ) -> Result<(Class, Vec<Notice>)> {
         let class = self.save(files, is_unfinished)?;
-        let rows = &class.submissions;
-        self.marks.tell_moves(rows);
+        let (rows, mut notices) = (&class.submissions, self.notices);
+        notices.extend(self.marks.moves(rows));
         if let stale @ 1.. = rows.iter().filter(|row| row.other_rubric).count() {
             let marks = plural(stale, "earlier mark");
-            warn(&format!(
+            notices.push(Notice::Warning(format!(
                 "{marks} may be of another rubric. The remarks in {GRADEBOOK} say which."
-            ));
+            )));
         }
-        let name = inert(&self.path.display().to_string());
-        tell(&format!("The reports in {name} cover {}.", plural(rows.len(), "student")));
-        Ok(class)
+        let (name, students) = (self.path.display(), plural(rows.len(), "student"));
+        notices.push(Notice::News(format!("The reports in {name} cover {students}.")));
+        Ok((class, notices))
     }
 
     fn save(&mut self, files: &CourseFiles, is_unfinished: bool) -> Result<Class> {
@@ -164,34 +188,20 @@ impl MarksFolder {
         // Until the run is over, someone with no grade may yet get one.
         class.submissions.retain(|row| !is_unfinished || row.submission.is_some());
         class.submissions.iter_mut().for_each(|row| row.feedback = self.feedback.remove(&row.id));
-        // Those that are left are of rows that are gone, such as one for a student who was missing.
+        // Any names that are left belong to rows that are gone, such as a missing student's.
         self.feedback
             .values()
             .try_for_each(|name| self.put(&format!("{FEEDBACK}/{name}"), None))?;
         class.name_feedback();
         self.feedback = feedback_names(&class.submissions);
 
-        for (name, text) in KEPT.iter().zip(&files.texts).filter(|(_, text)| text.is_some()) {
-            self.put(name, text.clone().map(String::into_bytes))?;
+        for (name, text) in &files.kept {
+            self.put(name, Some(text.clone().into()))?;
         }
-        self.put(RESULTS, Some(report::json(&class).into()))?;
-        for row in &class.submissions {
-            let name = format!("{FEEDBACK}/{}", self.feedback[&row.id]);
-            self.put(&name, Some(row.feedback_text().into()))?;
+        self.put(RESULTS, Some(stored::json(&class).into()))?;
+        for (name, content) in (self.reports)(&class, files)? {
+            self.put(&name, content)?;
         }
-        self.put(GRADEBOOK, Some(class.gradebook().into()))?;
-        self.put("report.html", Some(html::class::page(&class).into()))?;
-        // A shard has nothing to upload.
-        let imports = Some(files.imports(&class)).filter(|_| class.shard.is_none());
-        self.put(
-            "canvas.csv",
-            imports.as_ref().and_then(|it| it.canvas()).map(String::into_bytes),
-        )?;
-        self.put(
-            "moodle.csv",
-            imports.as_ref().and_then(|it| it.moodle()).map(String::into_bytes),
-        )?;
-        self.put("moodle-feedback.zip", imports.map_or(Ok(None), |it| it.moodle_feedback())?)?;
         self.next_save = Instant::now() + SAVE_EVERY.max(WORK_PER_SAVE * started.elapsed());
         Ok(class)
     }
@@ -212,7 +222,7 @@ impl MarksFolder {
 }
 
 /// `None` if the folder holds no marks yet.
-pub fn read_class(folder: &Path) -> Result<Option<Class>> {
+fn read_class(folder: &Path) -> Result<Option<Class>> {
     let path = folder.join(RESULTS);
     let advice = || {
         format!(
@@ -236,4 +246,15 @@ pub fn read_class(folder: &Path) -> Result<Option<Class>> {
 fn feedback_names<'a>(rows: impl IntoIterator<Item = &'a Row>) -> HashMap<String, String> {
     let named = rows.into_iter().filter_map(|row| Some((row.id.clone(), row.feedback.clone()?)));
     named.filter(|(_, name)| name.chars().all(|next| safe_in_file_name(next) == next)).collect()
+}
+
+pub fn ensure_outside(out: &Path, class: &Path) -> Result<()> {
+    let existing =
+        std::path::absolute(out)?.ancestors().find_map(|folder| folder.canonicalize().ok());
+    let is_inside = existing.unwrap_or_default().starts_with(class.canonicalize()?);
+    ensure!(
+        !is_inside,
+        "--out lies inside the class, where the next run would take it for a student"
+    );
+    Ok(())
 }

@@ -1,0 +1,30 @@
+//! How a law is tried on a real layer.
+
+use super::case::Script;
+use super::setup::Setup;
+
+#[derive(Clone, Copy)]
+pub struct Plan {
+    pub scripts: fn(&Setup) -> Vec<Script>,
+    /// Why there may be no script.
+    pub if_none: &'static str,
+    /// What was left out, if the law holds.
+    pub remark: fn(&Setup) -> Option<String>,
+    /// Whether variations of its scripts are drawn too.
+    pub is_varied: bool,
+    /// It uses up the requests that are left, so it is tried last.
+    pub uses_the_rest: bool,
+    /// Once that law is broken, a fault under this one may be the same fault.
+    pub hidden_by: Option<&'static str>,
+}
+
+pub const fn plan(scripts: fn(&Setup) -> Vec<Script>) -> Plan {
+    Plan {
+        scripts,
+        if_none: "no changed body was accepted under a fresh key",
+        remark: |_| None,
+        is_varied: true,
+        uses_the_rest: false,
+        hidden_by: None,
+    }
+}
