@@ -133,7 +133,9 @@ fn is_normal(text: &str) -> bool {
     let Ok(bytes) = <[u8; 19]>::try_from(text.as_bytes()) else { return false };
     let pair = |at: usize| (10 * (bytes[at] - b'0') + (bytes[at + 1] - b'0')).cast_signed();
     let year = || 100 * i16::from(pair(0)) + i16::from(pair(2));
-    bytes.map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }) == *b"0000-00-00 00:00:00"
+    let fits =
+        |(byte, form): (&u8, &u8)| if *form == b'0' { byte.is_ascii_digit() } else { byte == form };
+    bytes.iter().zip(b"0000-00-00 00:00:00").all(fits)
         && DateTime::new(year(), pair(5), pair(8), pair(11), pair(14), pair(17), 0).is_ok()
 }
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
+use similar::algorithms::{Capture, myers};
+use similar::{DiffOp, DiffTag};
 
 /// A longer run is shown without the lines that its changes merely enclose.
 const LONGEST_SHOWN_WHOLE: usize = 6;
@@ -22,7 +23,7 @@ impl Edit {
     pub fn between(file: &str, original: &str, mutated: &str) -> Edit {
         let [old, new] =
             [original, mutated].map(|source| source.lines().map(String::from).collect::<Vec<_>>());
-        let ops = capture_diff_slices(Algorithm::Myers, &old, &new);
+        let ops = diff(&old, &new);
         let [before, after] = [ops.first(), ops.last()].map(|op| {
             op.filter(|op| op.tag() == DiffTag::Equal).map_or(0, |op| op.old_range().len())
         });
@@ -38,7 +39,7 @@ impl Edit {
     pub fn changes(&self) -> [Vec<&String>; 2] {
         let is_short = self.removed.len().min(self.added.len()) <= LONGEST_SHOWN_WHOLE;
         let [mut removed, mut added] = [Vec::new(), Vec::new()];
-        for op in capture_diff_slices(Algorithm::Myers, &self.removed, &self.added) {
+        for op in diff(&self.removed, &self.added) {
             if is_short || op.tag() != DiffTag::Equal {
                 removed.extend(&self.removed[op.old_range()]);
                 added.extend(&self.added[op.new_range()]);
@@ -53,4 +54,11 @@ impl Edit {
             .flat_map(|(mark, lines)| lines.into_iter().map(move |line| format!("{mark} {line}\n")))
             .collect()
     }
+}
+
+/// The crate's own entry point would compile every one of its algorithms.
+fn diff(old: &[String], new: &[String]) -> Vec<DiffOp> {
+    let mut capture = Capture::new();
+    let Ok(()) = myers::diff(&mut capture, old, 0..old.len(), new, 0..new.len());
+    capture.into_ops()
 }

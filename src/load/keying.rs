@@ -186,7 +186,8 @@ impl<'a> Fields<'a> {
     /// Gives the row's key. A target's own rows have theirs, and stay as they are.
     fn take(&mut self, row: &'a str, stored_key: Option<Key>) -> Result<Key, RowProblem> {
         self.cells.clear();
-        self.cells.extend(cells(row));
+        // `extend` is not inlined here, and takes a twentieth of a load.
+        cells(row).for_each(|cell| self.cells.push(cell));
         if self.keyer.purpose.is_target {
             let cause = || "it is missing".to_owned();
             return stored_key

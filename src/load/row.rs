@@ -9,7 +9,7 @@ pub type Key = [u8; 32];
 pub fn key_of_hex(digits: &[u8]) -> Option<Key> {
     let digits: &[u8; 64] = digits.try_into().ok()?;
     let is_hex = digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
-    let values = digits.map(|digit| digit % 16 + 9 * (digit / 64));
+    let values: [u8; 64] = std::array::from_fn(|at| digits[at] % 16 + 9 * (digits[at] / 64));
     is_hex.then(|| std::array::from_fn(|index| (values[2 * index] << 4) | values[2 * index + 1]))
 }
 

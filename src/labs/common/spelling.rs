@@ -46,7 +46,9 @@ fn write_canonical(data: &Data, out: &mut String) -> Option<()> {
 }
 
 pub fn digest(text: &str) -> String {
-    hex::encode(Sha256::digest(text.as_bytes()))
+    let mut digits = vec![0; 64];
+    hex::encode_to_slice(Sha256::digest(text), &mut digits).expect("two digits for each byte");
+    String::from_utf8(digits).expect("digits are text")
 }
 
 pub fn scope(parts: [&str; 4]) -> String {
