@@ -224,7 +224,7 @@ fn a_hang_breaks_its_law_and_later_runs_wait_less_for_it() {
     assert_eq!(signs(&check(&toy::LAB, 2, process)), "+x ++");
     let short = process.timeouts.iter().filter(|timeout| **timeout < TIMEOUT).count();
     assert!(short >= 8, "{short}");
-    assert_eq!(process.timeouts.last(), Some(&TIMEOUT));
+    assert_eq!(process.timeouts.last(), Some(&(TIMEOUT / 4)));
 }
 
 #[test]
@@ -255,7 +255,7 @@ fn a_failure_is_run_again_alone_unless_the_batch_is_trusted() {
     assert_eq!(isolated(wrong(case), true, false), (wrong(case), None));
     assert_eq!(isolated(wrong(case), false, false), (right(case), Some(wrong(case))));
     assert_eq!(isolated(wrong(case), true, true), (right(case), Some(wrong(case))));
-    assert_eq!(isolated(hung(case), true, false), (right(case), None));
+    assert_eq!(isolated(hung(case), true, false), (right(case), Some(hung(case))));
 }
 
 #[test]
@@ -331,5 +331,5 @@ fn steps_that_only_get_ready_with_a_broken_step_are_checked_without_it() {
             seen.outcome = raised(RaisedKind::Other);
         }
     });
-    assert_eq!(signs(&results[4..]), "++++ x------- +++++");
+    assert_eq!(signs(&results[4..]), "++++ x------- ++++++");
 }

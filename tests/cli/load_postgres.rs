@@ -102,7 +102,7 @@ fn the_variables_and_the_password_file_fill_in_what_the_url_leaves_out() {
 
 #[test]
 #[ignore = "needs the server that .ci/postgres starts"]
-fn certificates_of_version_1_are_checked_as_each_sslmode_says() {
+fn certificates_are_checked_as_each_sslmode_says() {
     let server = Server::new("certificates");
     let load = |settings: &str| server.load(&format!("{}?{settings}", server.url));
     let other_name = "hostaddr=127.0.0.1&host=localhost";
@@ -126,6 +126,21 @@ fn certificates_of_version_1_are_checked_as_each_sslmode_says() {
     server.load(by_certificate).cannot_run("permissions 0600");
     server.keep(".postgresql/postgresql.key", server.own("client.key"), 0o600);
     server.load(by_certificate).exits(0);
+}
+
+#[test]
+#[ignore = "needs the servers that .ci/postgres starts"]
+fn a_certificate_of_version_1_encrypts_and_is_refused_where_it_must_be_verified() {
+    let (server, url) = (Server::new("version_1"), env::var("SAMEKEY_POSTGRES_VERSION_1").unwrap());
+    let load = |mode: &str| server.load(&format!("PGOPTIONS= {url}?sslmode={mode}"));
+    for mode in ["require", "prefer", "require&channel_binding=require"] {
+        assert_eq!(load(mode).exits(0).err, "");
+    }
+    server.keep(".postgresql/root.crt", server.own("root.crt"), 0o644);
+    // `prefer` must not take this for a reason to send the rows in plain text.
+    for mode in ["verify-full", "verify-ca", "require", "prefer"] {
+        load(mode).cannot_run("echo subjectAltName=IP:127.0.0.1 | openssl x509");
+    }
 }
 
 #[test]

@@ -21,6 +21,8 @@ mod load_postgres;
 mod load_safety;
 mod load_sources;
 mod loading;
+#[cfg(target_os = "linux")]
+mod manual;
 mod marks;
 mod pasted;
 mod probe;

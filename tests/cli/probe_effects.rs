@@ -1,13 +1,13 @@
 //! The probe as the provider, on the example service and on faults planted in it.
 
 use std::io::Write;
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpStream;
 use std::process::Command;
-use std::sync::atomic::{AtomicBool, AtomicU16, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use crate::support::{Ran, Workdir, edited, in_project};
+use crate::support::{Ran, Workdir, edited, in_project, ports};
 
 const SERVICE: &str = include_str!("../../examples/payments/service.py");
 const SETTINGS: &str = include_str!("../../examples/payments/probe.toml");
@@ -15,15 +15,6 @@ const FIX: (&str, &str) =
     ("json.dumps(order).encode())", "json.dumps(order).encode(), {\"Idempotency-Key\": scope})");
 /// It takes hundreds of requests.
 const QUICK: &str = "--skip old-key-runs-once";
-
-/// Two free ports in a row. They lie below those that the system hands out, so they stay free.
-fn ports() -> u16 {
-    static NEXT: AtomicU16 = AtomicU16::new(0);
-    let start = 10_000 + (std::process::id() % 100) as u16 * 200;
-    let is_free = |port| TcpListener::bind(("127.0.0.1", port)).is_ok();
-    let mut candidates = std::iter::repeat_with(|| start + NEXT.fetch_add(2, Ordering::SeqCst));
-    candidates.find(|port| is_free(*port) && is_free(port + 1)).unwrap()
-}
 
 struct Example {
     dir: Workdir,

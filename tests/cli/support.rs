@@ -2,8 +2,10 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicU16, Ordering};
 
 use tempfile::TempDir;
 
@@ -205,4 +207,14 @@ pub fn assert_losses(
         answers.iter().map(|(name, _, lost)| (*name, (*lost).to_owned())).collect();
     assert_eq!(observed, expected);
     grades
+}
+
+/// Two free ports in a row. They lie below those that the system hands out, so they stay free.
+#[cfg_attr(not(unix), allow(dead_code, reason = "only Unix starts services"))]
+pub fn ports() -> u16 {
+    static NEXT: AtomicU16 = AtomicU16::new(0);
+    let start = 10_000 + (std::process::id() % 100) as u16 * 200;
+    let is_free = |port| TcpListener::bind(("127.0.0.1", port)).is_ok();
+    let mut candidates = std::iter::repeat_with(|| start + NEXT.fetch_add(2, Ordering::SeqCst));
+    candidates.find(|port| is_free(*port) && is_free(port + 1)).unwrap()
 }
