@@ -30,7 +30,7 @@ static LAYOUTS: LazyLock<[(Platform, Regex); 3]> = LazyLock::new(|| {
     .map(|(platform, pattern)| (platform, Regex::new(pattern).expect("a valid pattern")))
 });
 
-/// `known` is the ids of an earlier run. They tell one student's folder from a folder of students.
+/// `known` has the ids of an earlier run, which tell one student's folder from a folder of students.
 pub fn students(tree: &Tree, known: &[&str]) -> Result<Vec<Student>> {
     let is_notice = |entry: &Entry| {
         entry.is_file()
@@ -96,14 +96,15 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String)
         };
         let (name, number, file) =
             (either(["name", "anon"]), either(["number", "code"]), &path[found[0].len()..]);
-        // A group's own number is short, and an attachment's is at least as long as a student's.
+        // In `team_3_102_902_lab.py` the student's number is the second. That shows in its length: it is
+        // longer than the group's number, and no longer than the attachment's.
         let third =
             file.split_once('_').map(|(first, _)| first).filter(|it| it.parse::<u64>().is_ok());
         let next = found.name("next").map(|next| next.as_str());
         let next = next.filter(|next| {
             number.len() < next.len() && third.is_some_and(|it| it.len() >= next.len())
         });
-        // Canvas numbers a second upload of `helpers.py`, which could then not be imported.
+        // Canvas adds a number to a second upload of `helpers.py`, which would break its import.
         let file = if *platform == Platform::Canvas {
             RESUBMITTED.replace(file, "$1").into_owned()
         } else {
@@ -130,8 +131,8 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String)
     (Upload { id: name.to_owned(), name: name.to_owned(), ..Upload::default() }, file.to_owned())
 }
 
-/// `lab_2025_1001_a.py` and `lab_2025_1002_b.py` fit Canvas's pattern, as one student's. A class of
-/// one, with three or more answers, is the less likely reading.
+/// Whether three or more answers all parse as one Canvas student's, as `lab_2025_1001_a.py` and
+/// `lab_2025_1002_b.py` do. Names that fit the pattern by chance are likelier than a class of one.
 fn only_looks_like_canvas(entries: &[Entry]) -> bool {
     let owners: Vec<Upload> = entries.iter().map(|entry| owner(entry).0).collect();
     let is_one = owners

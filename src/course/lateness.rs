@@ -23,14 +23,14 @@ pub struct LatePolicy {
     #[serde(deserialize_with = "due", skip_serializing_if = "Option::is_none")]
     due: Option<String>,
     grace_minutes: u32,
-    /// Of the maximum score, for each day or part of one.
+    /// The percentage of the maximum score that is lost for each late day or part of one.
     percent_per_day: f64,
     most_percent: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lateness {
-    /// Canvas does not say how late.
+    /// `None` if the work is known to be late but not by how much, as in a Canvas export.
     pub seconds: Option<u64>,
 }
 
@@ -56,7 +56,7 @@ impl Default for LatePolicy {
     }
 }
 
-/// A TOML time, or one in quotes.
+/// Reads the due time, which may be a TOML time or a string.
 fn due<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
     let text = match toml::Value::deserialize(input)? {
         toml::Value::String(text) => text,
@@ -81,7 +81,7 @@ impl LatePolicy {
         Ok(())
     }
 
-    /// The rubric's due time decides if the export tells when the work came. Otherwise the platform does.
+    /// Goes by the rubric's due time if the time of submission is known, and else by the platform's word.
     pub fn lateness(&self, upload: &Upload, timing: Timing) -> Option<Lateness> {
         let by_rubric = || {
             let (due, offset) = instant(self.due.as_ref().filter(|_| !timing.has_own_due)?).ok()?;

@@ -13,12 +13,12 @@ use super::upload::{Platform, Submitter, Upload};
 enum Key {
     Number(String),
     Group(String),
-    /// Without its punctuation.
+    /// A group's name without its spaces and punctuation.
     SqueezedGroup(String),
     StudentId(String),
-    /// Or a login.
+    /// An email address, or the login that a roster has in its place.
     Email(String),
-    /// What stands before the `@`.
+    /// The part of an email address before the `@`.
     Mailbox(String),
     Name(String),
 }
@@ -51,13 +51,13 @@ impl<'a> Matcher<'a> {
         Matcher { roster, people }
     }
 
-    /// For an upload that lists no submitters. A team's is the work of several.
+    /// The people whose work an upload is, if it lists no submitters: one person, a whole team, or nobody.
     pub fn owners(&self, upload: &Upload) -> Vec<usize> {
         let (number, name) = (upload.number.clone(), squeezed(&upload.name));
         let found = match upload.platform {
             _ if upload.is_anonymous => None,
             Some(Platform::Moodle) if self.roster.platform == Platform::Moodle => {
-                // A team's folder has the group's number, which may be a stranger's too.
+                // Teams go first: a team's folder has the group's number, which may equal a student's.
                 let groups = [Key::Group(as_folder(&upload.name)), Key::SqueezedGroup(name)];
                 if let Some(team) =
                     groups.map(|key| self.all(key)).into_iter().find(|team| !team.is_empty())
@@ -96,7 +96,7 @@ impl<'a> Matcher<'a> {
 
     pub fn submitter(&self, Submitter { name, student_id, email }: &Submitter) -> Option<usize> {
         let ids = [Key::Email(plain_id(email)), Key::StudentId(plain_id(student_id))];
-        // A namesake is not taken for them if the roster has another id for that name.
+        // A match by name is refused if both sides have a student id, or both an email, since those differ.
         let is_compatible = |index: &usize| {
             let person = &self.roster.people[*index];
             (student_id.is_empty() || person.student_id.is_empty())
@@ -150,27 +150,27 @@ pub fn may_be_a_canvas_group(person: &Person, upload: &Upload) -> bool {
         && name != squeezed(&person.name)
 }
 
-/// In `team_3_102_902_lab.py`, the first number may be part of the group's name.
+/// Whether an upload bears the group's name, which may include a number, as in `team_3_102_902_lab.py`.
 fn is_named_after(group: &str, upload: &Upload) -> bool {
     let name = squeezed(&upload.name);
     !group.is_empty() && [format!("{name}{}", upload.number), name].contains(&squeezed(group))
 }
 
-/// A spreadsheet drops a number's leading zeros.
+/// An id as it is compared: in lower case, and without the leading zeros that a spreadsheet would drop.
 pub fn plain_id(id: &str) -> String {
     let id = id.trim().to_lowercase();
     let is_number = id.bytes().all(|byte| byte.is_ascii_digit());
     if is_number && id.len() > 1 { format!("{:0>1}", id.trim_start_matches('0')) } else { id }
 }
 
-/// macOS and Windows spell an accent in different ways.
+/// A name's words in lower case and in NFC, since macOS and Windows encode accents differently.
 fn words(name: &str) -> Vec<String> {
     let name = name.nfc().collect::<String>().to_lowercase();
     let words = name.split(|next: char| !next.is_alphanumeric());
     words.filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
-/// A group's name, less what Moodle takes out of a folder's.
+/// A group's name as it reads in a Moodle folder's name, which leaves some characters out.
 fn as_folder(group: &str) -> String {
     group
         .nfc()
@@ -179,7 +179,7 @@ fn as_folder(group: &str) -> String {
         .replace('_', " ")
 }
 
-/// The platforms leave different punctuation out of a file's name.
+/// A name's letters and digits alone, since each platform drops different punctuation from file names.
 fn squeezed(name: &str) -> String {
     words(name).concat()
 }

@@ -95,7 +95,7 @@ impl Roster {
         let mut people = Vec::new();
         for (row, (line, cells)) in sheet.rows.iter().enumerate() {
             let person = Person { row, ..person(&sheet, platform, cells) };
-            // Canvas's "Points Possible" and "Manual Posting".
+            // Canvas's "Points Possible" and "Manual Posting" rows are not people.
             if platform == Platform::Canvas
                 && person.platform_id.is_empty()
                 && ["", "Points Possible"].contains(&person.name.as_str())
@@ -122,7 +122,7 @@ impl Roster {
         Ok(Roster { platform, people, sheet })
     }
 
-    /// Canvas exports a group set apart from its gradebook.
+    /// Reads the groups from Canvas's export of a group set, since its gradebook does not have them.
     pub fn add_groups(&mut self, text: &str) -> Result<()> {
         let columns =
             |sheet: &Sheet| ["canvas user id", "group name"].map(|name| sheet.column(&[name]));
@@ -144,7 +144,7 @@ impl Roster {
         Ok(())
     }
 
-    /// In Canvas it is the assignment with this title, whose header is `Title (4711)`.
+    /// The column for the marks. In Canvas it is the assignment with this title, headed `Title (4711)`.
     pub fn mark_column(&self, title: &str) -> Option<MarkColumn> {
         let (index, maximum) = match self.platform {
             Platform::Moodle => {
@@ -174,14 +174,14 @@ impl Roster {
         self.sheet.column(COMMENT)
     }
 
-    /// Moodle reads a number as the teacher's language writes it.
+    /// Whether marks need a decimal comma, since Moodle reads numbers as the teacher's language writes them.
     pub fn has_decimal_comma(&self) -> bool {
         self.sheet.column(MAXIMUM).is_some_and(|column| self.sheet.rows[0].1[column].contains(','))
     }
 }
 
 impl Person {
-    /// The first that they have of the ids that tell people apart.
+    /// The first that they have of platform id, email, student id and name.
     pub fn id(&self) -> &str {
         let ids = [&self.platform_id, &self.email, &self.student_id, &self.name];
         ids.into_iter().find(|id| !id.is_empty()).map_or("", String::as_str)

@@ -6,12 +6,12 @@ const TITLE_ROWS: usize = 20;
 #[derive(Clone)]
 pub struct Sheet {
     pub header: Vec<String>,
-    /// Each with its line. None is blank, or shorter than the header.
+    /// Each row with its line number. Blank rows are left out, and short ones padded to the header's width.
     pub rows: Vec<(u64, Vec<String>)>,
 }
 
 impl Sheet {
-    /// With the first delimiter and header that `fits` accepts. It is shown no rows.
+    /// Reads `text` with the first delimiter and header that `fits` accepts. `fits` sees only the header.
     pub fn find(text: &str, fits: impl Fn(&Sheet) -> bool) -> Option<Sheet> {
         b",;\t".iter().find_map(|delimiter| {
             let mut builder = csv::ReaderBuilder::new();
@@ -34,7 +34,7 @@ impl Sheet {
         })
     }
 
-    /// The column with the first of these names that any has. The names are in lower case.
+    /// The column for the first of `names` that the header has. `names` must be in lower case.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
         let plain = |own: &String| own.trim().to_lowercase().replace('_', " ");
         names.iter().find_map(|name| self.header.iter().position(|own| plain(own) == *name))
@@ -51,7 +51,7 @@ pub fn text(cells: &[String], column: Option<usize>) -> String {
     quoted.or(guarded).or(whole).unwrap_or(cell).to_owned()
 }
 
-/// With a decimal point or a decimal comma.
+/// Reads a number that has a decimal point or a decimal comma.
 pub fn number(text: &str) -> Option<f64> {
     let number = text.trim().replace(',', ".").replace('\u{2212}', "-").parse::<f64>();
     number.ok().filter(|number| number.is_finite())

@@ -8,7 +8,7 @@ use crate::value::spell_float;
 /// Keeps `1e999999999` from being written out.
 const LARGEST_EXPONENT: u32 = 1_000;
 
-/// Equal values are equal structs.
+/// A number in one normal form, so that the derived equality compares values.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Decimal {
     is_negative: bool,

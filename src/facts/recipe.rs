@@ -139,7 +139,7 @@ pub fn member(row: &Value, name: &str) -> Option<Value> {
     })
 }
 
-/// The canonical text of a key's fields, written without building the object. It can be used again.
+/// The canonical text of a key's fields, written without building the object. One serves for many rows.
 pub struct KeyText {
     /// What stands before each field's value.
     openings: Vec<String>,
@@ -157,7 +157,7 @@ impl KeyText {
         KeyText { openings, text: "{".to_owned() }
     }
 
-    /// Fields come in the recipe's order, and are normalised. The first begins the text anew.
+    /// Adds a normalised field. Fields must come in the recipe's order, and index 0 starts a new text.
     pub fn add(&mut self, index: usize, kind: Kind, cell: &Cell) {
         let out = &mut self.text;
         if index == 0 {

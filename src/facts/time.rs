@@ -13,7 +13,7 @@ use super::number::Decimal;
 /// The forms of ISO 8601 that `jiff` does not read by itself.
 const RARE_DATES: [&str; 2] = ["%G-W%V-%u", "%Y-%j"];
 
-/// Each with its power of ten to a second.
+/// The Unix formats, each with its units in a second as a power of ten.
 const UNIX: [(&str, i32); 3] = [("unix", 0), ("unix-ms", 3), ("unix-us", 6)];
 /// What a hint may suggest. Each date is tried with each time.
 const USUAL_DATES: [&str; 13] = [
@@ -45,7 +45,7 @@ const USUAL_TIMES: [&str; 8] = [
 #[derive(Clone, Debug, Default)]
 pub struct Clock {
     pub formats: Vec<String>,
-    /// For times that name no offset, unless it is UTC; with its name.
+    /// The name and zone for times that give no offset. `None` means UTC.
     pub zone: Option<(String, TimeZone)>,
 }
 
@@ -54,13 +54,13 @@ struct Reading {
     local: DateTime,
     zone: Option<TimeZone>,
     fraction: String,
-    /// `jiff` has read it as the second before.
+    /// The text has 60 for its seconds, which `jiff` reads as 59.
     is_leap_second: bool,
 }
 
 impl Clock {
     pub fn set_zone(&mut self, name: &str) -> Result<(), RuleError> {
-        // Not POSIX's form, in which `UTC+1` lies west of Greenwich.
+        // Only offsets and IANA names are taken: in POSIX's form, `UTC+1` would lie west of Greenwich.
         let zone = if name.starts_with(['+', '-']) {
             DateTimeParser::new().parse_time_zone(name)
         } else {
@@ -76,7 +76,7 @@ impl Clock {
         Ok(())
     }
 
-    /// An error completes "the value ...".
+    /// An error's text is the rest of a sentence that begins "the value ...".
     pub fn normalise<'a>(&self, text: &'a str) -> Result<Cow<'a, str>, String> {
         let text = text.trim();
         let mut instants = self
@@ -128,7 +128,7 @@ impl Clock {
     }
 }
 
-/// The commonest case by far, told without building anything.
+/// Whether `text` is already in normal form. That is by far the commonest case, so this allocates nothing.
 fn is_normal(text: &str) -> bool {
     let Ok(bytes) = <[u8; 19]>::try_from(text.as_bytes()) else { return false };
     let pair = |at: usize| (10 * (bytes[at] - b'0') + (bytes[at + 1] - b'0')).cast_signed();
@@ -139,7 +139,8 @@ fn is_normal(text: &str) -> bool {
         && DateTime::new(year(), pair(5), pair(8), pair(11), pair(14), pair(17), 0).is_ok()
 }
 
-/// The seconds are `60` if the reading changes with a `60` in the text. A count of seconds has no leap.
+/// Parses `text`, and notices a leap second, which `jiff` reads as second 59. A `60` in the text is
+/// the seconds if writing `00` in its place moves the time back by 59 seconds.
 fn read(text: &str, parse: impl Fn(&str) -> Option<Reading>) -> Option<Reading> {
     let reading = parse(text)?;
     let is_seconds = |(at, _): (usize, &str)| {
@@ -151,7 +152,7 @@ fn read(text: &str, parse: impl Fn(&str) -> Option<Reading>) -> Option<Reading> 
     Some(Reading { is_leap_second, ..reading })
 }
 
-/// Names the formats that would read it.
+/// The message for a time that cannot be read, with any usual formats that would read it.
 fn advice(text: &str) -> String {
     let usual = USUAL_DATES.iter().flat_map(|date| USUAL_TIMES.map(|time| format!("{date}{time}")));
     let formats = UNIX.iter().map(|(name, _)| (*name).to_owned()).chain(usual);
@@ -171,7 +172,8 @@ fn advice(text: &str) -> String {
     format!("is no ISO 8601 time, and fits no --time-format; {advice}")
 }
 
-/// So many units since 1970. Today's time in a larger unit is taken for a mistake, and not for a day in 1970.
+/// Reads a count of units since 1970. One that looks like a present-day time in a larger unit, such as
+/// seconds given as `unix-ms`, is refused: it would otherwise be read as a day in 1970.
 fn unix(text: &str, power: i32) -> Option<Reading> {
     // `20250304` is a date, and not a time in 1970.
     if text.len() == "YYYYMMDD".len() && iso(text).is_some() {

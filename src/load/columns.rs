@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use crate::facts::{Kind, Recipe, folded};
 
 pub const KEY_COLUMN: &str = "fact_key";
-/// Below what SQLite and PostgreSQL allow.
+/// The limit on columns, which is below what SQLite and PostgreSQL allow.
 pub const MOST_COLUMNS: usize = 1_000;
 
 #[derive(Clone, Default)]
@@ -18,7 +18,7 @@ pub struct Columns {
     by_letters: HashMap<String, usize>,
     /// The target cannot hold two names that differ only in case.
     pub ignores_case: bool,
-    /// So many were known before the row or the header that is being read.
+    /// How many columns were known before the row or the header that is being read.
     pub earlier: usize,
 }
 
@@ -29,7 +29,7 @@ pub struct Column {
     /// As it was first spelled in a source.
     pub spelling: String,
     pub kind: Kind,
-    /// SQLite keeps its numbers as numbers, and not as text.
+    /// In SQLite, this column's numbers are stored as numbers, and not as text.
     pub has_types: bool,
     /// It has taken values under a name in another case.
     is_shared: bool,
@@ -44,8 +44,8 @@ impl Columns {
         self.add_among(name, |_| false, &[], recipe, is_json)
     }
 
-    /// A name finds its column in any letter case, unless the same row has a better claim to that:
-    /// a name that `is_beside` this one, or one that has `taken` it already.
+    /// Finds or adds the column for `name`. A column whose name differs only in case is used, unless another
+    /// name in the same row is its exact spelling (`is_beside`) or has `taken` it already.
     pub fn add_among(
         &mut self,
         name: &str,
@@ -98,7 +98,7 @@ impl Columns {
             has_types: false,
             is_shared: false,
         });
-        // An option that named the other column in another case may turn out to mean this one.
+        // Both kinds are set anew: an option that matched the other column in another case may mean this one.
         for column in alike.into_iter().chain([column]) {
             let named = recipe.kinds.iter().find(|(name, _)| self.find(name) == Some(column));
             let kind = named.map_or(Kind::AsItCame, |(_, kind)| *kind);
@@ -126,7 +126,7 @@ pub fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     numbered.find(|other| !is_taken(other)).expect("there is no end of them")
 }
 
-/// For a message.
+/// The names as a list for a message.
 pub fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let names: Vec<_> = names
         .take(40)

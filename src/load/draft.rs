@@ -11,7 +11,7 @@ use super::paths::{draft_of, folder_of, resolved};
 pub struct Draft {
     pub file: File,
     path: PathBuf,
-    /// Not set once it is published.
+    /// The file that the draft will replace. `None` once it has done so.
     target: Option<PathBuf>,
 }
 
@@ -23,7 +23,7 @@ impl Draft {
             let file =
                 File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
             file.lock()?;
-            // The load that held the lock has since published this very file, or removed it.
+            // The lock's last holder may have published or removed this file, so check the path again.
             if Handle::from_path(&path).ok() == Some(Handle::from_file(file.try_clone()?)?) {
                 file.set_len(0)?;
                 if let Ok(metadata) = target.metadata() {

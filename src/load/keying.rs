@@ -21,7 +21,7 @@ pub struct Keyer<'a> {
     pub purpose: Purpose<'a>,
     /// If it is set, rows are spelled as a file's lines, and not packed.
     pub layout: Option<Layout>,
-    /// PostgreSQL's text cannot hold it.
+    /// Whether a NUL character makes a row bad, since PostgreSQL's text cannot hold one.
     pub refuses_nul: bool,
 }
 
@@ -29,7 +29,7 @@ pub struct Keyer<'a> {
 pub struct Keyed<'a> {
     pub facts: Vec<Fact<'a>>,
     pub bad: Vec<Bad<'a>>,
-    /// All that are known so far.
+    /// All the columns that are known so far.
     pub columns: &'a Columns,
 }
 
@@ -110,7 +110,8 @@ impl Keyer<'_> {
         })
     }
 
-    /// Also says whether there is more. The rows before an error still come, so the first cause is told.
+    /// Reads a batch, and says whether there is more. The rows before an error are still given, so that
+    /// a bad row among them is reported first.
     fn read_batch(&self, source: &mut dyn Source, columns: &mut Columns) -> (Batch, Result<bool>) {
         let (mut batch, mut record, mut has_more) = (Batch::default(), Record::default(), Ok(true));
         batch.raws.reserve(BATCH_BYTES + 1_024);
@@ -122,7 +123,7 @@ impl Keyer<'_> {
             if !matches!(has_more, Ok(true)) {
                 break;
             }
-            // A bad row must leave no column behind, so one that brings any is tried at once.
+            // A bad row must not add columns, so a row that brings new ones is checked at once.
             if columns.all.len() > known {
                 let key = || Fields::new(self, columns).take(&record.row, record.key).err();
                 record.problem = record.problem.take().or_else(key);
@@ -161,7 +162,7 @@ impl Keyer<'_> {
     }
 }
 
-/// One row after another, normalised.
+/// Normalises and keys one row at a time.
 struct Fields<'a> {
     keyer: &'a Keyer<'a>,
     columns: &'a Columns,
@@ -186,7 +187,7 @@ impl<'a> Fields<'a> {
     /// Gives the row's key. A target's own rows have theirs, and stay as they are.
     fn take(&mut self, row: &'a str, stored_key: Option<Key>) -> Result<Key, RowProblem> {
         self.cells.clear();
-        // `extend` is not inlined here, and takes a twentieth of a load.
+        // Not `extend`, which is not inlined here and then costs a twentieth of a load's time.
         cells(row).for_each(|cell| self.cells.push(cell));
         if self.keyer.purpose.is_target {
             let cause = || "it is missing".to_owned();
@@ -242,7 +243,7 @@ impl<'a> Fields<'a> {
         Ok(text.finish())
     }
 
-    /// The row `as_read` serves again, unless a cell was respelled.
+    /// Writes the row out, copying `as_read` where no cell was respelled.
     fn write(&self, key: &Key, as_read: &str, out: &mut String) {
         let Fields { cells, columns, .. } = self;
         let is_as_read = !cells

@@ -165,7 +165,7 @@ fn push_field(text: &str, delimiter: u8, out: &mut String) {
     }
 }
 
-/// How many bytes would need quotes. Sums of single bytes can be made many at once.
+/// How many bytes would need quotes. It sums in single bytes, which the compiler can vectorise.
 fn count_special(text: &str, delimiter: u8) -> usize {
     let is_special =
         |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');

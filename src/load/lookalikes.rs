@@ -26,10 +26,10 @@ pub const STORED_ROWS: u64 = 200_000;
 
 pub struct Lookalikes<'a> {
     recipe: &'a Recipe,
-    /// By its key's cells in one spelling: a fact's key, and those cells as they came.
+    /// Maps a key's cells, respelled in one way, to the fact's key and those cells as they came.
     sample: HashMap<Vec<String>, (Key, Vec<String>)>,
     read_of_source: usize,
-    /// Of the first two facts that were found to look alike.
+    /// The warning about the first two facts that were found to look alike.
     warning: Option<String>,
 }
 
@@ -142,7 +142,7 @@ fn key_cells<'a>(
     })
 }
 
-/// After a space, a CSV cell's quotes are read as part of it.
+/// Takes off white space, and the quotes that a CSV cell keeps when a space comes before them.
 fn trimmed(text: &str) -> &str {
     let inner = text.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     inner.filter(|_| text.starts_with(' ')).unwrap_or(text).trim()
@@ -154,7 +154,7 @@ fn number(text: &str) -> Option<String> {
     Decimal::parse(text).filter(|_| !is_hex).map(|number| number.to_string())
 }
 
-/// As it would have been read if its quotes had had their meaning.
+/// The text as it would have been read with CSV quoting turned on.
 fn unquoted(text: &str) -> String {
     let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     inner.unwrap_or(text).replace("\"\"", "\"")
@@ -194,7 +194,7 @@ fn advice(recipe: &Recipe, left: &[String], right: &[String]) -> Option<String> 
             None => format!("--time {field}"),
         });
     }
-    // Their cells read alike, so one was a JSON number and the other text.
+    // If no cells differ as text, one must have been a JSON number and the other a string.
     let numbers = recipe
         .fields
         .iter()

@@ -266,7 +266,7 @@ impl Load {
                 LoadErrorKind::Settings.saying(format!("no encoding is named {label:?}"))
             })
         });
-        // Decoding UTF-8 would hide its faults.
+        // UTF-8 skips the decoder, which would replace invalid bytes instead of reporting them.
         let encoding = encoding.transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8);
         let dialect = Dialect {
             delimiter: self.delimiter,

@@ -9,7 +9,7 @@ use same_file::Handle;
 use super::paths::{beside, draft_of, is_file_or_absent, resolved, sidecar_of};
 use super::target::Address;
 
-/// The two themselves, and all that lies beside them while a load runs.
+/// The target, the file of rejects, and every file that a load writes beside them.
 pub fn written(target: &OsStr, rejects: Option<&Path>) -> Vec<PathBuf> {
     let with_draft = |file: &Path| vec![file.to_owned(), draft_of(file)];
     let mut files = match Address::parse(target) {

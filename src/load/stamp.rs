@@ -9,7 +9,7 @@ use super::error::LoadErrorKind;
 use crate::facts::{Clock, Kind, Recipe};
 
 const FIRST_VERSION: u32 = 1;
-/// Only a target that is trimmed has this version, so that an earlier samekey refuses no other.
+/// Only a target that uses `--trim` has this version, so an earlier samekey still accepts all the others.
 const WITH_TRIM: u32 = 2;
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct Stamp {
     number: Vec<String>,
     time: Vec<String>,
     timezone: Option<String>,
-    /// All that any load has used.
+    /// Every time format that any load into this target has used.
     time_formats: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     trim: bool,
@@ -116,7 +116,7 @@ fn read_otherwise(
     new: &BTreeSet<String>,
     zone: Option<&str>,
 ) -> Option<String> {
-    // Each of its parts could be any other.
+    // Each part is a valid year, month, day or hour, so a format that orders them otherwise still reads it.
     let sample = "2003-04-05T06:07:08Z".parse::<jiff::Timestamp>().ok()?;
     let read = |formats: &mut dyn Iterator<Item = &String>, text: &str| {
         let mut clock = Clock { formats: formats.cloned().collect(), zone: None };

@@ -30,7 +30,7 @@ pub struct TestsGrade {
     /// The time ran out, and only the kills seen by then count.
     #[serde(default)]
     pub out_of_time: bool,
-    /// What the student is told, kept for a grade that will be read back without the next two.
+    /// What the student is told. It is stored because `hint` and `lab`, which it is made from, are not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub feedback: Option<String>,
     #[serde(skip)]
@@ -71,7 +71,7 @@ pub struct MutantGrade {
     pub step: Option<u8>,
     pub status: MutantStatus,
     pub killed_by: Vec<String>,
-    /// Tests that did not pass on it, and did not kill it.
+    /// Tests that hung, crashed or were flaky on this mutant, and so did not kill it.
     pub inconclusive: BTreeMap<String, MutantStatus>,
     /// What the first hang or crash was.
     pub cause: Option<String>,
@@ -79,7 +79,7 @@ pub struct MutantGrade {
     pub summary: String,
     #[serde(skip)]
     pub source: String,
-    /// For a survivor, if the rubric allows it.
+    /// A counterexample for a mutant that survived, if the rubric allows hints.
     pub hint: Option<Finding>,
 }
 

@@ -28,7 +28,7 @@ use runs::{Pool, SuiteRuns};
 
 /// A test may take as long as this many cases.
 const CASES_A_TEST: u32 = 5;
-/// But a test that hangs gets no more than this part of a submission's time.
+/// A test's timeout is also capped at the submission's time limit divided by this.
 const TESTS_A_SUBMISSION: u32 = 9;
 const MOST_RUNNERS: usize = 4;
 
@@ -44,7 +44,7 @@ pub struct SuiteSettings {
 pub struct SuiteGrader {
     pub settings: SuiteSettings,
     mutants: Vec<SuiteMutant>,
-    /// For mutants that have only a Python form. It has the usual settings, whatever the course's.
+    /// Finds the faults of mutants that exist only in Python. It uses default settings, not the course's.
     checker: Box<dyn Checker>,
 }
 
@@ -77,7 +77,7 @@ impl SuiteGrader {
         }
     }
 
-    /// For tests that the grader could not run.
+    /// The grade for a suite that the grader could not run.
     pub fn unmarked(&self, runtimes: &Runtimes, cause: String) -> TestsGrade {
         let (score, tests, set_aside, notes, mutants, predictions, guards_off) = Default::default();
         let (cause, max_score) = (Some(cause), self.settings.points.unwrap_or_default());
@@ -128,7 +128,8 @@ impl SuiteGrader {
             .map(|tests| self.run(runtimes, submission, &tests, &mutants, &others, deadline))
             .transpose()?;
 
-        // A test that depends on wording or names would tell any private mutant from our reference.
+        // A private mutant is worded unlike our reference, so a test that depends on wording or names would
+        // kill it unfairly. The runs on restyled right answers show which tests those are.
         let restyled = runs
             .iter()
             .flat_map(|runs| others.iter().zip(&runs.others))
@@ -235,7 +236,7 @@ impl SuiteGrader {
     }
 }
 
-/// For one test.
+/// How long one test may run.
 pub fn test_timeout(grading::Settings { timeout, time_limit, .. }: grading::Settings) -> Duration {
     let longest = time_limit.map_or(Duration::MAX, |limit| timeout.max(limit / TESTS_A_SUBMISSION));
     longest.min(CASES_A_TEST * timeout)

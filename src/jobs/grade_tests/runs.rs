@@ -24,7 +24,7 @@ pub struct Run {
     pub tests: Vec<String>,
     pub unloaded: BTreeMap<String, String>,
     results: BTreeMap<String, (Outcome, String)>,
-    /// Why a test with no result has none.
+    /// What stopped the run early, which stands as the result of each test that has none.
     pub stop: Option<(Outcome, String)>,
 }
 
@@ -33,9 +33,9 @@ pub struct SuiteRuns {
     pub first: Run,
     /// The tests that cannot kill, and why.
     pub set_aside: BTreeMap<String, String>,
-    /// For each mutant.
+    /// The runs on each mutant.
     pub on_mutants: Vec<Vec<Run>>,
-    /// For each of the other right answers.
+    /// One run on each of the other right answers.
     pub others: Vec<Run>,
     /// The time ran out. Only the runs that had finished by then are here.
     pub is_cut_short: bool,
@@ -98,7 +98,8 @@ impl Run {
     }
 }
 
-/// A test may fail only for want of one that was left out. The reference shows which do.
+/// A test may fail only because it depends on one in `except`. If it also fails on the reference
+/// without those tests, it counts as not run.
 fn excuse_dependents(
     runner: &mut dyn SuiteRunner,
     reference: &Variant,
@@ -182,7 +183,7 @@ impl SuiteRuns {
             .any(|mutant| counted.iter().any(|test| self.outcome(mutant, test).is_none()))
     }
 
-    /// A test that only fails still runs, since a later one may rest on what it did.
+    /// The set-aside tests to skip. One that merely fails still runs, since a later test may depend on it.
     fn hanging_or_crashing(&self) -> Vec<String> {
         self.set_aside
             .keys()

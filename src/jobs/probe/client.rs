@@ -22,7 +22,7 @@ use crate::tls::{self, Trust};
 pub struct Client {
     pub service: Service,
     tls: Option<Arc<ClientConfig>>,
-    /// Counts requests.
+    /// Limits how many requests are sent.
     pub budget: Arc<Budget>,
     pub timeout: Duration,
     max_response: u64,
@@ -40,10 +40,10 @@ pub struct Reply {
 /// How one request is sent.
 #[derive(Default)]
 pub struct Delivery<'a> {
-    /// The last byte waits there for the other copies.
+    /// The body's last byte is held back at this barrier until the other copies are ready too.
     pub barrier: Option<&'a Barrier>,
     pub hang_up: Arc<HangUp>,
-    /// A dropped connection is a reply, and no error.
+    /// Whether a dropped connection counts as a reply, with status 0, instead of an error.
     pub may_drop: bool,
     /// How long the provider may hold it, beyond the timeout.
     pub held_for: Duration,
@@ -81,7 +81,7 @@ impl Client {
         Ok(())
     }
 
-    /// Sends one copy of a request that has been paid for.
+    /// Sends one copy of a request. The caller must already have charged it to the budget.
     pub fn send(&self, sent: &Sent, key: &str, delivery: &Delivery) -> Result<Reply> {
         let service = &self.service;
         let operation = &service.operations[sent.operation];
@@ -125,7 +125,7 @@ impl Client {
     pub fn runs(&self) -> Result<Option<i64>> {
         let Some(url) = &self.service.runs_url else { return Ok(None) };
         self.spend(1)?;
-        // Credentials go only where they were given for.
+        // The user's headers may hold credentials, so they go only to the service's own origin.
         let own = &self.service.operations[0].url;
         let is_same_origin = (url.scheme(), url.authority()) == (own.scheme(), own.authority());
         let headers = self
@@ -210,7 +210,7 @@ impl Client {
         Ok(Reply { status: head.status.as_u16(), headers: head.headers, body })
     }
 
-    /// Refuses a reply after which no other would mean anything.
+    /// Turns refused credentials or a rate limit into an error, since later replies would prove nothing.
     fn trusted(&self, reply: Reply, is_anonymous: bool) -> Result<Reply> {
         let is_busy =
             self.service.profile == Profile::Any && reply.headers.contains_key("retry-after");
@@ -227,7 +227,7 @@ impl Client {
     }
 }
 
-/// Reads as nothing, once every copy has come this far.
+/// An empty reader that blocks until every copy of the request has reached the barrier.
 struct AtBarrier<'a>(Option<&'a Barrier>);
 
 impl Read for AtBarrier<'_> {

@@ -100,7 +100,7 @@ impl Transport for Connection {
             !read.as_ref().is_err_and(|error| error.kind() == ErrorKind::Interrupted)
         };
         let amount = match reads.find(is_over).expect("the reads never end") {
-            // Many servers close without telling TLS.
+            // Many servers close the socket without a TLS `close_notify`, so this is a normal end.
             Err(error) if error.kind() == ErrorKind::UnexpectedEof => 0,
             read => read.map_err(|error| timed(error, timeout))?,
         };

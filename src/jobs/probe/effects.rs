@@ -12,7 +12,7 @@ use crate::labs::layer::provider::{Answer, Provider};
 
 pub const USUAL_BODY: &str = r#"{"id": "{id}"}"#;
 const LARGEST_HEAD: u64 = 64 << 10;
-/// A connection that a client has opened ahead of its need is kept so long.
+/// How long an idle connection is kept, since a client may open one well before it needs it.
 const IDLE: Duration = Duration::from_secs(600);
 
 /// Serves until the process ends. `body` is the answer to an effect, with `{id}` for its id.

@@ -171,7 +171,7 @@ impl<'a> Probe<'a> {
     }
 }
 
-/// A request that is stuck may still hold the process, so it is not left to be dropped.
+/// Stops the service explicitly, since a stuck request may still hold a reference to its process.
 impl Drop for Probe<'_> {
     fn drop(&mut self) {
         self.stage
@@ -207,7 +207,7 @@ impl Probed {
         }
     }
 
-    /// A few laws of the profiles are also promises.
+    /// Adds a row. A few laws are tried both as a promise and in a profile, and get only one row.
     fn add(&mut self, row: Row) {
         match self.rows.iter_mut().find(|known| known.law == row.law) {
             Some(known) if known.status <= row.status => *known = row,

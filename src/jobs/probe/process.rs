@@ -17,7 +17,7 @@ use ureq::http::Uri;
 const STARTS_WITHIN: Duration = Duration::from_secs(120);
 const ENDS_WITHIN: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(15);
-/// Of the output of a service that did not start, in bytes.
+/// How much is shown of the output of a service that did not start, in bytes and in lines.
 const SHOWN_OUTPUT: u64 = 8_000;
 const SHOWN_LINES: usize = 15;
 
@@ -72,7 +72,7 @@ impl Process {
         self.group.push(service.stdout(output.try_clone()?).stderr(output.try_clone()?).spawn()?);
         let began = Instant::now();
         while !self.accepts() {
-            // A command that ends well may have left the service running behind it.
+            // A command that exits with success may have started the service in the background.
             let problem = match self.group[1].try_wait()? {
                 Some(status) if !status.success() || began.elapsed() > ENDS_WITHIN * 2 => {
                     format!("ended ({status}) before the URL's port accepted a connection")
@@ -90,12 +90,12 @@ impl Process {
         Ok(())
     }
 
-    /// Gives whether the port was closed by that.
+    /// Kills the service, and gives whether its port has closed.
     fn kill(&mut self) -> bool {
         if self.group.is_empty() {
             return true;
         }
-        // Waiting closes the watchdog's input.
+        // `wait` closes the watchdog's input, which makes it kill the whole group.
         _ = self.group[0].wait();
         self.group.drain(..).for_each(|mut child| _ = (child.kill(), child.wait()));
         let began = Instant::now();
@@ -122,7 +122,7 @@ impl Drop for Process {
     }
 }
 
-/// With a `group` of 0 it leads a new one.
+/// A shell that runs `command` in that process group, or in a new one if `group` is 0.
 fn shell(command: &str, #[cfg_attr(not(unix), allow(unused_variables))] group: u32) -> Command {
     let mut shell = Command::new("sh");
     shell.args(["-c", command]);

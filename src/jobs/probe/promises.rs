@@ -65,7 +65,7 @@ impl Endpoint for Http {
             barrier: call.barrier.as_deref(),
             hang_up: call.hang_up.clone(),
             may_drop: true,
-            // The runner gives up first.
+            // Longer than any of the runner's own limits, so that the runner gives up before the client.
             held_for: self.lease * 3 + self.client.timeout + TIMING.stuck_after * 4,
         };
         let sent = sent(&call.request, call.failure.is_some(), 1, &self.sample);

@@ -14,7 +14,7 @@ pub struct Row {
     pub witness: Option<Value>,
     #[serde(flatten)]
     pub shown: Option<Shown>,
-    /// It was not checked because of a finding.
+    /// The law was not checked because its scripts break another law first.
     #[serde(skip)]
     pub is_hidden: bool,
 }

@@ -6,13 +6,13 @@ use super::service::{Header, Service, shell_word};
 use super::settings::Profile;
 
 pub struct Sent {
-    /// From 0. `None` sends no tenant's header.
+    /// The tenant's index, from 0. `None` sends no tenant's header.
     pub tenant: Option<usize>,
     pub operation: usize,
     pub body: String,
     /// It carries the header that makes the handler fail.
     pub fails: bool,
-    /// More than one are sent at the same moment.
+    /// How many copies are sent at the same moment.
     pub copies: usize,
 }
 
@@ -21,7 +21,7 @@ pub struct Sent {
 pub struct Recorded {
     pub method: String,
     pub url: String,
-    /// From 1.
+    /// The tenant's number, from 1.
     pub tenant: Option<usize>,
     pub body: String,
     pub fails: bool,
@@ -38,7 +38,7 @@ impl Sent {
             .chain(service.fail_header.as_ref().filter(|_| self.fails))
     }
 
-    /// `None` if the user's headers have one.
+    /// The `Content-Type` to add, or `None` if the user's headers already have one.
     pub fn added_content_type(&self, service: &Service) -> Option<&'static str> {
         let kind =
             if service.is_form { "application/x-www-form-urlencoded" } else { "application/json" };

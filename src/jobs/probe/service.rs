@@ -11,7 +11,7 @@ use super::settings::{Profile, Settings};
 use crate::labs::layer::bodies;
 use crate::value::data::Data;
 
-/// A shorter text would match too much that is no secret.
+/// Shorter secrets are not redacted, since they would match too much harmless text.
 const SHORTEST_SECRET: usize = 4;
 
 pub struct Service {
@@ -124,7 +124,7 @@ impl Service {
         if self.is_form { form::write(body) } else { bodies::json(body) }
     }
 
-    /// A service may echo what it was sent.
+    /// Hides the credentials in `text`, since a service may echo what it was sent.
     pub fn redacted(&self, text: &str) -> String {
         self.secrets
             .iter()
@@ -186,7 +186,7 @@ pub fn shell_word(text: &str) -> String {
     shlex::try_quote(text).map(String::from).unwrap_or_default()
 }
 
-/// No name is looked up, since what it resolves to can change.
+/// Checks a URL by its text alone. Its host is not looked up, since what a name resolves to can change.
 fn checked_url(text: &str, allows_remote: bool) -> Result<Uri> {
     let url =
         text.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https")));

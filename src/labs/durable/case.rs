@@ -13,7 +13,7 @@ const MOST_CALLS: usize = 8;
 const MOST_TURNS: usize = 16;
 const LATEST: i64 = 1 << 40;
 
-/// Its scenarios share nothing.
+/// A list of scenarios, each independent of the others.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Case(pub Vec<Scenario>);
 
@@ -25,7 +25,7 @@ pub struct Scenario {
     pub turns: Vec<Turn>,
 }
 
-/// In the order of the steps.
+/// The lab's functions, numbered as its steps are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Function {
@@ -38,7 +38,7 @@ pub enum Function {
     ExecuteAtomic,
 }
 
-/// A function is given those of the members that it takes.
+/// One call by a worker. Its function is passed only those of these fields that it takes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Call {
     pub worker: usize,
@@ -56,7 +56,7 @@ pub struct Call {
     pub failure: Option<Failure>,
 }
 
-/// What an action raises. An answer must not take the last two for errors of its own.
+/// What an action raises. The last two look like SQLite's errors, which an answer must not take for its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Failure {
@@ -69,7 +69,7 @@ pub enum Failure {
 pub struct Turn {
     pub call: usize,
     pub until: Until,
-    /// It is killed there.
+    /// The call is killed where this turn stops.
     pub dies: bool,
 }
 
@@ -99,7 +99,7 @@ impl Function {
         self >= Function::Execute
     }
 
-    /// It acts only for the owner that holds the row.
+    /// Whether the function acts only for the owner that holds the row.
     pub fn is_fenced(self) -> bool {
         matches!(self, Function::Complete | Function::Release)
     }
@@ -112,7 +112,7 @@ impl Call {
 }
 
 impl Scenario {
-    /// The first call to the answer. Its other calls are to the same function.
+    /// The first call to the answer that is judged. Any other calls to that answer are to the same function.
     pub fn judged(&self) -> &Call {
         self.calls.iter().find(|call| !call.is_correct).expect("the scenario is well formed")
     }

@@ -37,8 +37,8 @@ pub static LAB: Lab<Case, Replacement> = Lab {
     step_of: |replacement| replacement.step,
     mutants: &[mutants::SET],
     alternatives: &[],
-    // The other workers of a case are correct, so only a call from inside a step can pass a fault on.
-    // The second look finds those.
+    // The other workers of a case are correct, so a step inherits a fault only by calling an earlier step.
+    // Grading finds that when it takes a second look at the step.
     blame: &BlameRules {
         helpers: |step| &[1, 2, 3, 4, 5, 6][..usize::from(step) - 1],
         ..BlameRules::NONE

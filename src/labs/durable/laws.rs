@@ -264,7 +264,7 @@ fn claims(topic: Topic, seen: DeviationRef<Case>) -> bool {
         (Topic::Transaction, Kind::LeftOpen(_)) | (Topic::CommitsFirst, Kind::Uncommitted(_)) => {
             true
         }
-        // A wrong column is no reason to earn nothing, but to write nothing at all is.
+        // One wrong column should not cost all of a step's marks, but writing nothing at all should.
         (Topic::Simplest, Kind::Wrong(fault)) => {
             let is_untouched =
                 model::normal(&seen.observed().tables) == model::starting_tables(scenario);
@@ -292,7 +292,7 @@ fn cases(function: Function, topic: Topic) -> Cases<Case> {
         Topic::Race => scenarios::longer(function, MOST_DRAWN_TURNS, false),
         Topic::Crash => scenarios::longer(function, MOST_DRAWN_TURNS, true),
         Topic::History => scenarios::longer(function, 0, false),
-        // The sweep has them all, so one is enough for a first try.
+        // The sweep below covers every small scenario, so drawing only the first is enough.
         _ => pick(small().take(1)),
     };
     with_sweep(drawn.boxed(), small(), Case::from)
@@ -300,7 +300,8 @@ fn cases(function: Function, topic: Topic) -> Cases<Case> {
 
 fn control(case: &Case) -> Case {
     let last = &case.0[case.0.len() - 1];
-    // Among three workers a death may only make room for a race, which the same schedule without it hides.
+    // With three workers, a crash may only open the way for a race, which the same schedule without the
+    // crash would not show. So the plainest races are controls too.
     let may_be_a_race = topic::of(last) == Topic::Crash && last.calls.len() > 2;
     let small = scenarios::small(last.judged().function).iter().filter(|_| may_be_a_race);
     let is_plain = |it: &Scenario| {

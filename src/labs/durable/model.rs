@@ -38,7 +38,7 @@ pub enum Expected {
     /// One of these, for the call whose event it is.
     Answers(BTreeSet<Answer>),
     Tables(BTreeSet<Tables>),
-    /// Of that call's action.
+    /// How many times that call's action should have run.
     Runs(usize),
     NoTransaction,
     Claim,
@@ -90,7 +90,7 @@ pub fn judge(scenario: &Scenario, history: &History) -> Option<Kind> {
         return wrong(0, Expected::End);
     }
     if let Some(at) = log.iter().position(|(_, event)| *event == Event::LeftOpen) {
-        // An error that ended the call is the cause, and comes just before.
+        // If an error other than the action's came just before, that is reported instead, as the cause.
         if !matches!(&log[..at], [.., (_, Event::Raised { kind, .. })] if kind != "action") {
             return Some(Kind::LeftOpen(Fault { at, expected: Expected::NoTransaction }));
         }
@@ -148,7 +148,7 @@ pub fn judge(scenario: &Scenario, history: &History) -> Option<Kind> {
                         ),
                     );
                 };
-                // In a race, an action may be begun and rolled back.
+                // In a race an action may be begun and rolled back, so even a replay may have run it.
                 let is_new = call.function == Function::ExecuteAtomic
                     && world
                         .answer(index)

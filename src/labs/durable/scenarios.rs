@@ -131,7 +131,7 @@ fn twin(function: Function, worker: usize, owner: usize) -> Call {
 }
 
 fn one_call(function: Function) -> Vec<Scenario> {
-    // An owner makes one claim, so it has one row.
+    // Rows under other scopes. An owner claims only once, so no owner is given two rows.
     let bystanders = |rows: &[Row]| {
         let owner = if rows.iter().any(|row| row.owner == holder(function)) {
             OWNERS[3]

@@ -71,7 +71,7 @@ impl InProcess {
     }
 }
 
-/// A turn in which the call ended would have gone the same way with more steps.
+/// Whether `turns` would only repeat what was `played`: more steps change nothing once a call has ended.
 fn covers(played: &[Played], turns: &[Turn]) -> bool {
     let is_alike = |((old, has_ended), new): (&Played, &Turn)| match (old.until, new.until) {
         (Until::Steps(few), Until::Steps(more)) if *has_ended && few <= more => {

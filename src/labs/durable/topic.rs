@@ -9,7 +9,7 @@ use super::simulation::{Row, Tables, Until};
 pub const NOW: i64 = 1_000;
 pub const SCOPES: [&str; 3] = ["s", "t", "u"];
 pub const DIGESTS: [&str; 2] = ["d", "e"];
-/// The last is that of a row from before the scenario.
+/// The last owner is kept for rows that exist before the scenario starts.
 pub const OWNERS: [&str; 6] = ["A", "B", "C", "D", "E", "O"];
 pub const RESPONSES: [&str; 3] = [r#"{"id":1}"#, r#"{"id":2}"#, r#"{"id":0}"#];
 
@@ -154,7 +154,7 @@ fn in_each_order(scenario: &Scenario) -> Vec<Scenario> {
     all
 }
 
-/// Of a scenario with one call. Texts that were equal stay so, and the others stay apart.
+/// A one-call scenario with ordinary values. Equal texts stay equal, and different ones stay different.
 fn with_plain_values(scenario: &Scenario) -> Scenario {
     let call = &scenario.calls[0];
     let pick = |own: &str, of_call: &str, same: &'static str, other: &'static str| {

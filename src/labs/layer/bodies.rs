@@ -258,7 +258,7 @@ fn near(data: &Data) -> Vec<Data> {
     near
 }
 
-/// A payment service rejects a currency that does not exist.
+/// Another real currency code, since a payment service would reject a made-up one.
 fn other_currency(text: &str) -> Option<String> {
     const CODES: [&str; 10] =
         ["usd", "eur", "gbp", "jpy", "cad", "aud", "chf", "cny", "inr", "brl"];

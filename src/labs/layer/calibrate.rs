@@ -60,7 +60,7 @@ pub fn sample(runner: &mut Runner, setup: &Setup) -> Result<(), Stop> {
     runner.timing.grace = usual.long_grace;
     let first = must_succeed(runner, &Request::default(), setup)?;
     runner.timing = usual;
-    // A layer that ignores the key may have stored the sample's response in an earlier run.
+    // Changed bodies are tried too: a layer that ignores the key may replay the sample from an earlier run.
     let mut is_counted = first.has_effect || runner.counter == Counter::Nothing;
     for (_, text) in setup.bodies.changed.iter().take(OTHER_SAMPLES) {
         let request = Request { body: Body::Changed(text.clone()), ..Request::default() };
@@ -78,7 +78,8 @@ pub fn sample(runner: &mut Runner, setup: &Setup) -> Result<(), Stop> {
     Ok(())
 }
 
-/// A response that holds only a coarse time differs now and then, so requests are also made to overlap.
+/// Whether every run gives a different response. Requests overlap where they can, since responses that
+/// hold only a coarse time would otherwise differ by luck.
 fn always_differ(runner: &mut Runner, mut replies: Vec<Reply>) -> bool {
     let other = Event::plain(Request { key: Key::OtherEnding, ..Request::default() });
     let overlapping =

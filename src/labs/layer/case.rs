@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// That of a UUID.
+/// The length of a UUID, which is what most clients send as a key.
 pub const USUAL_KEY_LENGTH: usize = 36;
 pub const LONGEST_KEY: usize = 255;
 const MOST_EVENTS: usize = 64;
@@ -111,7 +111,7 @@ mod is_usual {
 }
 
 impl Request {
-    /// Whether the two may have only one effect between them.
+    /// Whether the two are the same request, and so must have at most one effect between them.
     pub fn is_same(&self, other: &Request) -> bool {
         self.shares_tenant_and_key(other)
             && self.operation == other.operation
@@ -191,7 +191,7 @@ impl Script {
         self.0.iter().filter_map(Event::manner).any(is_wanted)
     }
 
-    /// What comes of such a script may depend on luck.
+    /// Whether the script sends copies at the same moment, so that its result may depend on timing.
     pub fn is_race(&self) -> bool {
         self.has(|manner| matches!(manner, Manner::Copies(_)))
     }

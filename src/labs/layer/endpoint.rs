@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::case::{Failure, Request};
 use super::observation::Reply;
 
-/// A server that takes one connection at a time would never let the others reach the barrier.
+/// A barrier gives up after this, or a server that takes one connection at a time would hang it.
 const BARRIER_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub trait Endpoint: Send + Sync + 'static {

@@ -35,7 +35,7 @@ macro_rules! promises {
     };
 }
 
-/// A restart, or hundreds of requests, may take longer than a lease, which is this law's circumstance.
+/// The law that can hide a slow script's own: a restart, or hundreds of requests, may outlast a lease.
 const OUTLASTS_LEASE: Option<&str> = Some("late-runs-once");
 
 const REORDER: Plan = Plan {
@@ -143,7 +143,7 @@ pub fn owner(script: &Script, deviation: &Deviation<Fault>) -> &'static Law<Scri
     named(name_of_owner(script, deviation)).expect("it is one of these laws")
 }
 
-/// The law about the most unusual thing that had happened by then.
+/// The law that a deviation belongs to: the one about the most unusual thing that had happened by then.
 fn name_of_owner(script: &Script, deviation: &Deviation<Fault>) -> &'static str {
     let script = Script(script.0[..=deviation.index].to_vec());
     let has = |event: Event| script.0.contains(&event);
@@ -172,7 +172,7 @@ fn name_of_owner(script: &Script, deviation: &Deviation<Fault>) -> &'static str 
         | Fault::OthersResponse { send }
         | Fault::TurnedAway { send }
         | Fault::RefusedButRun { send } => {
-            // Of two replies that come together, either can look like the copy.
+            // When two replies come together the fault may be put on either, so find the one that differs.
             let mut others = [script.request(send)].into_iter().chain(script.sends().rev());
             let other = others.find(|other| !other.is_same(first)).unwrap_or(first);
             let is_changed = other.shares_tenant_and_key(first) && other.body != first.body;

@@ -51,7 +51,7 @@ impl Fault {
         }
     }
 
-    /// Someone else's call to the provider would look the same.
+    /// Whether someone else's call to the provider would look the same as this fault.
     pub fn could_be_other_traffic(&self) -> bool {
         matches!(self, Fault::SecondEffect | Fault::RefusedButRun { .. })
     }
@@ -119,7 +119,8 @@ pub fn awaits_effect(script: &Script, trace: &[Seen]) -> bool {
     matches!(found.last().map(|last| &last.kind), Some(Fault::NoEffect | Fault::NotRun { .. }))
 }
 
-/// Whether another request got the first one's body, where that says nothing and no effect would show.
+/// Whether a different request got the first one's body, and nothing can tell a leak from a coincidence:
+/// effects are not counted, and separate runs may give equal responses.
 pub fn could_hide_a_leak(script: &Script, trace: &[Seen]) -> bool {
     let replies = || trace.iter().flat_map(|seen| &seen.happenings).filter_map(Happening::reply);
     let is_alike = |(send, reply): (usize, &Reply)| {
@@ -129,7 +130,7 @@ pub fn could_hide_a_leak(script: &Script, trace: &[Seen]) -> bool {
     !trace[0].is_counted && !trace[0].responses_differ && replies().any(is_alike)
 }
 
-/// A key that is still busy may yet have a second effect, so nothing has been seen to hold.
+/// Whether the last request was still busy. Nothing is proved then, since a second effect may yet come.
 pub fn ends_busy(trace: &[Seen]) -> bool {
     trace.last().is_some_and(|seen| is_busy(trace.len() - 1, seen))
 }
@@ -146,7 +147,7 @@ fn is_waiting(seen: &Seen) -> bool {
     seen.happenings.iter().any(|happening| matches!(happening, Happening::Waiting))
 }
 
-/// The script builds on its first request, which did not do what the script says.
+/// Whether the first request did not go as the script says, which leaves the rest nothing to build on.
 fn is_rejected(first: &Event, seen: &Seen) -> bool {
     let replies = || seen.happenings.iter().filter_map(Happening::reply);
     let has_succeeded = replies().any(|(_, reply)| reply.is_success());
@@ -243,7 +244,8 @@ impl<'a> Judge<'a> {
         }
         if reply.is_success() {
             account.has_succeeded = true;
-            // A copy may be told that the work is under way, but not that it gave nothing.
+            // A 2xx during the first attempt is judged later: unless it is a 202, it must not be blank
+            // where the real response is not.
             if is_early {
                 account.early = Some(reply).filter(|reply| reply.status != 202);
                 return None;
@@ -274,7 +276,7 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// Of a request that was sent while nothing was held.
+    /// The fault, if any, in a request that was left waiting or busy although the provider held nothing.
     fn unanswered(&self, index: usize, seen: &Seen) -> Option<Fault> {
         let account = &self.accounts[self.latest];
         match account.results.first() {

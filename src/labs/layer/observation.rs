@@ -11,9 +11,9 @@ use crate::value::data::Data;
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Seen {
     pub happenings: Vec<Happening>,
-    /// Any effect would be among the happenings.
+    /// Whether effects are counted, so that any effect would show among the happenings.
     pub is_counted: bool,
-    /// Two runs of the handler never give one response.
+    /// Whether two runs of the handler always give different responses.
     pub responses_differ: bool,
     #[serde(skip)]
     pub death: Option<Death>,
@@ -30,7 +30,7 @@ pub enum Happening {
     Waiting,
     /// While a lease passes, the last request is sent again.
     Retry,
-    /// With the id that the provider gave it.
+    /// An effect, with the id that the provider gave it.
     Effect(String),
     /// A run of the handler, which stands for an effect where there is no provider.
     Run,
@@ -48,7 +48,7 @@ pub struct Reply {
     pub body: String,
     /// The body as it is compared: a value, without the members that may differ.
     meaning: Data,
-    /// Without its parameters.
+    /// The media type, without parameters such as `charset`.
     pub content_type: Option<String>,
     pub location: Option<String>,
     has_retry_after: bool,

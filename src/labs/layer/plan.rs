@@ -6,7 +6,7 @@ use super::setup::Setup;
 #[derive(Clone, Copy)]
 pub struct Plan {
     pub scripts: fn(&Setup) -> Vec<Script>,
-    /// Why there may be no script.
+    /// The reason that is given if the law has no script for this layer.
     pub if_none: &'static str,
     /// What was left out, if the law holds.
     pub remark: fn(&Setup) -> Option<String>,
@@ -14,7 +14,7 @@ pub struct Plan {
     pub is_varied: bool,
     /// It uses up the requests that are left, so it is tried last.
     pub uses_the_rest: bool,
-    /// Once that law is broken, a fault under this one may be the same fault.
+    /// Another law whose fault would show here too, and so hides this law once it is broken.
     pub hidden_by: Option<&'static str>,
 }
 

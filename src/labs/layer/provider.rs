@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::observation::Happening;
 
-/// An outage ends after either, so that a layer which retries until it succeeds can finish.
+/// An outage ends at either of these limits, so that a layer which retries until it succeeds can finish.
 const MOST_REFUSALS: usize = 5;
 const LONGEST_OUTAGE: Duration = Duration::from_secs(2);
 
@@ -22,7 +22,7 @@ struct State {
     /// The runner adds the replies, so that one list has the order of everything.
     log: Vec<Happening>,
     effects: usize,
-    /// For each idempotency key that it was sent.
+    /// The id of the effect for each idempotency key that the provider was sent.
     ids: HashMap<String, String>,
     /// When the outage ends, and how many more calls it refuses.
     outage: Option<(Instant, usize)>,

@@ -22,23 +22,23 @@ const SLOW_LAYER_CLIENTS: usize = 8;
 
 #[derive(Clone, Copy, Default)]
 pub struct Timing {
-    /// For a reply that must come.
+    /// How long to wait for a reply that must come.
     pub timeout: Duration,
-    /// For a reply to a request that the layer may keep waiting.
+    /// How long to wait for a reply to a request that the layer may keep waiting.
     pub patience: Duration,
     /// A key is stuck if its request has no reply by then, when nothing else is running.
     pub stuck_after: Duration,
-    /// For the layer to notice a hang-up, or to finish work that nobody waits for.
+    /// How long the layer gets to notice a hang-up, or to finish work that nobody waits for.
     pub pause: Duration,
-    /// For an effect that a 2xx has promised.
+    /// How long to wait for an effect that a 2xx has promised.
     pub grace: Duration,
-    /// The same at first, when the layer's delay is not known.
+    /// Replaces `grace` for the first request, when the layer's delay is not known.
     pub long_grace: Duration,
-    /// The same after an outage, when the layer may back off.
+    /// Replaces `grace` after an outage, when the layer may back off.
     pub outage_grace: Duration,
-    /// For an effect that should not come, at the end of a script.
+    /// How long to watch, at the end of a script, for an effect that should not come.
     pub settle: Duration,
-    /// Before each new try of a request that is busy although its work is over.
+    /// The pauses between new tries of a request that is told "busy" although its work is over.
     pub retries: &'static [Duration],
 }
 
@@ -74,7 +74,7 @@ pub struct Runner {
 struct Flight {
     hang_up: Arc<HangUp>,
     is_over: AtomicBool,
-    /// Nobody is there for its reply.
+    /// The client hung up or the layer was restarted, so a reply is not recorded.
     is_abandoned: AtomicBool,
 }
 
@@ -116,7 +116,7 @@ impl Runner {
         self.stop.get()
     }
 
-    /// The first cause stands.
+    /// Stops the runner. Only the first cause is kept.
     pub fn stop(&self, cause: Stop) {
         _ = self.stop.set(cause);
     }
@@ -156,7 +156,7 @@ impl Subject<Script> for Runner {
 }
 
 impl Play<'_> {
-    /// Has fewer observations than events if the runner stopped.
+    /// Plays the whole script. It gives fewer observations than events if the runner stopped.
     fn whole(mut self) -> Vec<Seen> {
         for (index, event) in self.script.0.iter().enumerate() {
             self.starts.push(if index == 0 {
@@ -182,7 +182,7 @@ impl Play<'_> {
         }
         let mut trace = self.runner.provider.log(|log| self.trace(log));
         if self.runner.stopped().is_some() {
-            // The last of them has run on into the event that was cut off.
+            // The last observation is dropped, since it includes happenings of the event that was cut off.
             trace.pop();
         }
         self.hang_up();
@@ -267,7 +267,7 @@ impl Play<'_> {
         let earlier: Vec<_> = (0..index).filter(is_resend).collect();
         let has_finished =
             earlier.iter().any(|send| self.last_reply(*send).is_some_and(|it| it.is_success()));
-        // To keep asking would let a lease pass, which only a wait may do.
+        // Waiting long for a reply could let a real lease pass, which only a `Wait` event may do.
         let is_final = (index + 1 == self.script.0.len() && self.runner.lease.is_none())
             || (index > 0 && self.script.0[index - 1] == Event::Wait);
         let limit = match (earlier.is_empty() || has_finished, is_final) {
@@ -358,7 +358,7 @@ impl Play<'_> {
         }
     }
 
-    /// Their effects are kept out of the log.
+    /// Sends `count` requests under fresh keys, and keeps their effects out of the log.
     fn other_keys(&mut self, count: usize) {
         let (runner, start) = (&*self.runner, self.starts[self.starts.len() - 1]);
         let (sent, accepted) = (AtomicUsize::new(0), AtomicUsize::new(0));
@@ -405,7 +405,7 @@ impl Play<'_> {
         self.runs = now;
     }
 
-    /// A service may answer first and do the work later.
+    /// Waits for any effect that a 2xx has promised, since a service may answer first and do the work later.
     fn await_effect(&mut self) {
         let is_settled = |log: &[Happening]| !model::awaits_effect(self.script, &self.trace(log));
         if self.has_given_up

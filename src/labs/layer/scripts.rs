@@ -71,7 +71,7 @@ pub fn overlap(_: &Setup) -> Vec<Script> {
     one([sample(Manner::Held), send(), send(), Release, send()])
 }
 
-/// In the second, a copy that is kept waiting may give up on the lock and run.
+/// The effect outlasts a lease. In the second script a waiting copy may give up on the lock, and run.
 pub fn slow(_: &Setup) -> Vec<Script> {
     [[Wait, send()], [send(), Wait]]
         .map(|between| Script([&[sample(Manner::Held)], &between[..], &[Release, send()]].concat()))

@@ -7,7 +7,7 @@ use crate::value::data::Data;
 
 /// A little over 512, which is a common size for a cache.
 pub const OTHER_KEYS: usize = 520;
-/// For each case that a law draws.
+/// How many changed bodies are tried for each case that a law draws.
 const CHANGES_A_CASE: usize = 4;
 
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub struct Setup {
     pub counter: Counter,
     pub has_lease: bool,
     pub can_restart: bool,
-    /// Of the keys that the layer accepts.
+    /// The length of the longest key that the layer accepts.
     pub longest_key: usize,
     pub accepts_capitals: bool,
     pub other_keys: usize,

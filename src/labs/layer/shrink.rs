@@ -15,10 +15,10 @@ impl Shrink for Script {
     }
 
     fn simplify(shrinker: &mut Shrinker<Script>) {
-        // A wait is what makes every other attempt slow.
+        // Waits are removed first, since they would slow down every later attempt.
         shrinker.attempt(|script| script.without(|event| *event == Event::Wait));
         shrinker.attempt(|script| match script.0.iter().position(|event| *event == Event::Wait) {
-            // The retry before the wait may or may not come after the lease.
+            // Drop the retry just before a wait: whether it comes within the lease depends on timing.
             Some(wait @ 2..) if script.0[wait - 1].request().is_some() => {
                 Script([&script.0[..wait - 1], &script.0[wait..]].concat())
             }
@@ -35,7 +35,7 @@ impl Shrink for Script {
                 }
             }
         };
-        // Each of these costs as many requests, so the cheap ones come first.
+        // Trying a count costs that many requests, so the small counts come first.
         (1..=8).any(|power| shrinker.attempt_edit(|script| with_count(script, 1 << power)));
         shorten_keys(shrinker);
     }

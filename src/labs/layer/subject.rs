@@ -85,7 +85,7 @@ impl<S> InProcess<S> {
 
 impl<S: Send + Sync + 'static> Endpoint for InProcess<S> {
     fn reset(&self) {
-        // A new store may make the keys of the last one again, as from a row's number.
+        // A new store may pass on the same keys as the last one did, if it makes them from row numbers.
         self.provider.forget_keys();
         let first = Arc::new((self.hooks.open)());
         *self.instances.lock().expect("no holder panics") = vec![first];

@@ -8,7 +8,7 @@ use crate::value::data::Data;
 
 static ROWS: Role = Role {
     keeps_names: true,
-    // A time can only become another that is spelled out in full.
+    // A time shrinks straight to `NOON`, since deleting its characters would leave no valid time.
     only_form: |value| instant(value.as_str()?).map(|_| Data::text(NOON)),
     ..Role::new("rows", any_values)
 };

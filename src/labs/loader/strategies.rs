@@ -44,7 +44,7 @@ pub fn row(fact: &Fact) -> Data {
     Data::Dict(KEY_FIELDS.map(String::from).into_iter().zip(fact.clone()).collect())
 }
 
-/// As a pipeline delivers it.
+/// One copy of a fact, as a row with the id and time of ingestion that a pipeline adds.
 pub fn copy(fact: &Fact, id: usize, ingested_at: &str) -> Data {
     let added = [
         ("event_id", id.to_string()),

@@ -10,7 +10,7 @@ use crate::engine::case::{self, Deviations, Focus, Subject};
 use crate::labs::common::calls::Observation;
 use crate::value::data::Lack;
 
-/// A crowd's calls are small, and never leave the worker.
+/// This many of a crowd's calls cost as much as one op, since they are small and stay in the worker.
 const CROWD_CALLS_AS_ONE: usize = 25;
 const SMALLER_CROWDS: [usize; 3] = [1_100, 130, 10];
 

@@ -148,7 +148,7 @@ impl Model {
                 Expected::Returns(Data::text(match self.store(*store).get(key) {
                     None => "new",
                     Some(stored) if stored.digest == *digest => "replay",
-                    // Either case of hex digit earns full marks, so either answer must.
+                    // A digest may be in either letter case, so two that differ only in case are not judged.
                     Some(stored) if stored.digest.eq_ignore_ascii_case(digest) => return None,
                     Some(_) => "conflict",
                 }))
@@ -309,7 +309,7 @@ fn is_sound(data: &Data, depth: usize) -> bool {
     match data {
         Data::Cycle(levels) => *levels < depth,
         Data::List(items) => depth < DEEPEST && items.iter().all(|item| is_sound(item, depth + 1)),
-        // One inside another would double the size of a value at each level.
+        // A `Twice` inside another is refused, since each level would double the value's size.
         Data::Twice(item) => {
             depth < DEEPEST
                 && is_sound(item, depth + 1)

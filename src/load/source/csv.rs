@@ -204,7 +204,7 @@ fn opens_after_space(cell: &[u8]) -> bool {
     cell.starts_with(b" ") && cell.trim_ascii_start().starts_with(b"\"") && is_odd()
 }
 
-/// The parser sees a quote only at the very start of a cell, so `, "a"` still has its own.
+/// Unquotes a cell such as `, "a"`, which the parser does not: it sees quotes only at a cell's start.
 fn quoted_after_space<'a>(text: &'a str, raw: &[u8]) -> Option<Cow<'a, str>> {
     let inner = text.strip_prefix(' ')?.trim().strip_prefix('"')?.strip_suffix('"')?;
     memchr::memmem::find(raw, text.as_bytes()).map(|_| inner.replace("\"\"", "\"").into())
@@ -218,7 +218,7 @@ impl<R: Read + Send> Source for Csv<'_, R> {
             return Ok(true);
         }
         let Some(line) = self.records.advance(&mut record.raw)? else { return Ok(false) };
-        // Set aside as one row, it would take all the rows that it swallowed with it.
+        // An unclosed quote may have swallowed later rows. Setting it aside would lose them, so we stop.
         let swallows = self.records.misquoted(&record.raw).is_some()
             && record.raw.iter().any(|byte| b"\r\n".contains(byte));
         record.row.clear();

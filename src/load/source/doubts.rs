@@ -12,7 +12,7 @@ pub struct Doubts {
     pub warnings: Vec<String>,
     /// The header's names, folded and sorted, if it has several.
     names: Vec<String>,
-    /// Of a plain line that had those names.
+    /// The length of an unquoted line of the header's names. A row of that length may be another header.
     pub names_length: usize,
     /// The first row's line, and how many empty cells it has beyond the header's.
     first_extra: Option<(u64, usize)>,
@@ -28,7 +28,7 @@ impl Doubts {
         Doubts { warnings, names: names.unwrap_or_default(), names_length, ..Doubts::default() }
     }
 
-    /// Files that were joined end to end may each have their columns in another order.
+    /// Warns of a row that has the header's names in any order, as when files were joined end to end.
     pub fn see_cells<'a>(&mut self, line: u64, cells: impl Iterator<Item = &'a str> + Clone) {
         let is_name =
             |cell: &str| self.names.iter().any(|name| name.eq_ignore_ascii_case(cell.trim()));
@@ -40,7 +40,7 @@ impl Doubts {
         }
     }
 
-    /// A delimiter without quotes moves the values along, and a blank last column then hides that.
+    /// Warns if rows differ in their extra empty cells: an unquoted delimiter may have shifted the values.
     pub fn see_extra_cells(&mut self, line: u64, extra: usize) {
         let (first, usual) = *self.first_extra.get_or_insert((line, extra));
         if extra != usual && !std::mem::replace(&mut self.has_uneven_rows, true) {
@@ -65,7 +65,7 @@ impl Doubts {
         let doubt = format!(
             "line {line}: quotes join {lines} lines, of which {rows} would be whole rows; {NO_QUOTES}, and otherwise --quote double"
         );
-        // Between commas and semicolons quotes nearly always have their meaning.
+        // Comma and semicolon files nearly always do use quoting, so they get a warning, not an error.
         ensure!(b",;".contains(&delimiter), doubt);
         self.joined_rows += rows;
         self.warnings.extend((self.joined_rows > MOST_BY_CHANCE).then(|| doubt + "."));

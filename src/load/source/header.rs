@@ -117,12 +117,12 @@ pub fn find(
                 listed(first.cells.iter().map(String::as_str))
             )))
         }
-        // Nothing at all, which is no rows.
+        // An empty source has no rows, and is not an error.
         (None, None) => Ok(start),
     }
 }
 
-/// What stands above it could be rows of a table, unless it is narrower or set off by a blank line.
+/// Whether the rows above `header` are a title, and not data: narrower, or set off by a blank line.
 fn is_below_title(header: &Row, rows: &[Row]) -> bool {
     let is_above =
         |row: &&Row| row.start.delimiter == header.start.delimiter && row.place < header.place;

@@ -55,7 +55,7 @@ pub trait Source: Send {
     /// Gives false at the end. An error is one that no row can be set aside for.
     fn next_into(&mut self, record: &mut Record, columns: &mut Columns) -> Result<bool>;
 
-    /// What it had to decide for itself.
+    /// Warnings about what the source had to guess.
     fn warnings(&self) -> &[String] {
         &[]
     }

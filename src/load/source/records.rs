@@ -51,7 +51,7 @@ impl<'a, R: Read> Records<'a, R> {
     /// line if it was taken.
     pub fn offer_plain(&mut self, take: impl FnOnce(&str) -> bool) -> Option<u64> {
         let input = self.input.buffer();
-        // The parser, too, leaves the second half of a CRLF.
+        // Skip the LF of a CRLF, which both this and the parser leave unread after a record.
         let start = usize::from(input.starts_with(b"\n"));
         let end = start + memchr3(b'\n', b'\r', b'"', &input[start..])?;
         if input[end] == b'"' || !take(str::from_utf8(&input[start..end]).ok()?) {
@@ -104,7 +104,7 @@ impl<'a, R: Read> Records<'a, R> {
                 ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
                 ReadRecordResult::End => return Ok(None),
                 ReadRecordResult::Record => {
-                    // Only a quoted field can hold a line's end.
+                    // Only a quoted field can hold a line break, so a plain record has one only at its end.
                     let is_plain = raw.len() == written + self.count;
                     self.next.line =
                         line + lines_in(&raw[if is_plain { raw.len() - 1 } else { 0 }..]);

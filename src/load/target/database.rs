@@ -21,7 +21,7 @@ use crate::load::{Load, Summary};
 pub const STAMPS: &str = "samekey_recipes";
 const BATCH_BYTES: usize = 4 << 20;
 const SORTED_BYTES: usize = 24 << 20;
-/// To read a range of rows is quicker than to look up one in every so many of them.
+/// Looking up one key costs about as much as reading this many rows of a range.
 const LOOKUP_COST: u64 = 3;
 const RANGE_ROWS: u64 = if cfg!(test) { 2 } else { 20_000 };
 const RANGES_COMPARED: usize = (STORED_ROWS / RANGE_ROWS) as usize;
@@ -124,7 +124,7 @@ fn adopt(found: Option<&Found>, load: &Load, columns: &mut Columns) -> Result<St
         for (column, (_, declared)) in taken.into_iter().zip(own) {
             let is_key = load.recipe.fields.iter().any(|field| columns.find(field) == Some(column));
             columns.all[column].has_types = declared.is_empty();
-            // Then a value that is no number is a bad row, with its place, and not the server's error.
+            // So that a non-number is reported as a bad row, with its line, and not as the server's error.
             if declared == "numeric" && !is_key {
                 columns.all[column].kind = Kind::Number;
             }

@@ -51,7 +51,7 @@ impl DuckDb {
         Ok(self.connection()?.query_row("SELECT current_database()", [], |row| row.get(0))?)
     }
 
-    /// With the database's name, since a file may be named as one of its schemas is.
+    /// The table's full name. It includes the database's, which may be the same as one of its schemas'.
     fn qualified(&self, table: &str) -> Result<String> {
         Ok([&*self.database()?, &self.schema, table].map(quoted).join("."))
     }
@@ -66,7 +66,7 @@ impl DuckDb {
         Ok(columns.collect::<Result<_, _>>()?)
     }
 
-    /// Under another name first, because DuckDB cannot open a file whose making was cut short.
+    /// Creates the file under another name first, since DuckDB cannot open one that was left half made.
     fn create(&self) -> Result<()> {
         let new = beside(&self.path, ".new");
         // DuckDB would replay the log of a file that has been deleted.
@@ -94,7 +94,7 @@ fn open(path: &Path, mode: AccessMode) -> Result<Connection> {
 }
 
 impl Engine for DuckDb {
-    /// Each query has a cost of its own.
+    /// Batches are large, because each query has a high fixed cost.
     const BATCH_ROWS: usize = if cfg!(test) { 3 } else { 1 << 16 };
 
     fn as_stored<'c>(cell: Cell<'c>, _: &Column) -> Cell<'c> {

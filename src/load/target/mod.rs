@@ -95,7 +95,7 @@ impl Address {
 
     /// Refuses a target that was keyed another way before any source is read.
     pub fn open(&self, load: &Load, columns: &mut Columns) -> Result<Box<dyn Target>> {
-        // Beside the target, since the system's own folder for such files may be memory.
+        // Spill files go beside the target, since the system's temporary folder may be held in memory.
         let spill = self
             .file()
             .filter(|_| !load.is_dry_run)

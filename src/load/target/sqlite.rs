@@ -59,7 +59,7 @@ impl Engine for Sqlite {
             false => Connection::open_in_memory()?,
         };
         connection.busy_timeout(WAITS_FOR)?;
-        // The first takes effect only in a new file.
+        // `page_size` takes effect only in a new file.
         connection.execute_batch(if writes {
             "PRAGMA page_size = 16384; PRAGMA cache_size = -16000; BEGIN IMMEDIATE"
         } else {

@@ -3,7 +3,7 @@
 use super::Data;
 use crate::value::{Integer, Value};
 
-/// Past anything that a law nests, and within what `from_json` reads.
+/// Deeper than any law nests a value, and shallow enough for `from_json` to read.
 pub const DEEPEST_OBSERVED: usize = 110;
 
 /// A new value, which shares nothing with any other.

@@ -19,9 +19,9 @@ pub struct Observed {
 pub struct Judge {
     pub profile: Profile,
     pub ignored: Vec<Path>,
-    /// Two runs never give one response.
+    /// Whether two runs of the handler always give different responses.
     pub responses_differ: bool,
-    /// If not, a failed replay shows nothing new, whatever came before it.
+    /// Whether a plain resend is replayed. If not, a failed replay is not blamed on what came before it.
     pub resends_replay: bool,
 }
 
@@ -39,7 +39,7 @@ pub struct Deviation {
     pub expected: String,
     /// The line whose response it should have repeated, or should not have.
     pub beside: Option<usize>,
-    /// Two counters in step would give one response too.
+    /// Only equal responses show the fault, and two separate counters at the same value would give those too.
     pub could_be_chance: bool,
 }
 
@@ -172,7 +172,7 @@ fn is_refusal(reply: &Reply, status: Option<u16>) -> bool {
     status.map_or((400..500).contains(&reply.status), |status| reply.status == status)
 }
 
-/// The law that is about what went before a request.
+/// The law to blame for `call`, going by what is special about the requests before it.
 fn context(earlier: &[Call], call: &Call) -> Option<Law> {
     earlier.iter().find_map(|other| {
         let differences = [

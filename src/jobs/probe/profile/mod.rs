@@ -31,7 +31,7 @@ const WATCH_TIME: Duration = Duration::from_millis(300);
 /// For each case that a law draws, so many changed bodies are tried, and so many reordered ones.
 const CHANGES_A_CASE: usize = 8;
 const REORDERINGS_A_CASE: usize = 1;
-/// A race can be lost many times before it is won.
+/// A race may not show its fault every time, so it is tried this many times.
 const RACE_ATTEMPTS: usize = 4;
 
 /// A saved race is played so many times.
@@ -238,7 +238,7 @@ impl<'a> Prober<'a> {
         Ok(self.outcome(law, has_held))
     }
 
-    /// Of a law that was not broken.
+    /// Whether a law that was not broken counts as held, or as not checked.
     fn outcome(&self, law: Law, has_held: bool) -> LawOutcome {
         let counted = |operation: &bool| *operation;
         let is_counted = if law == Law::OperationsApart {
@@ -324,7 +324,8 @@ impl<'a> Prober<'a> {
     /// Records the finding at once, so that it stands if the budget runs out while it is shrunk.
     fn shrink_and_record(&mut self, first: Finding) -> Result<()> {
         let law = first.deviation.law;
-        // This also puts any two counters out of step.
+        // Checks that the service still works. The extra run also advances one tenant's or operation's
+        // counter, so that two responses which matched by chance will not match again.
         let fresh =
             self.observe(&[Call { fails: false, copies: 1, ..first.script[0].clone() }])?.remove(0);
         ensure!(
@@ -352,7 +353,7 @@ impl<'a> Prober<'a> {
         failure.map_or(Ok(()), Err)
     }
 
-    /// Someone else's run would look like a second run of ours, but not twice, and not while we are idle.
+    /// Checks that an extra run was ours: the count must stand still while we are idle, and the fault recur.
     fn rule_out_other_traffic(&mut self, law: Law, script: &[Call]) -> Result<()> {
         let before = self.client.runs()?;
         thread::sleep(WATCH_TIME);

@@ -14,7 +14,7 @@ pub struct Call {
     pub is_spaced: bool,
     /// It carries the header that makes the handler fail.
     pub fails: bool,
-    /// More than one are sent at the same moment.
+    /// How many copies are sent at the same moment.
     pub copies: usize,
 }
 

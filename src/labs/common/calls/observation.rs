@@ -19,7 +19,7 @@ pub struct Observation {
 pub enum Outcome {
     Returned(Data),
     Raised(Raised),
-    /// The subject gave no answer, for this cause. Only the parent may say so.
+    /// The subject gave no answer, for this cause. Serde skips it, so that a worker cannot claim it.
     #[serde(skip)]
     Died(Death),
 }
@@ -29,7 +29,8 @@ impl Outcome {
     pub fn explains(&self, passed_on: &Outcome) -> bool {
         match (self, passed_on) {
             (Outcome::Died(_), Outcome::Died(_)) => true,
-            // An error may be wrapped in a refusal. One with no place is a call that could not be made.
+            // A caller may turn any error into a refusal. An error with no place in the source means
+            // that the helper could not be called at all, which may explain any error.
             (Outcome::Raised(direct), Outcome::Raised(passed)) => {
                 let overflows =
                     [direct, passed].iter().all(|raised| raised.name == "RecursionError");

@@ -115,7 +115,7 @@ fn simplify_text<C: Slots>(
     }
 }
 
-/// Calls two texts `a` and `b` at once: one at a time can pass through a case that holds.
+/// Renames two texts to `a` and `b` in one step, since renaming only one may make the failure vanish.
 pub fn rename_pairs<C: Slots>(shrinker: &mut Shrinker<C>, role: &Role) {
     let mut texts = Vec::new();
     for (_, mut data) in slots(shrinker.best()).into_iter().filter(|(other, _)| *other == role) {

@@ -15,7 +15,7 @@ pub use record::{Event, Row, Tables};
 pub use scheduler::Until;
 use scheduler::{Seat, Shared};
 
-/// A call that takes more, besides ten for each row, is stuck.
+/// A call is stuck once it has taken this many steps, plus ten for each row.
 const MOST_STEPS: usize = 300;
 
 /// A worker's connection lies here between its calls.

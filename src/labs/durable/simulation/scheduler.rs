@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::super::types::Connection;
 use super::record::{Event, Tables};
 
-/// A call that takes so many in one turn lets the others run.
+/// A call that takes more steps than this in one turn pauses, to let the others run.
 const FAIR_SHARE: usize = 40;
 const MOST_LOGGED_STEPS: usize = 60;
 const MOST_LOGGED_ROWS: usize = 20;
@@ -41,7 +41,7 @@ pub struct Shared {
 }
 
 pub struct Inner {
-    /// It reads what is committed.
+    /// A connection of no worker's, which therefore sees only what is committed.
     pub observer: Connection,
     committed: Tables,
     most_steps: usize,
@@ -72,7 +72,7 @@ pub struct Seat {
 }
 
 thread_local! {
-    /// SQLite's busy handler is given nothing to find its worker by.
+    /// This thread's worker. It is a thread-local because SQLite's busy handler takes no context.
     static SEAT: RefCell<Option<Seat>> = const { RefCell::new(None) };
 }
 
@@ -103,7 +103,7 @@ impl Shared {
         self.inner.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
 
-    /// Those that gave way come last.
+    /// The calls that are not over. Those that paused to let others run come last.
     pub fn unfinished(self: &Arc<Self>) -> Vec<Seat> {
         let inner = self.lock();
         let mut indexes: Vec<_> =
@@ -229,7 +229,7 @@ impl Seat {
         let call = &mut inner.calls[self.index];
         (call.steps, call.steps_in_turn) = (call.steps + 1, call.steps_in_turn + 1);
         if call.steps > 2 * most {
-            // It goes on although it is dead, so it is never given another turn.
+            // The call was declared stuck and still goes on, so its thread is parked for good.
             call.is_over = true;
             self.end_turn(inner);
             loop {
@@ -260,7 +260,7 @@ impl Seat {
         true
     }
 
-    /// Gives whether it may run.
+    /// Takes a step for this statement and logs it. Gives whether the statement may run.
     fn statement(&self, sql: &str) -> bool {
         let is_alive = self.step(false);
         let (mut inner, sql) =
@@ -269,7 +269,8 @@ impl Seat {
             sql.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
         };
         let call = &mut inner.calls[self.index];
-        // A dead call that retries for ever would keep its lock. It runs on until its commit is refused.
+        // A killed call that retries an interrupted statement for ever would never free its lock. So after a
+        // while its statements run again, except those that begin a transaction, and its commit is refused.
         let takes_lock = starts_with("begin") || starts_with("savepoint");
         let may_run = is_alive || (call.steps_in_turn > FAIR_SHARE && !takes_lock);
         call.has_rolled_back = starts_with("rollback");

@@ -59,7 +59,7 @@ fn rust_text(text: &str) -> String {
 }
 
 fn rust_value(value: &Value) -> String {
-    // JSON's escapes are not all Rust's.
+    // Some of JSON's escapes are not valid in Rust, so text with a backslash is parsed when the test runs.
     let text = value.to_string();
     if text.contains('\\') {
         format!("{text:?}.parse::<Value>().unwrap()")

@@ -117,7 +117,7 @@ impl Direct {
         &self.calls[start..end]
     }
 
-    /// The calls up to `seen`'s op that are wrong as gravely as it is.
+    /// The calls up to `seen`'s op that are wrong under the same leniency as `seen`, or like it under none.
     pub fn wrong_before<'a>(&'a self, seen: DeviationRef<'a>) -> impl Iterator<Item = &'a Call> {
         self.calls
             .iter()
@@ -125,7 +125,7 @@ impl Direct {
             .filter(move |call| call.is_as_wrong_as(seen))
     }
 
-    /// Whether a call for `seen`'s op wrongly raised or died, and the op did as it would on that.
+    /// Whether a direct call wrongly raised or died in a way that explains how `seen`'s op ended.
     pub fn fails_alike(&self, seen: DeviationRef) -> bool {
         let mut calls = self
             .wrong_before(seen)

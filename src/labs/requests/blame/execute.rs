@@ -56,7 +56,7 @@ impl Helpers {
                 && discriminant(&deviation.kind) == discriminant(&seen.deviation.kind)
         };
         match seen.deviation.kind {
-            // A wrong digest need not even be the same twice.
+            // A wrong digest may differ from call to call, so it is blamed without being compared.
             DeviationKind::Digest(_) if is_wrong(&digests) => Some(digests.blame(true)),
             DeviationKind::RecordKeys
                 if scopes.wrong_before(seen).any(|call| call.observed.text().is_none()) =>
@@ -95,7 +95,7 @@ fn predicts(call: &Call, seen: DeviationRef) -> bool {
         (Some(5), Some("new")) => observed.runs > 0,
         (Some(5), Some("replay")) => observed.runs == 0,
         (Some(5), Some("conflict")) => observed.returned().is_none(),
-        // Nobody can say what `execute` makes of any other answer.
+        // What `execute` does with any other result is unknown, so that result may explain anything.
         (Some(5 | 6), _) => true,
         _ if matches!(seen.op(), Op::Read { .. }) => call
             .deviations
@@ -148,7 +148,7 @@ fn own_names(comparison: &Comparison, scopes: &Direct, digests: &Direct) -> Vec<
     names.collect()
 }
 
-/// The history as calls of `remember`, and of the steps in `calls`. With none, records are read.
+/// Runs the case's requests as direct calls of `remember`, and of whichever of steps 5 and 7 are in `calls`.
 fn storing(
     step: u8,
     calls: &[u8],

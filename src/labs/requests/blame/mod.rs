@@ -98,7 +98,7 @@ fn from_keys(keys: &Direct, seen: DeviationRef) -> Option<Blame> {
     }
     calls.iter().find(|call| call.is_as_wrong_as(seen)).filter(|_| seen.refusal().is_none())?;
     let Some(observed) = seen.observed().text().map(spelling::ascii_only) else {
-        // What stands for a key may be false, or no JSON.
+        // If `valid_key` returns something other than text, that alone can make `scoped_key` fail.
         let is_no_text = |call: &direct::Call| {
             call.observed.returned().is_some_and(|own| own.as_str().is_none())
         };

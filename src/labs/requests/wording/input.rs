@@ -73,7 +73,7 @@ fn describe_op(case: &Case, op: &Op) -> String {
     }
 }
 
-/// Counts calls alone, from 1.
+/// The op's number among the case's calls, from 1. Ops that are not calls are not counted.
 fn call_number(case: &Case, index: usize) -> usize {
     let is_call = |op: &&Op| {
         !matches!(op, Op::Edit { .. } | Op::Look { .. } | Op::Clear { .. } | Op::Read { .. })

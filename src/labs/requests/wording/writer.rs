@@ -24,7 +24,7 @@ pub struct Action<'a> {
     /// Tells this action's names from those of others.
     pub suffix: String,
     pub counts_runs: bool,
-    /// Statements.
+    /// The statements that make the action's edits.
     pub edits: Vec<String>,
     pub reply: &'a Reply,
     pub response: &'a str,

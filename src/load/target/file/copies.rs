@@ -19,19 +19,19 @@ use crate::load::spill::{Entry, Merge, Sorter};
 
 pub struct Copies {
     recent: Recent,
-    /// How many rows came before the first that `recent` holds. Each of its keys is sorted under
-    /// this number, which is below that of any copy that it has had.
+    /// How many rows came before the first that `recent` holds. Its keys are sorted under this number, so
+    /// that each comes before its later copies.
     recent_since: u64,
     sorter: Sorter,
     /// How many rows have come.
     pub count: u64,
-    /// Of the copies that were settled as they came.
+    /// The differences among the copies that were settled as they came.
     pub differences: Differences,
 }
 
 /// One copy, as it is sorted: its offset, a space, and its line.
 pub struct Copy<'a> {
-    /// Not set if it was set aside.
+    /// Where its line lies in the file. `None` if it was set aside instead of being written.
     pub offset: Option<u64>,
     /// Not set if it has yet to be read from its offset.
     pub line: Option<&'a str>,
@@ -79,7 +79,7 @@ impl Copies {
     ) -> Result<()> {
         let mut facts = Vec::with_capacity(keyed.facts.len());
         for fact in &keyed.facts {
-            // A retry brings the stored lines again, in their order. Under `last` even those may win.
+            // A repeated load brings the stored lines in order. Skip them, unless `last` could let them win.
             let is_stored =
                 keep.is_some_and(|keep| *keep != Keep::Last) && lines.reader.passes(fact.row)?;
             facts.extend((!is_stored).then_some(fact));

@@ -10,9 +10,9 @@ const USUAL_LINE_BYTES: u64 = if cfg!(test) { 80 } else { 512 };
 
 pub struct LineReader {
     layout: Layout,
-    /// The target as it is, with its length. It holds the offsets below that.
+    /// The existing target and its length. Offsets below that length are read from it.
     pub stored: Option<(File, u64)>,
-    /// It holds the others.
+    /// The file from which all other offsets are read.
     pub rest: File,
     /// One for lines that are read in order, and one for the others.
     windows: [Window; 2],

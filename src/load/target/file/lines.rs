@@ -26,7 +26,7 @@ pub struct Lines {
     /// What the buffer held before. A retry tends to come soon, and finds its first copy there.
     previous: Vec<u8>,
     pub reader: LineReader,
-    /// Of all that lies before the buffer.
+    /// The checksum of everything before the buffer.
     checksum: Hasher,
     /// Where the next line will lie.
     pub end: u64,
@@ -109,7 +109,7 @@ impl Lines {
         if let Some((nudge, _)) = &self.syncer
             && start / SYNC_BYTES != self.end / SYNC_BYTES
         {
-            // If it is busy, it will see to these bytes too.
+            // If the syncer already has a nudge waiting, that sync will cover these bytes too.
             let _ = nudge.try_send(());
         }
         Ok(())

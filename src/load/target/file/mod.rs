@@ -237,7 +237,7 @@ impl Target for FileTarget {
             sidecar.file.write_all(text.as_bytes())?;
             sidecar.publish(&mut *before_commit)
         };
-        // A stamp without its file does no harm, and a file without its stamp would be refused.
+        // The stamp is written first: alone it does no harm, but a file without one would be refused.
         if changes { draft.publish(record) } else { record() }.map(|()| summary)
     }
 }

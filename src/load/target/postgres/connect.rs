@@ -15,7 +15,7 @@ use super::settings::{Settings, password_in};
 use crate::tls::{self, Trust};
 
 const CONNECTS_WITHIN_SECONDS: &str = "30";
-/// Debian's and Red Hat's, and then PostgreSQL's own.
+/// Where to look for a socket: Debian's and Red Hat's folder, and then PostgreSQL's own default.
 const SOCKET_FOLDERS: [&str; 2] = ["/var/run/postgresql", "/tmp"];
 
 /// One of the servers to try.
@@ -54,7 +54,7 @@ pub fn connect(url: &str, warnings: &mut Vec<String>) -> Result<Client> {
                 return Ok(client);
             }
             Err(error) => {
-                // A server that is up and says no is the answer, as it is for psql.
+                // A refusal from a server that is up is final, and no other host is tried, as in psql.
                 let is_final = error.code().is_some_and(|code| !code.code().starts_with("57"));
                 let error = anyhow::Error::from(error);
                 failures.push(format!("{}, port {}: {error:#}", place.host, place.port));
@@ -79,7 +79,7 @@ fn attempt(
         let cause =
             std::error::Error::source(error).and_then(|it| it.downcast_ref::<std::io::Error>());
         match cause.and_then(std::io::Error::get_ref).and_then(|inner| inner.downcast_ref()) {
-            // psql would verify this certificate and encrypt, so it is no reason to go without.
+            // psql accepts a version 1 certificate and encrypts, so one must not make us fall back to no TLS.
             Some(rustls::Error::Other(other)) => !other.0.is::<tls::Version1>(),
             other => other.is_some(),
         }

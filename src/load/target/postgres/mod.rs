@@ -28,11 +28,11 @@ pub struct Postgres {
     client: Client,
     schema: String,
     table: String,
-    /// The schema whose table of stamps has this table's.
+    /// The schema of the table that holds this table's stamp.
     stamps_in: String,
     /// Where rows go. Not set if a dry run may make no temporary table.
     written: Option<String>,
-    /// Of each column, as the server spells it.
+    /// Each column's type, as the server spells it.
     types: Vec<String>,
     warnings: Vec<String>,
 }
@@ -148,7 +148,7 @@ fn qualified(schema: &str, table: &str) -> String {
     format!("{}.{}", quoted(schema), quoted(table))
 }
 
-/// Of the table that the search path finds by this name.
+/// The schema of the table that the search path finds by this name.
 fn schema_of(client: &mut Client, table: &str) -> Result<Option<String>> {
     let query =
         "SELECT nspname::text FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
@@ -290,7 +290,7 @@ impl Engine for Postgres {
         Ok(self.client.batch_execute(if commits { "COMMIT" } else { "ROLLBACK" })?)
     }
 
-    /// A server that says so and goes on has rolled back. One that goes away may have committed first.
+    /// Whether the server refused the commit and so rolled back. One that went away may have committed.
     fn is_refusal(error: &anyhow::Error) -> bool {
         let said = error.downcast_ref().and_then(postgres::Error::as_db_error);
         said.is_some_and(|said| said.parsed_severity() == Some(Severity::Error))

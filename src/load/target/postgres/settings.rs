@@ -30,7 +30,7 @@ const SUPPORTED: [(&str, &str); 26] = [
     ("keepalives_idle", ""),
     ("keepalives_interval", ""),
     ("keepalives_count", ""),
-    // The driver's own name for the last.
+    // The Rust driver's name for `keepalives_count`.
     ("keepalives_retries", ""),
     ("tcp_user_timeout", ""),
     ("requiressl", "PGREQUIRESSL"),
