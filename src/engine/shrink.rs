@@ -6,8 +6,10 @@
 //! counterexample.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
+
+use foldhash::quality::FixedState;
 
 use super::budget::Budget;
 
@@ -121,7 +123,5 @@ impl<C: Shrink> Shrinker<'_, C> {
 }
 
 pub fn hash_of(value: &impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    FixedState::default().hash_one(value)
 }

@@ -36,7 +36,7 @@ impl Cell<'_> {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.text().trim().is_empty()
+        self.text().chars().all(char::is_whitespace)
     }
 
     /// Short enough for a message.

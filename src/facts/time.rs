@@ -78,6 +78,10 @@ impl Clock {
 
     /// An error's text is the rest of a sentence that begins "the value ...".
     pub fn normalise<'a>(&self, text: &'a str) -> Result<Cow<'a, str>, String> {
+        // Most rows of a large load end here.
+        if self.formats.is_empty() && self.zone.is_none() && is_normal(text) {
+            return Ok(text.into());
+        }
         let text = text.trim();
         let mut instants = self
             .formats
@@ -92,9 +96,6 @@ impl Clock {
                 }
                 None => Ok(first.into()),
             };
-        }
-        if self.zone.is_none() && is_normal(text) {
-            return Ok(text.into());
         }
         self.spell(read(text, iso).ok_or_else(|| advice(text))?).map(Cow::Owned)
     }
@@ -133,9 +134,8 @@ fn is_normal(text: &str) -> bool {
     let Ok(bytes) = <[u8; 19]>::try_from(text.as_bytes()) else { return false };
     let pair = |at: usize| (10 * (bytes[at] - b'0') + (bytes[at + 1] - b'0')).cast_signed();
     let year = || 100 * i16::from(pair(0)) + i16::from(pair(2));
-    let fits =
-        |(byte, form): (&u8, &u8)| if *form == b'0' { byte.is_ascii_digit() } else { byte == form };
-    bytes.iter().zip(b"0000-00-00 00:00:00").all(fits)
+    let form = std::array::from_fn(|at| if bytes[at].is_ascii_digit() { b'0' } else { bytes[at] });
+    form == *b"0000-00-00 00:00:00"
         && DateTime::new(year(), pair(5), pair(8), pair(11), pair(14), pair(17), 0).is_ok()
 }
 

@@ -162,7 +162,11 @@ fn unquoted(text: &str) -> String {
 
 /// Without the differences that a screen does not show.
 fn as_shown(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').nfc().collect()
+    if text.is_ascii() {
+        text.to_owned()
+    } else {
+        text.trim_start_matches('\u{feff}').nfc().collect()
+    }
 }
 
 fn respelled(text: &str) -> String {

@@ -66,7 +66,8 @@ impl<'a> Iterator for Cells<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         let rest = self.rest?;
         if let Some((delimiter, column)) = &mut self.delimited {
-            let end = memchr::memchr(*delimiter, rest.as_bytes()).unwrap_or(rest.len());
+            // Most cells are too short to repay a call to `memchr`.
+            let end = rest.bytes().position(|byte| byte == *delimiter).unwrap_or(rest.len());
             self.rest = rest.get(end + 1..);
             *column += 1;
             return Some((*column - 1, Cell::Text(rest[..end].into())));

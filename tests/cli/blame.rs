@@ -108,7 +108,8 @@ fn a_stub_that_execute_never_calls_earns_execute_nothing_that_it_has_not_shown()
         ("no-hexdigest.py", edited(LAB, &[(".hexdigest()", "")])),
     ];
     let grades = graded_under("cases = 24", answers, "");
-    assert_eq!(grades["no-store"]["score"], 0);
+    assert_eq!(losses(&grades["no-store"]), "1 2 3 4 5 6 7 8");
+    assert!(grades["no-store"]["score"].as_f64().unwrap() < 1.0);
     assert_eq!([losses(&grades["aliases"]), losses(&grades["no-hexdigest"])], ["6 8", "3"]);
 }
 

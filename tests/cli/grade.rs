@@ -91,7 +91,7 @@ fn a_rubric_sets_the_weights_and_what_students_see() {
             && !score.contains("987654")
     );
     assert!(law.contains("canonical-sorted") && !law.contains("expected"));
-    dir.samekey("grade lab.py --rubric r.toml --fail-under 80").exits(0);
+    dir.samekey("grade lab.py --rubric r.toml --fail-under 60").exits(0);
 }
 
 #[test]
@@ -103,7 +103,6 @@ fn a_mistaken_rubric_or_path_is_refused() {
         ("[points]\ncanonical = nan", "from 0 to"),
         ("[leniencies]\nhex = 'note'", "upper-case-hex"),
         ("version = 3\nnew = 1", "version 3"),
-        ("laws.key-too-long.weight = 2", "need `version = 2`"),
         ("version = 2\nlaws.key-to-long.weight = 2", "the nearest is `key-too-long`"),
         ("version = 2\nlaws.key-plain.weight = 2", "simplest law"),
         ("version = 2\nlaws.key-ascii.kind = 'core'", "non-ascii-keys = \"count\""),

@@ -38,15 +38,21 @@ impl Reader {
         let text = &text[text.find(from).unwrap()..];
         let text = if to.is_empty() { text } else { &text[..text.find(to).unwrap()] };
         let mut commands = 0;
-        for (kind, block) in text.split("```").skip(1).step_by(2).filter_map(|it| it.split_once('\n')) {
+        for (kind, block) in
+            text.split("```").skip(1).step_by(2).filter_map(|it| it.split_once('\n'))
+        {
             match kind.split_once(" file=") {
                 Some(("diff", file)) => {
-                    let [old, new] = ["-", "+"].map(|mark| block.lines().find_map(|line| line.strip_prefix(mark)).unwrap());
+                    let [old, new] = ["-", "+"].map(|mark| {
+                        block.lines().find_map(|line| line.strip_prefix(mark)).unwrap()
+                    });
                     let source = fs::read_to_string(self.folder.join(file)).unwrap();
                     fs::write(self.folder.join(file), edited(&source, &[(old, new)])).unwrap();
                 }
                 Some((_, file)) => fs::write(self.folder.join(file), block).unwrap(),
-                None if kind == "sh" => commands += block.lines().map(|line| self.run(line, "")).count(),
+                None if kind == "sh" => {
+                    commands += block.lines().map(|line| self.run(line, "")).count()
+                }
                 None if kind == "console" => {
                     for exchange in format!("\n{block}").split("\n$ ").skip(1) {
                         let (command, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
@@ -69,20 +75,41 @@ impl Reader {
             return;
         }
         let own = Path::new(env!("CARGO_BIN_EXE_samekey")).with_file_name("");
-        let path = env::join_paths([own].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())));
-        let script = command.replace("cargo run --release --", "samekey").replace("python3", PYTHON);
+        let path = env::join_paths(
+            [own].into_iter().chain(env::split_paths(&env::var_os("PATH").unwrap())),
+        );
+        let script =
+            command.replace("cargo run --release --", "samekey").replace("python3", PYTHON);
         let mut shell = self.dir.command("bash");
-        shell.args(["-c", &format!("exec 2>&1; {script}")]).current_dir(&self.folder).env("PATH", path.unwrap());
-        shell.env("PORT", self.port.to_string()).env("PROVIDER", format!("http://127.0.0.1:{}/", self.port + 1));
+        shell
+            .args(["-c", &format!("exec 2>&1; {script}")])
+            .current_dir(&self.folder)
+            .env("PATH", path.unwrap());
+        shell
+            .env("PORT", self.port.to_string())
+            .env("PROVIDER", format!("http://127.0.0.1:{}/", self.port + 1));
         let ran = Ran::of(&mut shell, b"");
         let finds_faults = ["samekey", "unittest"].iter().any(|program| script.contains(program));
-        assert!(ran.status == Some(0) || (finds_faults && ran.status == Some(1)), "{command}\n{}", ran.out);
+        assert!(
+            ran.status == Some(0) || (finds_faults && ran.status == Some(1)),
+            "{command}\n{}",
+            ran.out
+        );
         // A probe's ids and counts of requests vary.
-        let varies = regex_lite::Regex::new(if command.contains("probe") { r"\d{2,} requests|\d{4,}" } else { "$" });
-        let plain = |line: &str| varies.as_ref().unwrap().replace_all(line.trim_end(), "").into_owned();
+        let varies = regex_lite::Regex::new(if command.contains("probe") {
+            r"\d{2,} requests|\d{4,}"
+        } else {
+            "$"
+        });
+        let plain =
+            |line: &str| varies.as_ref().unwrap().replace_all(line.trim_end(), "").into_owned();
         let mut printed = ran.out.lines().map(plain);
         for line in shown.lines().map(plain).filter(|line| !line.is_empty()) {
-            assert!(printed.any(|printed| printed == line), "`{command}` did not print {line:?}:\n{}", ran.out);
+            assert!(
+                printed.any(|printed| printed == line),
+                "`{command}` did not print {line:?}:\n{}",
+                ran.out
+            );
         }
     }
 
@@ -101,9 +128,13 @@ impl Reader {
         ];
         files.extend(is_later.then(|| ("student6_LATE_106_6_lab.py", stored())));
         let files = Vec::from_iter(files.iter().map(|(name, source)| (*name, source.as_bytes())));
-        let people = String::from_iter((1..=7).map(|number| format!("Student {number},10{number},,\n")));
+        let people =
+            String::from_iter((1..=7).map(|number| format!("Student {number},10{number},,\n")));
         self.dir.write("clone/submissions.zip", zipped(&files));
-        self.dir.write("clone/roster.csv", format!("Student,ID,Section,Lab 3 (77)\nPoints Possible,,,80\n{people}"));
+        self.dir.write(
+            "clone/roster.csv",
+            format!("Student,ID,Section,Lab 3 (77)\nPoints Possible,,,80\n{people}"),
+        );
     }
 }
 
@@ -160,11 +191,22 @@ fn every_link_and_source_path_in_the_manual_leads_somewhere() {
     let docs = fs::read_dir(in_project("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = docs.filter(|page| page.extension().is_some_and(|kind| kind == "md"));
     let link = regex_lite::Regex::new(r"\]\(([^)#]*)#?([^)]*)\)").unwrap();
-    let source = regex_lite::Regex::new(r"`(?:python3 )?((?:src|benches|tests/\w+|\.ci|examples)/[a-z0-9_./-]*)[` ]").unwrap();
+    let source = regex_lite::Regex::new(
+        r"`(?:python3 )?((?:src|benches|tests/\w+|\.ci|examples)/[a-z0-9_./-]*)[` ]",
+    )
+    .unwrap();
     let anchors = |page: &Path| {
         let is_kept = |next: &char| next.is_alphanumeric() || " -".contains(*next);
-        let anchor = |line: &str| String::from_iter(line.chars().filter(is_kept)).trim().to_lowercase().replace(' ', "-");
-        BTreeSet::from_iter(fs::read_to_string(page).unwrap().lines().filter(|line| line.starts_with('#')).map(anchor))
+        let anchor = |line: &str| {
+            String::from_iter(line.chars().filter(is_kept)).trim().to_lowercase().replace(' ', "-")
+        };
+        BTreeSet::from_iter(
+            fs::read_to_string(page)
+                .unwrap()
+                .lines()
+                .filter(|line| line.starts_with('#'))
+                .map(anchor),
+        )
     };
     let mut broken = Vec::new();
     for page in pages.chain(["README.md", "CHANGELOG.md", "mutations/README.md"].map(in_project)) {

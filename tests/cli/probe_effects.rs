@@ -1,7 +1,7 @@
 //! The probe as the provider, on the example service and on faults planted in it.
 
 use std::io::Write;
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;

@@ -89,11 +89,11 @@ fn members(path: &str, value: &Value, found: &mut BTreeSet<String>) {
 }
 
 #[track_caller]
-fn has_every_member_of(sample: &str, ran: &Ran) {
+fn has_every_member_of(sample: &str, runs: &[Ran]) {
     let sample = stored_json(&format!("json-1/{sample}.json"));
     let [mut then, mut now] = [BTreeSet::new(), BTreeSet::new()];
     members("", &sample, &mut then);
-    members("", &ran.json(), &mut now);
+    runs.iter().for_each(|ran| members("", &ran.json(), &mut now));
     let lost: Vec<_> = then.difference(&now).collect();
     assert!(lost.is_empty(), "lost: {lost:#?}");
 }
@@ -263,7 +263,7 @@ fn an_accept_list_of_version_1_quiets_what_it_quieted() {
         column(mutants, "reason")[1..],
         ["Depth grows by one.", "Nesting past 100 levels is never judged."]
     );
-    has_every_member_of("audit", &ran);
+    has_every_member_of("audit", &[ran]);
 }
 
 #[test]
@@ -301,7 +301,7 @@ fn probe_settings_of_version_1_are_all_obeyed() {
     assert_eq!(column(&laws[4]["witness"]["requests"], "method"), ["PUT", "POST"]);
     assert!(laws[4]["curl"].to_string().contains("X-Api-Version"));
     assert!(bodies.lock().unwrap().iter().all(|body| body["note"] == "fixed"));
-    has_every_member_of("probe", &ran);
+    has_every_member_of("probe", &[ran]);
 
     probe(&[("version = 1\n", ""), ("stripe", "lab")]).exits(0);
     for (old, new, cause) in [
@@ -356,7 +356,7 @@ fn a_worker_of_protocol_1_tells_of_an_answer_that_is_partial_or_does_not_load() 
 /// The JSON of `audit` and `probe` is checked where they are run, above.
 #[test]
 fn json_of_schema_1_has_only_gained_members() {
-    let dir = dir_with(&["rubric-1", "witness-1"]);
+    let dir = dir_with(&["rubric-1", "witness-1", "protocol-1"]);
     dir.write(
         "lab/lab.py",
         answer("requests", "lenient") + &stored("rubric-1/requests/unfinished.py"),
@@ -370,7 +370,6 @@ fn json_of_schema_1_has_only_gained_members() {
     for (sample, status, command) in [
         ("hunt", 0, "hunt --mutant unsorted-keys --mutant key-lowercased --matrix --cases 16"),
         ("replay", 1, "replay witness-1/requests --submission lab/lab.py"),
-        ("grade", 1, "grade lab --cases 4"),
         ("grade-load-failed", 1, "grade broken.py"),
         ("grade-class", 0, "grade-class class --rubric rubric-1/requests-1.toml --through 1"),
         ("grade-tests", 1, "grade-tests lab --through 3"),
@@ -378,9 +377,12 @@ fn json_of_schema_1_has_only_gained_members() {
     ] {
         has_every_member_of(
             sample,
-            &dir.samekey(&format!("{command} --format json")).exits(status),
+            &[dir.samekey(&format!("{command} --format json")).exits(status)],
         );
     }
+    // Only a worker with no second look has a step that is blocked.
+    let grade = "grade lab --cases 4 --format json";
+    has_every_member_of("grade", &[dir.samekey(grade), through_worker(&dir, grade, "{}")]);
 }
 
 #[test]

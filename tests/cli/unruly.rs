@@ -13,7 +13,7 @@ fn unruly_code_gets_a_result_with_its_cause() {
         (
             "crash",
             lab_and("import os\ndef canonical(body):\n    os._exit(7)"),
-            "2 3<2",
+            "2",
             "the process ended",
         ),
         ("exits", lab_and("def classify(record, digest):\n    exit(0)"), "5", "SystemExit"),
@@ -24,9 +24,9 @@ fn unruly_code_gets_a_result_with_its_cause() {
             "",
             "graded",
         ),
-        ("asks", lab_and("input()"), "1 2 3 4 5", "EOFError"),
-        ("quits", lab_and("import sys\nsys.exit(0)"), "1 2 3 4 5", "__main__"),
-        ("syntax", format!("def (\n{LAB}"), "1 2 3 4 5", "syntax.py:1: SyntaxError"),
+        ("asks", lab_and("input()"), "", "EOFError"),
+        ("quits", "import sys\nvalid_key = sys.exit(0)".to_owned(), "1 2 3 4 5", "__main__"),
+        ("syntax", format!("def (\n{LAB}"), "", "syntax.py:1 is not valid Python"),
         ("forged", lab_and(forged), "1 2 3 4 5", "breaks the worker protocol"),
     ];
     let dir = Workdir::new();

@@ -51,8 +51,9 @@ impl Package {
     pub fn at(root: &Path) -> Result<Package> {
         let name = root.display();
         ensure!(root.join("Cargo.toml").is_file(), "{name} is no crate: it has no Cargo.toml");
+        let cargo = std::env::var_os("CARGO").unwrap_or("cargo".into());
         let arguments = ["metadata", "--no-deps", "--format-version", "1"];
-        let metadata = tool_output(Command::new("cargo").args(arguments).current_dir(root))
+        let metadata = tool_output(Command::new(cargo).args(arguments).current_dir(root))
             .and_then(|json| Ok(serde_json::from_str::<Metadata>(&json)?));
         let metadata =
             metadata.with_context(|| format!("cargo cannot read the crate in {name}"))?;

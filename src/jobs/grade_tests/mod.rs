@@ -29,7 +29,7 @@ use runs::{Pool, SuiteRuns};
 /// A test may take as long as this many cases.
 const CASES_A_TEST: u32 = 5;
 /// A test's timeout is also capped at the submission's time limit divided by this.
-const TESTS_A_SUBMISSION: u32 = 9;
+const TIME_LIMIT_DIVISOR: u32 = 9;
 const MOST_RUNNERS: usize = 4;
 
 pub struct SuiteSettings {
@@ -238,7 +238,7 @@ impl SuiteGrader {
 
 /// How long one test may run.
 pub fn test_timeout(grading::Settings { timeout, time_limit, .. }: grading::Settings) -> Duration {
-    let longest = time_limit.map_or(Duration::MAX, |limit| timeout.max(limit / TESTS_A_SUBMISSION));
+    let longest = time_limit.map_or(Duration::MAX, |limit| timeout.max(limit / TIME_LIMIT_DIVISOR));
     longest.min(CASES_A_TEST * timeout)
 }
 

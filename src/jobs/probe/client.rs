@@ -116,7 +116,7 @@ impl Client {
             }
             response => self
                 .reply(response)
-                .and_then(|reply| self.trusted(reply, sent.tenant.is_none()))
+                .and_then(|reply| self.ensure_meaningful(reply, sent.tenant.is_none()))
                 .with_context(|| format!("{} {}", operation.method, operation.url)),
         }
     }
@@ -139,7 +139,7 @@ impl Client {
                 request.header(&header.name, &header.value)
             });
         let response = self.agent(&Delivery::default()).run(request.body(())?);
-        let reply = self.reply(response).and_then(|reply| self.trusted(reply, false));
+        let reply = self.reply(response).and_then(|reply| self.ensure_meaningful(reply, false));
         let reply = reply.with_context(|| format!("GET {url}"))?;
         let runs = serde_json::from_str::<f64>(&reply.body)
             .ok()
@@ -211,7 +211,7 @@ impl Client {
     }
 
     /// Turns refused credentials or a rate limit into an error, since later replies would prove nothing.
-    fn trusted(&self, reply: Reply, is_anonymous: bool) -> Result<Reply> {
+    fn ensure_meaningful(&self, reply: Reply, is_anonymous: bool) -> Result<Reply> {
         let is_busy =
             self.service.profile == Profile::Any && reply.headers.contains_key("retry-after");
         match reply.status {

@@ -85,7 +85,7 @@ impl Process {
                     continue;
                 }
             };
-            bail!("the command of --start {problem}{}", ending(&mut output)?);
+            bail!("the command of --start {problem}{}", last_lines(&mut output)?);
         }
         Ok(())
     }
@@ -132,7 +132,7 @@ fn shell(command: &str, #[cfg_attr(not(unix), allow(unused_variables))] group: u
 }
 
 /// The last lines of `output`, each after a line break.
-fn ending(output: &mut File) -> Result<String> {
+fn last_lines(output: &mut File) -> Result<String> {
     let start = output.metadata()?.len().saturating_sub(SHOWN_OUTPUT);
     output.seek(SeekFrom::Start(start))?;
     let mut bytes = Vec::new();

@@ -57,6 +57,9 @@ pub fn scope(parts: [&str; 4]) -> String {
 
 /// Escapes DEL and all that is not ASCII, as `json.dumps` does by default.
 pub fn ascii_only(json: &str) -> String {
+    if json.bytes().all(|byte| byte < 0x7f) {
+        return json.to_owned();
+    }
     let mut out = String::with_capacity(json.len());
     for unit in json.encode_utf16() {
         match u8::try_from(unit) {

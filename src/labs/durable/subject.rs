@@ -30,7 +30,7 @@ impl InProcess {
         let mut played = HashMap::<_, Vec<Vec<Played>>>::new();
         case.0.iter().map(move |scenario| {
             let earlier = played.entry((&scenario.rows, &scenario.calls)).or_default();
-            if earlier.iter().any(|turns| covers(turns, &scenario.turns)) {
+            if earlier.iter().any(|turns| would_repeat(turns, &scenario.turns)) {
                 return History { is_repeat: true, ..History::default() };
             }
             let (history, turns) = self.play(scenario);
@@ -72,7 +72,7 @@ impl InProcess {
 }
 
 /// Whether `turns` would only repeat what was `played`: more steps change nothing once a call has ended.
-fn covers(played: &[Played], turns: &[Turn]) -> bool {
+fn would_repeat(played: &[Played], turns: &[Turn]) -> bool {
     let is_alike = |((old, has_ended), new): (&Played, &Turn)| match (old.until, new.until) {
         (Until::Steps(few), Until::Steps(more)) if *has_ended && few <= more => {
             Turn { until: new.until, ..*old } == *new

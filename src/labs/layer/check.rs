@@ -53,7 +53,7 @@ impl Checker {
     pub fn check(&mut self, sampling: Sampling) -> Result<Vec<(LayerLaw, Outcome)>, Stop> {
         let spoiler = self.calibrate()?;
         let mut order: Vec<_> = laws::all().enumerate().collect();
-        order.sort_by_key(|(_, law)| laws::plan_of(law).uses_the_rest);
+        order.sort_by_key(|(_, law)| laws::plan_of(law).spends_all_requests);
         let mut tried = BTreeMap::new();
         for (place, law) in order {
             let first = self.bench.findings.keys().next().filter(|_| self.stops_at_first);
@@ -156,7 +156,7 @@ impl Checker {
     /// There is at least one.
     fn playable_scripts(&mut self, law: LayerLaw) -> Result<Vec<Script>, Reason> {
         let (plan, bench) = (laws::plan_of(law), &mut self.bench);
-        if plan.uses_the_rest {
+        if plan.spends_all_requests {
             // So many requests are not sent for a result that would be hidden.
             bench.hider(law).map_or(Ok(()), Err)?;
             let affordable = bench.budget.left().saturating_sub(RESERVE);
@@ -170,7 +170,7 @@ impl Checker {
         if !lacks.is_empty() {
             return Err(Reason::Needs(lacks));
         }
-        if plan.uses_the_rest && bench.setup.other_keys < FEWEST_OTHER_KEYS {
+        if plan.spends_all_requests && bench.setup.other_keys < FEWEST_OTHER_KEYS {
             return Err(Reason::Stopped(
                 bench.runner.stopped().cloned().unwrap_or(Stop::OutOfBudget),
             ));

@@ -21,7 +21,7 @@ macro_rules! promises {
             why: $why,
             laws: &[$(
                 law($step, $name, $sentence, || cases($plan))
-                    .about(|seen| name_of_owner(seen.comparison.case, seen.deviation) == $name)
+                    .about(|seen| name_of_law_for(seen.comparison.case, seen.deviation) == $name)
                     $(.control($control))?
             ),+],
         }),+];
@@ -44,7 +44,7 @@ const REORDER: Plan = Plan {
 };
 const RESTART: Plan = Plan { hidden_by: OUTLASTS_LEASE, ..plan(scripts::restart) };
 const OLD_KEY: Plan = Plan {
-    uses_the_rest: true,
+    spends_all_requests: true,
     hidden_by: OUTLASTS_LEASE,
     remark: |setup| {
         let sent = Some(setup.other_keys).filter(|sent| *sent < OTHER_KEYS)?;
@@ -140,11 +140,11 @@ pub fn named(name: &str) -> Option<&'static Law<Script>> {
 }
 
 pub fn owner(script: &Script, deviation: &Deviation<Fault>) -> &'static Law<Script> {
-    named(name_of_owner(script, deviation)).expect("it is one of these laws")
+    named(name_of_law_for(script, deviation)).expect("it is one of these laws")
 }
 
 /// The law that a deviation belongs to: the one about the most unusual thing that had happened by then.
-fn name_of_owner(script: &Script, deviation: &Deviation<Fault>) -> &'static str {
+fn name_of_law_for(script: &Script, deviation: &Deviation<Fault>) -> &'static str {
     let script = Script(script.0[..=deviation.index].to_vec());
     let has = |event: Event| script.0.contains(&event);
     let is_held = script.has(|manner| manner == Manner::Held);

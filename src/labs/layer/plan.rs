@@ -13,7 +13,7 @@ pub struct Plan {
     /// Whether variations of its scripts are drawn too.
     pub is_varied: bool,
     /// It uses up the requests that are left, so it is tried last.
-    pub uses_the_rest: bool,
+    pub spends_all_requests: bool,
     /// Another law whose fault would show here too, and so hides this law once it is broken.
     pub hidden_by: Option<&'static str>,
 }
@@ -24,7 +24,7 @@ pub const fn plan(scripts: fn(&Setup) -> Vec<Script>) -> Plan {
         if_none: "no changed body was accepted under a fresh key",
         remark: |_| None,
         is_varied: true,
-        uses_the_rest: false,
+        spends_all_requests: false,
         hidden_by: None,
     }
 }

@@ -11,7 +11,7 @@ use crate::labs::common::calls::Observation;
 use crate::value::data::Lack;
 
 /// This many of a crowd's calls cost as much as one op, since they are small and stay in the worker.
-const CROWD_CALLS_AS_ONE: usize = 25;
+const CROWD_CALLS_PER_OP: usize = 25;
 const SMALLER_CROWDS: [usize; 3] = [1_100, 130, 10];
 
 /// A Rust implementation, made for each case by the function inside.
@@ -62,7 +62,7 @@ impl case::Case for Case {
 
     fn cost(&self) -> usize {
         let cost =
-            |op: &Op| if let Op::Crowd { count, .. } = op { count / CROWD_CALLS_AS_ONE } else { 1 };
+            |op: &Op| if let Op::Crowd { count, .. } = op { count / CROWD_CALLS_PER_OP } else { 1 };
         self.ops.iter().map(cost).sum()
     }
 

@@ -89,7 +89,7 @@ class DurableRun(Run):
         played: dict[str, list[list[Turn]]] = {}
         for scenario in self.ops:
             earlier = played.setdefault(repr((scenario["rows"], scenario["calls"])), [])
-            if any(covers(turns, scenario["turns"]) for turns in earlier):
+            if any(would_repeat(turns, scenario["turns"]) for turns in earlier):
                 yield {"is_repeat": True}
             else:
                 yield self.play(kept, scenario)
@@ -130,7 +130,7 @@ class DurableRun(Run):
         return history
 
 
-def covers(played: list[Turn], turns: list[Turn]) -> bool:
+def would_repeat(played: list[Turn], turns: list[Turn]) -> bool:
     """A turn in which the call ended would have gone the same way with more steps."""
 
     def is_alike(old: Turn, new: Turn) -> bool:

@@ -76,8 +76,14 @@ thread_local! {
     static SEAT: RefCell<Option<Seat>> = const { RefCell::new(None) };
 }
 
-fn open(folder: &std::path::Path) -> Connection {
-    let db = Connection::open(folder.join("records.db")).expect("the database opens");
+fn open(folder: &std::path::Path, recycles: bool) -> Connection {
+    let file = folder.join("records.db");
+    // Calls that may be recycled open no connection of their own, so SQLite can keep its locks in memory.
+    let db = match recycles && cfg!(unix) {
+        true => Connection::open_with_flags_and_vfs(file, Default::default(), "unix-excl"),
+        false => Connection::open(file),
+    };
+    let db = db.expect("the database opens");
     db.execute_batch("PRAGMA synchronous = OFF").expect("the database opens");
     db
 }
@@ -85,7 +91,7 @@ fn open(folder: &std::path::Path) -> Connection {
 impl Shared {
     pub fn new(folder: PathBuf, recycles: bool) -> Shared {
         let (committed, most_steps, running, calls, log, idle) = Default::default();
-        let observer = open(&folder);
+        let observer = open(&folder, recycles);
         // Only one call runs at a time, so a lock that is held would never be let go.
         observer.busy_timeout(Duration::ZERO).expect("the database opens");
         let inner =
@@ -302,7 +308,7 @@ impl Seat {
     }
 
     pub fn connect(&self) -> Connection {
-        let mut db = open(&self.shared.folder);
+        let mut db = open(&self.shared.folder, self.shared.recycles);
         let interrupt = db.get_interrupt_handle();
         let before_each = move |event: TraceEvent<'_>| {
             if let TraceEvent::Stmt(_, sql) = event

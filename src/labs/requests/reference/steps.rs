@@ -24,7 +24,10 @@ pub fn canonical(body: &Value) -> Result<String, Error> {
 }
 
 pub fn fingerprint(lab: &dyn Lab, body: &Value) -> Result<String, Error> {
-    Ok(hex::encode(Sha256::digest(lab.canonical(body)?)))
+    let mut digits = vec![0; 64];
+    hex::encode_to_slice(Sha256::digest(lab.canonical(body)?), &mut digits)
+        .expect("two digits for each byte");
+    Ok(String::from_utf8(digits).expect("digits are text"))
 }
 
 pub fn scoped_key(

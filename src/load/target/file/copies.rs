@@ -58,7 +58,7 @@ impl Copies {
     /// Each key is of a stored line, at that offset, and comes only once.
     pub fn note_stored(&mut self, keys: &[(Key, u64)]) -> io::Result<()> {
         for some in keys.chunks(Recent::AHEAD) {
-            self.recent.expect(some.iter().map(|(key, _)| key));
+            self.recent.prefetch(some.iter().map(|(key, _)| key));
             for (key, offset) in some {
                 self.make_room()?;
                 self.recent.insert(key, *offset);
@@ -80,13 +80,13 @@ impl Copies {
         let mut facts = Vec::with_capacity(keyed.facts.len());
         for fact in &keyed.facts {
             // A repeated load brings the stored lines in order. Skip them, unless `last` could let them win.
-            let is_stored =
-                keep.is_some_and(|keep| *keep != Keep::Last) && lines.reader.passes(fact.row)?;
+            let is_stored = keep.is_some_and(|keep| *keep != Keep::Last)
+                && lines.reader.skip_if_next(fact.row)?;
             facts.extend((!is_stored).then_some(fact));
         }
         let (mut read, mut rows) = (layout.reader(keyed.columns), [String::new(), String::new()]);
         for some in facts.chunks(Recent::AHEAD) {
-            self.recent.expect(some.iter().map(|fact| fact.key));
+            self.recent.prefetch(some.iter().map(|fact| fact.key));
             for Fact { key, row: line } in some {
                 self.make_room()?;
                 let number = self.count;

@@ -81,7 +81,7 @@ impl LineReader {
     }
 
     /// Passes the next stored line in order, if it is this one.
-    pub fn passes(&mut self, line: &str) -> io::Result<bool> {
+    pub fn skip_if_next(&mut self, line: &str) -> io::Result<bool> {
         if self.cursor + line.len() as u64 > self.stored_end() {
             return Ok(false);
         }

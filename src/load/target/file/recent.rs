@@ -56,7 +56,7 @@ impl Recent {
     }
 
     /// Brings the slots of the first [`Self::AHEAD`] keys into the cache.
-    pub fn expect<'a>(&self, keys: impl Iterator<Item = &'a Key>) {
+    pub fn prefetch<'a>(&self, keys: impl Iterator<Item = &'a Key>) {
         let mut homes = [0; Self::AHEAD];
         homes.iter_mut().zip(keys).for_each(|(home, key)| *home = self.hash(key).0);
         black_box(homes.into_iter().fold(0, |any, home| any | self.slots[home]));

@@ -72,7 +72,7 @@ impl Contents {
         copies: &mut Copies,
     ) -> io::Result<bool> {
         let (mut checksum, mut keys) = (Hasher::new(), Vec::new());
-        if !reader.passes(header)? {
+        if !reader.skip_if_next(header)? {
             return Ok(false);
         }
         checksum.update(header.as_bytes());
