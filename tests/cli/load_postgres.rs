@@ -112,7 +112,7 @@ fn certificates_are_checked_as_each_sslmode_says() {
     server.keep(".postgresql/root.crt", server.own("root.crt"), 0o644);
     load("sslmode=verify-full").exits(0);
     load(&format!("sslmode=verify-ca&{other_name}")).exits(0);
-    load(&format!("sslmode=verify-full&{other_name}")).cannot_run("NotValidForName");
+    load(&format!("sslmode=verify-full&{other_name}")).cannot_run("not valid for name");
     // It has the right authority's name, and another key.
     server.keep(".postgresql/root.crt", server.own("impostor.crt"), 0o644);
     load("sslmode=require").cannot_run("UnknownIssuer");
@@ -139,7 +139,7 @@ fn a_certificate_of_version_1_encrypts_and_is_refused_where_it_must_be_verified(
     server.keep(".postgresql/root.crt", server.own("root.crt"), 0o644);
     // `prefer` must not take this for a reason to send the rows in plain text.
     for mode in ["verify-full", "verify-ca", "require", "prefer"] {
-        load(mode).cannot_run("echo subjectAltName=IP:127.0.0.1 | openssl x509");
+        load(mode).cannot_run("<(echo subjectAltName=IP:127.0.0.1)");
     }
 }
 

@@ -27,7 +27,7 @@ fn unruly_code_gets_a_result_with_its_cause() {
         ("asks", lab_and("input()"), "", "EOFError"),
         ("quits", "import sys\nvalid_key = sys.exit(0)".to_owned(), "1 2 3 4 5", "__main__"),
         ("syntax", format!("def (\n{LAB}"), "", "syntax.py:1 is not valid Python"),
-        ("forged", lab_and(forged), "1 2 3 4 5", "breaks the worker protocol"),
+        ("forged", lab_and(forged), "", "breaks the worker protocol"),
     ];
     let dir = Workdir::new();
     answers
