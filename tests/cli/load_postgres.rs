@@ -115,7 +115,7 @@ fn certificates_are_checked_as_each_sslmode_says() {
     load(&format!("sslmode=verify-full&{other_name}")).cannot_run("not valid for name");
     // It has the right authority's name, and another key.
     server.keep(".postgresql/root.crt", server.own("impostor.crt"), 0o644);
-    load("sslmode=require").cannot_run("UnknownIssuer");
+    load("sslmode=require").cannot_run("BadSignature");
     assert!(load("sslmode=prefer").exits(0).err.contains("not encrypted"));
 
     let by_certificate =
