@@ -24,10 +24,7 @@ pub fn canonical(body: &Value) -> Result<String, Error> {
 }
 
 pub fn fingerprint(lab: &dyn Lab, body: &Value) -> Result<String, Error> {
-    let mut digits = vec![0; 64];
-    hex::encode_to_slice(Sha256::digest(lab.canonical(body)?), &mut digits)
-        .expect("two digits for each byte");
-    Ok(String::from_utf8(digits).expect("digits are text"))
+    Ok(hex::encode(Sha256::digest(lab.canonical(body)?)))
 }
 
 pub fn scoped_key(
