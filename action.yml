@@ -6,7 +6,7 @@ inputs:
     description: A git URL to build samekey from. By default, this action's own commit is built.
     default: ""
   ref:
-    description: The branch, tag or commit at that URL.
+    description: The branch, tag or full commit hash at that URL.
     default: HEAD
 
 runs:

@@ -13,7 +13,7 @@ find_source() {
     fi
     # A branch keeps its name as it moves, so the key is a hash of what is built.
     digest=$(cd "$folder" && {
-        files=$(find Cargo.toml Cargo.lock build.rs src mutations -type f | LC_ALL=C sort)
+        files=$(find Cargo.toml Cargo.lock build.rs src mutations examples/audit examples/events -type f | LC_ALL=C sort)
         echo "$files"
         xargs cat <<<"$files"
     } | git hash-object --stdin)

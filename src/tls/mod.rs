@@ -90,8 +90,8 @@ impl fmt::Display for Version1 {
         let kind = if matches!(self.0, ServerName::IpAddress(_)) { "IP" } else { "DNS" };
         write!(
             out,
-            "the server's certificate is of X.509 version 1, which samekey cannot verify. In bash, this makes one of \
-             version 3 for the same key: `openssl req -new -key server.key -subj /CN={host:.64} | openssl x509 -req -days 365 \
+            "the server's certificate is of X.509 version 1, which samekey cannot verify. Give the server one of \
+             version 3. In bash, this makes one for the same key: `openssl req -new -key server.key -subj /CN={host:.64} | openssl x509 -req -days 365 \
              -extfile <(echo subjectAltName={kind}:{host}) -CA root.crt -CAkey root.key -CAcreateserial -out new.crt`. \
              For a self-signed certificate, put `-signkey server.key` in place of the three -CA options",
             host = self.0.to_str()

@@ -219,7 +219,8 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
 
     fn confirm(&mut self, mut found: Counterexample<Script>) -> Option<Counterexample<Script>> {
         let (bench, law, began) = (&mut *self.bench, found.law, Instant::now());
-        if bench.findings.contains_key(law.name) {
+        // An earlier suspect in the same script may have settled this one.
+        if bench.findings.contains_key(law.name) || bench.hider(law).is_some() {
             return None;
         }
         // It also makes one more effect, so that the layer's and the provider's ids cannot match by chance.
