@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 
 use super::grading::{Marking, Running};
@@ -78,7 +78,10 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         Format::Tests => report::grade::tests(&grade, feedback),
         Format::Gradescope => report::gradescope::results(&grade, feedback),
     })?;
-    Ok(arguments.gate.verdict(grade.percent()))
+    match &grade.held {
+        Some(cause) => bail!("there is no final mark, because {cause}"),
+        None => Ok(arguments.gate.verdict(grade.percent())),
+    }
 }
 
 fn grade(grader: &Grader, path: Option<&Path>, progress: Option<Progress>) -> Result<Grade> {

@@ -60,8 +60,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let runtimes = arguments.running.runtimes(rubric.lab(), rubric.limits)?;
     let grader = arguments.marking.suite_grader(&rubric, &runtimes, true)?;
     grader.get_ready(&runtimes, &submission)?;
-    let deadline = Deadline::after(grader.settings.answers.time_allowed());
-    let grade = grader.grade(&runtimes, &submission, &arguments.path, deadline)?;
+    let deadline = Deadline::after(grader.settings.answers.time_limit);
+    let grade = grader.grade(&runtimes, &submission, &arguments.path, &deadline)?;
     interrupt::check()?;
     // What a student reads first must not solve the worksheet.
     let unasked = TestsGrade {
@@ -78,5 +78,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         Format::Stryker => stryker::report(&grade.matrix()),
         Format::Markdown => markdown::summary(&grade.matrix()),
     })?;
+    anyhow::ensure!(
+        !grade.out_of_time || grade.score == grade.max_score,
+        "there is no final mark, because the time for grading ran out"
+    );
     Ok(arguments.gate.verdict(grade.score.percent_of(grade.max_score)))
 }

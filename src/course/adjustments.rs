@@ -7,6 +7,8 @@ use super::sheet::{self, Sheet};
 
 /// In place of the points, it waives the penalty for lateness.
 const EXCUSE_LATE: &str = "excuse-late";
+/// In place of the points, it lets a held mark stand.
+const SETTLE: &str = "settle";
 const MOST_POINTS: f64 = 10_000.0;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -14,6 +16,8 @@ pub struct Adjustment {
     /// They are added to the score, and may be negative.
     pub points: f64,
     pub excuses_lateness: bool,
+    #[serde(default)]
+    pub settles: bool,
     pub reason: String,
 }
 
@@ -41,12 +45,13 @@ pub fn read(text: &str) -> Result<Vec<Line>> {
         if points.is_empty() && reason.is_empty() {
             continue;
         }
-        let excuses_lateness = points.eq_ignore_ascii_case(EXCUSE_LATE);
-        let value = if excuses_lateness { Some(0.0) } else { sheet::number(&points) };
+        let [excuses_lateness, settles] =
+            [EXCUSE_LATE, SETTLE].map(|word| points.eq_ignore_ascii_case(word));
+        let value = if excuses_lateness || settles { Some(0.0) } else { sheet::number(&points) };
         let points = value.filter(|points| points.abs() <= MOST_POINTS).with_context(|| {
-            format!("line {number}: expected points such as 2.5 or -1, or {EXCUSE_LATE}, and found {points:?}")
+            format!("line {number}: expected points such as 2.5 or -1, or {EXCUSE_LATE} or {SETTLE}, and found {points:?}")
         })?;
-        let adjustment = Adjustment { points, excuses_lateness, reason };
+        let adjustment = Adjustment { points, excuses_lateness, settles, reason };
         lines.push(Line { number: *number, id, adjustment });
     }
     Ok(lines)

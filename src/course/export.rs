@@ -81,8 +81,12 @@ fn owner(entry: &Entry) -> (Upload, String) {
 }
 
 fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String) {
-    static RESUBMITTED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"-\d+(\.\w+)$").expect("a valid pattern"));
+    static RESUBMITTED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})((?:\.[A-Za-z]\w*)*\.\w+)$",
+        )
+        .expect("a valid pattern")
+    });
     let path = entry.name.as_str();
     for (platform, layout) in layouts {
         let is_flat = !path.contains('/') && entry.is_file();
@@ -104,7 +108,7 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String)
         let next = next.filter(|next| {
             number.len() < next.len() && third.is_some_and(|it| it.len() >= next.len())
         });
-        // Canvas adds a number to a second upload of `helpers.py`, which would break its import.
+        // Canvas adds a number to a second upload of `helpers.py`, and a UUID to a ninth. Either would break its import.
         let file = if *platform == Platform::Canvas {
             RESUBMITTED.replace(file, "$1").into_owned()
         } else {

@@ -63,13 +63,20 @@ impl CourseFiles {
             given => given,
         };
         kept.extend(scale.map(|scale| (KEPT_SCALE, scale.to_string())));
-        let maximum = course.roster.as_ref().and_then(|it| it.mark_column(&course.title)?.maximum);
-        let scales = scale == Some(true);
+        let column = course.roster.as_ref().and_then(|it| it.mark_column(&course.title));
+        let has_maximum = column.as_ref().is_some_and(|column| column.maximum.is_some());
         ensure!(
-            !scales || maximum.is_some(),
+            has_maximum || given.scale != Some(true),
             "--scale needs a roster that gives the maximum for {:?}",
             course.title
         );
+        ensure!(
+            has_maximum || column.is_none() || scale == Some(false),
+            "the roster gives no maximum above 0 for {:?}, so the marks cannot be scaled to it. \
+             Set one and export the roster again, or pass --scale=false to write the marks as they are",
+            course.title
+        );
+        let scales = has_maximum && scale != Some(false);
         Ok(CourseFiles { course, scales, kept })
     }
 }

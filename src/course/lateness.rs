@@ -114,7 +114,7 @@ impl LatePolicy {
 
 impl Timing {
     /// `status` is as in `Submitted for grading - 2 days 3 hours late`.
-    pub fn of_moodle(status: &str, submitted_at: &str, own_due: &str) -> Timing {
+    pub fn of_moodle(status: &str, submitted_at: &str, has_override: bool) -> Timing {
         let units =
             [("year", 365 * DAY), ("day", DAY), ("hour", HOUR), ("min", MINUTE), ("sec", 1)];
         let seconds = |pair: &[&str]| {
@@ -131,7 +131,7 @@ impl Timing {
             submitted_at: formats
                 .iter()
                 .find_map(|form| DateTime::strptime(form, submitted_at).ok()),
-            has_own_due: status.contains("Extension") || !["", "-"].contains(&own_due),
+            has_own_due: status.contains("Extension") || has_override,
             is_overdue: status.contains("overdue"),
             is_known: states.iter().any(|state| status.starts_with(state)),
             is_draft: status.starts_with("Draft"),

@@ -1,14 +1,16 @@
 //! Grades one student after another, and decides when a stored grade can be kept.
 
 use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::{env, fs};
 
+use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
 use super::class::{Class, Graded, Origin};
 use super::export::Student;
 use super::rubric::Rubric;
-use crate::engine::embedded;
 use crate::engine::submission::Submission;
 use crate::engine::submission::tree::Tree;
 use crate::jobs::grade::{Grade, Grader, Status};
@@ -33,58 +35,79 @@ impl<'a> ClassGrader<'a> {
         private: &Submission,
         options: &str,
         (tree, path): (&'a Tree, &'a Path),
-    ) -> Self {
+    ) -> Result<Self> {
         let mut untimed = rubric.clone();
         // A penalty is taken off afterwards.
         untimed.late = None;
-        let chosen = (
-            env!("CARGO_PKG_VERSION"),
-            untimed.digest(private),
-            rubric.seed,
-            rubric.tests.hint() as u8,
-        );
-        let settings = Sha256::new_with_prefix(format!("{chosen:?} {options}"));
-        let settings = embedded::all().fold(settings, Digest::chain_update);
-        ClassGrader { grader, rubric, digest: rubric.digest(private), tree, path, settings }
+        let python = grader.runtimes.python().ok().map(|python| python.identity());
+        let chosen = (untimed.digest(private), rubric.seed, rubric.tests.hint() as u8, python);
+        let settings =
+            Sha256::new_with_prefix(format!("{chosen:?} {options} {}", program_checksum()?));
+        Ok(ClassGrader { grader, rubric, digest: rubric.digest(private), tree, path, settings })
     }
 
-    /// Also says whether the `earlier` grade was kept. One that the machine may have spoilt is not.
+    /// Also says whether the `earlier` grade was kept. One that is held never is.
     pub fn grade(&self, student: &Student, earlier: Option<&Graded>) -> (Graded, bool) {
         let ungraded =
             |status, error: anyhow::Error| self.grader.ungraded(status, format!("{error:#}"));
         let submission = match Submission::read(self.tree, &student.entries) {
             Ok(submission) => submission,
             Err(error) => {
-                return (self.graded(student, None, ungraded(Status::Refused, error)), false);
+                return (self.graded(student, ungraded(Status::Refused, error)), false);
             }
         };
-        let inputs = submission.files.iter().fold(self.settings.clone(), |hash, (name, bytes)| {
+        let work = submission.files.iter().fold(Sha256::new(), |hash, (name, bytes)| {
             hash.chain_update(format!("{name:?} {}", bytes.len())).chain_update(bytes)
         });
-        let inputs = Some(hex::encode(&inputs.finalize()[..16]));
+        let work = hex::encode(&work.finalize()[..16]);
+        let inputs = Some(hex::encode(&self.settings.clone().chain_update(&work).finalize()[..16]));
         let kept = earlier.filter(|Graded { origin, grade, .. }| {
             // A worker of the user's own may have changed.
             let is_ours = self.grader.runtimes.command.is_none();
-            is_ours && origin.inputs == inputs && grade.is_complete() && !grade.ran_out_of_time()
+            is_ours && origin.inputs == inputs && grade.is_final()
         });
         let grade = kept.map(|kept| kept.grade.clone()).unwrap_or_else(|| {
             let grade = self.grader.grade(&submission, self.path, None);
             grade.unwrap_or_else(|error| ungraded(Status::Error, error))
         });
-        (self.graded(student, inputs, grade), kept.is_some())
+        let mut graded = self.graded(student, grade);
+        (graded.origin.inputs, graded.origin.work) = (inputs, Some(work));
+        (graded, kept.is_some())
     }
 
     /// Stands for a student who has not been graded yet.
     pub fn pending(&self, student: &Student) -> Graded {
-        self.graded(student, None, Grade::of(Vec::new()))
+        self.graded(student, Grade::of(Vec::new()))
     }
 
-    fn graded(&self, student: &Student, inputs: Option<String>, grade: Grade) -> Graded {
+    fn graded(&self, student: &Student, grade: Grade) -> Graded {
         let (upload, show) = (student.upload.clone(), Some(self.rubric.feedback.show));
-        let origin =
-            Origin { upload, inputs, show, earlier_feedback: None, run: 1, earned: grade.score };
+        let origin = Origin {
+            upload,
+            inputs: None,
+            work: None,
+            show,
+            earlier_feedback: None,
+            run: 1,
+            earned: grade.score,
+        };
         Graded { origin, rubric: Some(self.digest.clone()), other_rubric: false, grade }
     }
+}
+
+/// Of the running program, which changes with every build that could grade otherwise.
+fn program_checksum() -> Result<String> {
+    let sum = || {
+        let (mut program, mut sum) =
+            (BufReader::new(fs::File::open(env::current_exe()?)?), crc32fast::Hasher::new());
+        while let bytes @ [_, ..] = program.fill_buf()? {
+            sum.update(bytes);
+            let length = bytes.len();
+            program.consume(length);
+        }
+        anyhow::Ok(format!("{} {}", program.get_ref().metadata()?.len(), sum.finalize()))
+    };
+    sum().context("cannot read samekey's own program, to tell whether it has changed")
 }
 
 /// The folder's rows for the submissions of this run, and for those who are missing. A failure to
@@ -93,7 +116,7 @@ pub fn part_of(mut whole: Class, own: Class) -> Class {
     let own = own.submissions.into_iter().filter(|row| row.submission.is_some());
     let mut own: BTreeMap<_, _> = own.map(|row| (row.id.clone(), row)).collect();
     whole.submissions.retain_mut(|row| match own.remove(&row.id) {
-        Some(failed) if row.grade.is_complete() && !failed.grade.is_complete() => {
+        Some(failed) if row.grade.is_final() && !failed.grade.is_final() => {
             *row = failed;
             true
         }

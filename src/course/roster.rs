@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
+use unicode_normalization::UnicodeNormalization;
 
 use super::lateness::Timing;
 use super::sheet::{self, Sheet};
@@ -10,7 +11,8 @@ use super::upload::Platform;
 
 // Moodle translates its headers: English, German, French, Spanish, Portuguese and Italian.
 const IDENTIFIER: &[&str] = &["identifier", "id", "identifiant", "identificador", "identificativo"];
-const GRADE: &[&str] = &["grade", "bewertung", "note", "calificación", "avaliação", "valutazione"];
+const GRADE: &[&str] =
+    &["grade", "bewertung", "note", "calificación", "avaliação", "nota", "valutazione"];
 const MAXIMUM: &[&str] = &[
     "maximum grade",
     "bestwertung",
@@ -48,6 +50,7 @@ const EMAIL: &[&str] = &[
     "indirizzo email",
     "sis login id",
 ];
+const DUE: &[&str] = &["due date"];
 const STUDENT_ID: &[&str] = &["sis user id", "sid", "student id", "id number"];
 
 pub struct Roster {
@@ -77,6 +80,8 @@ pub struct Person {
 /// The column in which a platform takes this assignment's marks.
 pub struct MarkColumn {
     pub index: usize,
+    /// As Canvas must get it back.
+    pub header: Option<String>,
     pub maximum: Option<f64>,
 }
 
@@ -92,9 +97,9 @@ impl Roster {
             "this Moodle assignment is graded on a scale; set its grade type to Point"
         );
         let mut lines = HashMap::new();
-        let mut people = Vec::new();
+        let (mut people, usual_due) = (Vec::new(), usual_due(&sheet));
         for (row, (line, cells)) in sheet.rows.iter().enumerate() {
-            let person = Person { row, ..person(&sheet, platform, cells) };
+            let person = Person { row, ..person(&sheet, platform, cells, usual_due.as_deref()) };
             // Canvas's "Points Possible" and "Manual Posting" rows are not people.
             if platform == Platform::Canvas
                 && person.platform_id.is_empty()
@@ -146,28 +151,38 @@ impl Roster {
 
     /// The column for the marks. In Canvas it is the assignment with this title, headed `Title (4711)`.
     pub fn mark_column(&self, title: &str) -> Option<MarkColumn> {
-        let (index, maximum) = match self.platform {
+        let (index, header, maximum) = match self.platform {
             Platform::Moodle => {
-                (self.sheet.column(GRADE)?, self.sheet.rows[0].1.get(self.sheet.column(MAXIMUM)?))
+                let maximum = &self.sheet.rows[0].1[self.sheet.column(MAXIMUM)?];
+                (self.sheet.column(GRADE)?, None, sheet::number(maximum))
             }
             Platform::Canvas => {
-                let is_titled = |(_, own): &(usize, &str)| own.eq_ignore_ascii_case(title.trim());
-                let (index, _) = self.assignments().find(is_titled)?;
+                let plain = |title: &str| String::from_iter(title.trim().nfkc()).to_lowercase();
+                let (index, own, id) =
+                    self.assignments().find(|(_, own, _)| plain(own) == plain(title))?;
                 let mut rows = self.sheet.rows.iter().map(|(_, cells)| cells);
                 let possible = rows.find(|cells| cells[0].trim() == "Points Possible");
-                (index, possible.map(|cells| &cells[index]))
+                (
+                    index,
+                    Some(format!("{own} ({id})")),
+                    possible.and_then(|cells| sheet::points(&cells[index])),
+                )
             }
             Platform::Gradescope => return None,
         };
-        Some(MarkColumn { index, maximum: maximum.and_then(|text| sheet::number(text)) })
+        Some(MarkColumn { index, header, maximum: maximum.filter(|maximum| *maximum > 0.0) })
     }
 
-    /// The column and the title of each assignment in a Canvas gradebook.
-    pub fn assignments(&self) -> impl Iterator<Item = (usize, &str)> {
+    /// The column, the title and the id of each assignment in a Canvas gradebook.
+    pub fn assignments(&self) -> impl Iterator<Item = (usize, &str, u64)> {
         self.sheet.header.iter().enumerate().filter_map(|(index, header)| {
-            let (title, id) = header.trim().strip_suffix(')')?.rsplit_once(" (")?;
-            id.parse::<u64>().is_ok().then_some((index, title))
+            let (title, id) = header.trim().strip_suffix([')', '）'])?.rsplit_once(['(', '（'])?;
+            Some((index, title.trim(), String::from_iter(id.nfkc()).parse().ok()?))
         })
+    }
+
+    pub fn is_in_english(&self) -> bool {
+        self.sheet.column(&GRADE[..1]).is_some()
     }
 
     pub fn comment_column(&self) -> Option<usize> {
@@ -207,7 +222,20 @@ fn platform_of(sheet: &Sheet) -> Option<Platform> {
     }
 }
 
-fn person(sheet: &Sheet, platform: Platform, cells: &[String]) -> Person {
+/// Once one student has an override, Moodle fills in everyone's due date. The commonest is the
+/// assignment's own. `None` if there is a tie.
+fn usual_due(sheet: &Sheet) -> Option<String> {
+    let (column, mut counts) = (sheet.column(DUE), HashMap::<String, usize>::new());
+    sheet
+        .rows
+        .iter()
+        .for_each(|(_, cells)| *counts.entry(sheet::text(cells, column)).or_default() += 1);
+    let most = counts.values().copied().max()?;
+    counts.retain(|_, count| *count == most);
+    (counts.len() == 1).then(|| counts.into_keys().collect())
+}
+
+fn person(sheet: &Sheet, platform: Platform, cells: &[String], usual_due: Option<&str>) -> Person {
     let cell = |names: &[&str]| sheet::text(cells, sheet.column(names));
     let name = match cell(NAME) {
         name if !name.is_empty() => name,
@@ -231,7 +259,7 @@ fn person(sheet: &Sheet, platform: Platform, cells: &[String]) -> Person {
             Platform::Moodle => Timing::of_moodle(
                 &cell(&["status"]),
                 &cell(&["last modified (submission)"]),
-                &cell(&["due date"]),
+                !["", "-", usual_due.unwrap_or_default()].contains(&&*cell(DUE)),
             ),
             _ => Timing::of_gradescope(&cell(&["lateness (h:m:s)"])),
         },

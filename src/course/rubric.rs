@@ -207,6 +207,8 @@ impl Rubric {
 
     /// `lab`, if given, takes the place of the file's own.
     pub fn read(text: &str, lab: Option<&'static dyn AnyLab>) -> Result<Rubric> {
+        // Text that is copied from a web page has these for spaces.
+        let text = &text.replace(['\u{a0}', '\u{202f}'], " ");
         let table = text.parse::<toml::Table>()?;
         let version = table.get("version").and_then(toml::Value::as_integer);
         if let Some(version) = version.filter(|version| !(1..=i64::from(VERSION)).contains(version))
@@ -382,7 +384,6 @@ impl Rubric {
         let time_limit = self.limits.total_seconds.map(Duration::from_secs_f64).or(usual);
         Settings {
             time_limit,
-            allows_for_load: self.limits.total_seconds.is_none(),
             sampling: self.sampling(),
             through: self.through,
             timeout,

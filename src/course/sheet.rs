@@ -51,8 +51,25 @@ pub fn text(cells: &[String], column: Option<usize>) -> String {
     quoted.or(guarded).or(whole).unwrap_or(cell).to_owned()
 }
 
-/// Reads a number that has a decimal point or a decimal comma.
+/// Reads a number that has a decimal point or a decimal comma, and may have its thousands set apart.
 pub fn number(text: &str) -> Option<f64> {
-    let number = text.trim().replace(',', ".").replace('\u{2212}', "-").parse::<f64>();
-    number.ok().filter(|number| number.is_finite())
+    let text = text.trim().replace('\u{2212}', "-");
+    let (whole, fraction) = text.rsplit_once([',', '.']).unwrap_or((&text, ""));
+    let groups = Vec::from_iter(whole.split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '’']));
+    let has_two_points = whole.contains(|next| text[whole.len()..].starts_with(next));
+    let is_grouped = groups[1..].iter().all(|group| group.len() == 3) && !has_two_points;
+    let digits = if fraction.is_empty() {
+        groups.concat()
+    } else {
+        format!("{}.{fraction}", groups.concat())
+    };
+    digits.parse::<f64>().ok().filter(|number| number.is_finite() && is_grouped)
+}
+
+/// The same for Canvas's points. They never have three decimals, so `1,000` is a thousand.
+pub fn points(text: &str) -> Option<f64> {
+    match text.trim().rsplit_once([',', '.']) {
+        Some((_, last)) if last.len() == 3 => number(&text.replace([',', '.'], "")),
+        _ => number(text),
+    }
 }

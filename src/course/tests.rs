@@ -87,11 +87,6 @@ fn a_name_that_no_lab_has_is_refused_with_its_line_and_the_choices() {
 fn a_submission_has_45_seconds_unless_the_rubric_gives_it_another_limit() {
     let limit = |text| read(text).settings(false).time_limit.map(|limit| limit.as_secs());
     assert_eq!(["", "limits.total_seconds = 9"].map(limit), [Some(45), Some(9)]);
-    let stretches = |text| read(text).settings(false).allows_for_load;
-    assert_eq!(
-        ["version = 2", "version = 2\nlimits.total_seconds = 45"].map(stretches),
-        [true, false]
-    );
 }
 
 #[test]

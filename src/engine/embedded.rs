@@ -5,11 +5,6 @@ static FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"
 /// Each file's path, with `/` between its parts, and its text.
 pub type Files = Vec<(String, String)>;
 
-/// The source of the labs and the engine, which between them decide every grade.
-pub fn all() -> impl Iterator<Item = &'static str> {
-    FILES.iter().map(|(_, text)| *text)
-}
-
 /// The files in the folder `from`, as they would lie in `to`. A template loses its `.in`.
 pub fn folder(from: &str, to: &str) -> Files {
     let moved = |(path, text): &(&str, &str)| {

@@ -244,13 +244,7 @@ pub fn notes(results: &Results) -> Vec<String> {
         let slow = || format!("{function} is so slow that some of its cases were left out.");
         missing.into_iter().chain(was_too_slow.then(slow))
     };
-    let is_out_of_time =
-        results.steps.iter().flat_map(|step| &step.laws).any(|law| law.is_out_of_time);
-    let out_of_time = is_out_of_time.then(|| {
-        "The time for grading ran out. Only the checks that had passed by then earn points."
-            .to_owned()
-    });
-    from_worker.chain(results.steps.iter().flat_map(of_step)).chain(out_of_time).collect()
+    from_worker.chain(results.steps.iter().flat_map(of_step)).collect()
 }
 
 impl StepGrade {

@@ -36,6 +36,8 @@ pub mod finding;
 #[cfg(feature = "cli")]
 pub mod grading;
 #[cfg(feature = "cli")]
+pub mod health;
+#[cfg(feature = "cli")]
 pub mod lab;
 #[cfg(feature = "cli")]
 pub mod marks;

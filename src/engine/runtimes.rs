@@ -74,7 +74,7 @@ impl Runtimes {
         &'a self,
         submission: &'a Submission,
         answer: &'a Answer,
-        deadline: Deadline,
+        deadline: &Deadline,
     ) -> Result<Result<Prepared<'a>, BuildFailure>> {
         let (lab, file) = (self.lab.materials(), answer.file.as_str());
         let (launch, notes, files) =
@@ -100,7 +100,7 @@ impl Runtimes {
                     (launch, Vec::new(), Kept::Script { _folder: unpacked })
                 }
             };
-        Ok(Ok(Prepared { launch: Launch { deadline, ..launch }, notes, files }))
+        Ok(Ok(Prepared { launch: Launch { deadline: deadline.clone(), ..launch }, notes, files }))
     }
 }
 
@@ -130,13 +130,12 @@ impl Prepared<'_> {
         let mut launch = self.launch.clone();
         let Kept::Rust { source, crates, programs } = &self.files else {
             launch.environment.push(("SAMEKEY_REPLACE", functions.join(",").into()));
-            launch.environment.push(("SAMEKEY_REFERENCE", launch.lab.python_reference.into()));
             return Some(launch);
         };
         let deadline = launch.deadline;
         let build = || {
             let correct = source.clone().with_correct(functions, crates.reference);
-            let program = correct.worker(crates.main, deadline).ok()?.ok()?;
+            let program = correct.worker(crates.main, &deadline).ok()?.ok()?;
             // If more has to be left out now, a caller relies on a signature of the student's own.
             (program.notes.len() <= self.notes.len()).then_some(program)
         };

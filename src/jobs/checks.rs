@@ -56,7 +56,7 @@ pub struct Checked<'a> {
     pub answer: &'a Answer,
     /// The statements that hung or crashed as it was loaded.
     pub skipped: &'a [Skipped],
-    pub deadline: Deadline,
+    pub deadline: &'a Deadline,
 }
 
 impl Checks {
@@ -69,7 +69,7 @@ impl Checks {
         let lab = runtimes.lab.materials();
         let answer = &Answer { file: lab.python_file(), language: Language::Python };
         let submission = &Submission::of([(lab.python_file(), lab.python_reference.into())].into());
-        let correct = Checked { submission, answer, skipped: &[], deadline: Deadline::default() };
+        let correct = Checked { submission, answer, skipped: &[], deadline: &Deadline::default() };
         let (mut checks, mut warnings) = (Checks { all: Vec::new(), timeout }, Vec::new());
         for check @ Check { file, .. } in all {
             ensure!(
@@ -160,7 +160,7 @@ impl Checks {
             needs_pytest,
             |mut launch| {
                 (launch.policy, launch.deadline) =
-                    (launch.policy.reading([answer.files()]), checked.deadline);
+                    (launch.policy.reading([answer.files()]), checked.deadline.clone());
                 Run::make(&mut PythonRunner::new(&launch, self.timeout), &variant, &variant, &[])
             },
         )

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -14,6 +13,7 @@ use crate::engine::deadline::Deadline;
 use crate::engine::finding::Finding;
 use crate::engine::grading::results::StepResult;
 use crate::engine::grading::{Checker, Runnable, Settings};
+use crate::engine::health::Health;
 use crate::engine::marks::{self, Cap, MarkScheme, StepGrade};
 use crate::engine::materials::Language;
 use crate::engine::points::Points;
@@ -22,9 +22,9 @@ use crate::engine::sandbox::Guard;
 use crate::engine::submission::{Answer, Submission, WrittenAnswer};
 use crate::engine::worker::Launch;
 use crate::engine::worker::rust::BuildFailure;
+use crate::labs;
 
-/// The rest of a submission's time is for ending its processes and writing its report.
-const WORKING_SHARE: f64 = 0.95;
+const OUT_OF_TIME: &str = "the time for grading ran out";
 /// The answer's share of the time, if there are tests or checks to run after it.
 const ANSWER_SHARE: f64 = 0.65;
 
@@ -46,6 +46,9 @@ pub struct Grade {
     pub status: Status,
     /// Why it was not graded.
     pub cause: Option<String>,
+    /// Why the score may not be the student's, and so is in no import file.
+    #[serde(default)]
+    pub held: Option<String>,
     pub file: Option<String>,
     pub language: Option<Language>,
     pub score: Points,
@@ -100,21 +103,47 @@ impl Grader {
         origin: &Path,
         progress: Option<Progress>,
     ) -> Result<Grade> {
-        let (runtimes, started) = (&self.runtimes, Instant::now());
+        let health = Health::now();
+        let grade = self.grade_parts(submission, origin, progress)?;
+        let doubt = || self.other_lab(submission).or_else(|| health.trouble_since());
+        let doubt = if grade.is_perfect() { None } else { doubt() };
+        // These explain more than any cause that has been found so far.
+        Ok(Grade { held: doubt.or(grade.held), ..grade })
+    }
+
+    /// Says so if the submission has more of another lab's functions than of this one's.
+    fn other_lab(&self, submission: &Submission) -> Option<String> {
+        let own = submission.functions_defined(self.runtimes.lab);
+        let counts = labs::graded().map(|lab| (submission.functions_defined(lab), lab.name()));
+        let (_, name) = counts.max().filter(|(count, _)| *count > own.max(1))?;
+        Some(format!("it looks like an answer to the {name} lab, which needs --lab {name}"))
+    }
+
+    fn grade_parts(
+        &self,
+        submission: &Submission,
+        origin: &Path,
+        progress: Option<Progress>,
+    ) -> Result<Grade> {
+        let runtimes = &self.runtimes;
         let answers = submission.answers(runtimes.lab, runtimes.command.is_some());
-        let spent = started.elapsed();
         answers.chosen.iter().try_for_each(|answer| runtimes.get_ready(answer.language))?;
         let suites =
             self.suites.as_ref().map(|suites| (suites, suites.get_ready(runtimes, submission)));
 
-        let deadline = self.deadline(spent);
-        let for_answers = deadline.share(if suites.is_some() { ANSWER_SHARE } else { 1.0 });
+        let deadline = &self.deadline();
+        let for_answers = &deadline.share(if suites.is_some() { ANSWER_SHARE } else { 1.0 });
         let mut grades = Vec::new();
         for answer in &answers.chosen {
             let progress = progress.filter(|_| grades.is_empty());
             grades.push(self.grade_file(submission, answer, origin, for_answers, progress)?);
         }
+        // An answer that was cut short might have been the best.
+        let doubt = grades.iter().find_map(|it| it.held.clone().or_else(|| it.unmarked_part()));
         let mut grade = self.best(grades, submission);
+        if grade.steps.iter().any(|step| step.score < step.max_score) {
+            grade = grade.held_for(doubt);
+        }
         if let (Some(file), [_, ..]) = (&grade.file, &answers.passed_over[..]) {
             let others = answers.passed_over.join(", ");
             grade.notes.push(format!("{file} was graded, and not {others:.200}."));
@@ -122,32 +151,30 @@ impl Grader {
         grade.written_answers = submission.written_answers();
 
         if let Some((suites, ready)) = suites {
-            let so_far = self.total(
-                grade.clone().with_note("The tests had not been graded when the time ran out."),
-            );
+            let so_far = self.total(grade.clone().held_for(Some(OUT_OF_TIME.to_owned())));
             progress.iter().for_each(|tell| tell(&so_far));
-            let tests = ready.and_then(|()| suites.grade(runtimes, submission, origin, deadline));
-            // The answer's marks do not depend on whether this machine can run the tests.
-            grade.tests = Some(tests.unwrap_or_else(|error| {
-                grade.notes.push(format!(
-                    "The tests were not marked, through no fault of the student's: {error:#}."
-                ));
-                suites.unmarked(runtimes, "the grader could not run the tests".to_owned())
-            }));
+            match ready.and_then(|()| suites.grade(runtimes, submission, origin, deadline)) {
+                Ok(tests) => grade.tests = Some(tests),
+                // The answer's marks are kept, whether or not this machine can run the tests.
+                Err(error) => {
+                    let cause = "the grader could not run the tests";
+                    grade.tests = Some(suites.unmarked(runtimes, cause.to_owned()));
+                    grade = grade.held_for(Some(format!("{cause}: {error:#}")));
+                }
+            }
         }
         Ok(self.total(grade))
     }
 
     /// Grades whatever the user's own command loads.
     pub fn grade_command(&self, launch: Launch) -> Result<Grade> {
-        let launch = Launch { deadline: self.deadline(Duration::ZERO), ..launch };
+        let launch = Launch { deadline: self.deadline(), ..launch };
         let grade = self.grade_answer(&Runnable::alone(&launch, Language::Other), Path::new(""))?;
         Ok(self.total(grade))
     }
 
-    fn deadline(&self, spent: Duration) -> Deadline {
-        Deadline::after(self.settings.time_allowed().map(|limit| limit.saturating_sub(spent)))
-            .share(WORKING_SHARE)
+    fn deadline(&self) -> Deadline {
+        Deadline::after(self.settings.time_limit)
     }
 
     fn grade_file(
@@ -155,7 +182,7 @@ impl Grader {
         submission: &Submission,
         answer @ Answer { file, language }: &Answer,
         origin: &Path,
-        deadline: Deadline,
+        deadline: &Deadline,
         progress: Option<Progress>,
     ) -> Result<Grade> {
         let finished = Mutex::new(Vec::new());
@@ -167,7 +194,7 @@ impl Grader {
             tell(&self.so_far(&finished, *language));
         };
         let for_laws = deadline.share(if self.checks.is_empty() { 1.0 } else { ANSWER_SHARE });
-        let mut grade = match self.runtimes.prepare(submission, answer, for_laws)? {
+        let mut grade = match self.runtimes.prepare(submission, answer, &for_laws)? {
             Ok(prepared) => {
                 let with_correct = &|functions: &[&'static str]| prepared.with_correct(functions);
                 let (launch, language) = (&prepared.launch, *language);
@@ -182,6 +209,9 @@ impl Grader {
             }
             Err(BuildFailure(errors)) => self.ungraded(Status::BuildFailed, errors),
         };
+        if grade.status != Status::Graded && for_laws.has_passed() {
+            grade = grade.held_for(Some(OUT_OF_TIME.to_owned()));
+        }
         for step in grade.steps.iter_mut().filter(|step| !step.findings.is_empty()) {
             let place = submission.defined_at(file, step.function);
             step.findings.iter_mut().for_each(|finding| finding.defined_at.clone_from(&place));
@@ -219,10 +249,7 @@ impl Grader {
     fn so_far(&self, finished: &[StepResult], language: Language) -> Grade {
         let mut steps = self.runtimes.lab.untried_steps();
         finished.iter().for_each(|step| steps[usize::from(step.number) - 1] = step.clone());
-        let grade = self.marked(&steps, language);
-        self.total(grade.with_note(
-            "The time for grading ran out, so only the steps that were finished earn points.",
-        ))
+        self.total(self.marked(&steps, language).held_for(Some(OUT_OF_TIME.to_owned())))
     }
 
     fn best(&self, grades: Vec<Grade>, submission: &Submission) -> Grade {
@@ -263,14 +290,16 @@ impl Grader {
         let earned: Points = earned.chain(grade.tests.iter().map(|tests| tests.score)).sum();
         let cap = self.scheme.cap(&grade.steps, max_score);
         let score = cap.as_ref().map_or(earned, |cap| earned.min(cap.score));
-        Grade { score, max_score, cap, ..grade }
+        let unmarked = grade.unmarked_part();
+        Grade { score, max_score, cap, ..grade }.held_for(unmarked)
     }
 
     pub fn ungraded(&self, status: Status, cause: String) -> Grade {
         let steps = self.runtimes.lab.steps().into_iter().zip(&self.scheme.points);
         let steps =
             steps.map(|(step, points)| StepGrade::empty(step.number, step.function, *points));
-        self.total(Grade { status, cause: Some(cause), ..Grade::of(steps.collect()) })
+        let held = (status == Status::Error).then(|| cause.lines().take(1).collect());
+        self.total(Grade { status, cause: Some(cause), held, ..Grade::of(steps.collect()) })
     }
 }
 
@@ -298,6 +327,7 @@ impl Grade {
         Grade {
             status: Status::Graded,
             cause: None,
+            held: None,
             file: None,
             language: None,
             score: steps.iter().map(|step| step.score).sum(),
@@ -317,17 +347,33 @@ impl Grade {
         self
     }
 
-    /// Whether the grader was able to mark all of it.
-    pub fn is_complete(&self) -> bool {
-        self.status.is_a_mark()
-            && self.tests.as_ref().is_none_or(|tests| !tests.mutants.is_empty())
-            && !self.checks.iter().any(|check| check.is_unmarked)
+    /// The first cause is the one that is told.
+    fn held_for(self, cause: Option<String>) -> Grade {
+        Grade { held: self.held.or(cause), ..self }
     }
 
-    /// On a quicker machine it might have earned more.
-    pub fn ran_out_of_time(&self) -> bool {
-        self.steps.iter().flat_map(|step| &step.laws).any(|law| law.out_of_time)
-            || self.tests.as_ref().is_some_and(|tests| tests.out_of_time)
+    /// Whether its score may go into a gradebook.
+    pub fn is_final(&self) -> bool {
+        self.status.is_a_mark() && self.held.is_none()
+    }
+
+    fn is_perfect(&self) -> bool {
+        self.score >= self.max_score
+    }
+
+    /// Why some part of it has no sure score, if one has none.
+    fn unmarked_part(&self) -> Option<String> {
+        let is_untried = self.steps.iter().flat_map(|step| &step.laws).any(|law| law.out_of_time);
+        let is_cut_short = |tests: &TestsGrade| tests.out_of_time && tests.score < tests.max_score;
+        if is_untried || self.tests.as_ref().is_some_and(is_cut_short) {
+            return Some(OUT_OF_TIME.to_owned());
+        }
+        let check = self.checks.iter().find(|check| check.is_unmarked)?;
+        Some(format!(
+            "the check {} could not be run: {}",
+            check.name,
+            check.cause.as_deref().unwrap_or(OUT_OF_TIME)
+        ))
     }
 
     pub fn percent(&self) -> f64 {

@@ -139,7 +139,7 @@ pub fn on_answer(
                     files.join(", ")
                 );
                 let Some(answer) = answers.first() else { continue };
-                prepared = own.prepare(submission, answer, Deadline::default())?.map_err(
+                prepared = own.prepare(submission, answer, &Deadline::default())?.map_err(
                     |BuildFailure(errors)| anyhow!("the answer does not build\n{errors}"),
                 )?;
                 (answer.file.clone(), prepared.launch.clone())

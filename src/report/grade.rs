@@ -107,7 +107,7 @@ pub fn why_ungraded(status: Status) -> &'static str {
         Status::BuildFailed => "The answer does not build, so none of it could be run.",
         Status::NoAnswer => "No answer was found.",
         Status::Refused => "The submission was not opened.",
-        Status::Error => "The grader could not run this submission. This is not a mark.",
+        Status::Error => "The grader could not run this submission.",
         Status::Missing => "Nothing was handed in.",
     }
 }
@@ -120,7 +120,14 @@ pub fn remarks(grade: &Grade) -> String {
     let notes =
         why_capped(grade).into_iter().chain(grade.notes.clone()).chain(note_on(&grade.guards_off));
     let missing = (grade.status == Status::Missing).then(|| prose(0, BAD, heading));
-    cause.chain(missing).chain(notes.map(|note| field(0, "note: ", NOTE, &note))).collect()
+    let held = grade
+        .held
+        .iter()
+        .map(|cause| prose(0, BAD, &format!("This mark is not final, because {cause}.")));
+    held.chain(cause)
+        .chain(missing)
+        .chain(notes.map(|note| field(0, "note: ", NOTE, &note)))
+        .collect()
 }
 
 pub fn why_capped(grade: &Grade) -> Option<String> {

@@ -9,6 +9,9 @@ use crate::engine::marks::StepGrade;
 use crate::engine::points::Points;
 use crate::jobs::grade::{Grade, Status};
 
+/// Gradescope has no blank score, so this is shown even where all else is hidden.
+const NOT_FINAL: &str = "This mark is not final. Tell your instructor.";
+
 pub fn results(grade: &Grade, Feedback { show, visibility }: Feedback) -> String {
     // Without `output_format`, a student's text would be shown as HTML.
     let entry = |name: &str, output: &str| json!({"name": name, "output": uncoloured(output), "output_format": "text", "visibility": visibility});
@@ -39,7 +42,10 @@ pub fn results(grade: &Grade, Feedback { show, visibility }: Feedback) -> String
     // Students always see the top-level output, and the remarks can tell a score.
     let (shown, withheld) = match (remarks(grade), visibility) {
         (remarks, Visibility::Visible) => (remarks, None),
-        (remarks, _) => (String::new(), (!remarks.is_empty()).then(|| entry("remarks", &remarks))),
+        (remarks, _) => (
+            grade.held.as_ref().map_or("", |_| NOT_FINAL).to_owned(),
+            (!remarks.is_empty()).then(|| entry("remarks", &remarks)),
+        ),
     };
     let results = json!({
         "score": grade.score,

@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::toy::{InProcess, LAB, Replacement, Toy};
 use crate::engine::budget::Budget;
 use crate::engine::counterexample::Counterexample;
-use crate::engine::deadline::{Deadline, slowdown_by};
+use crate::engine::deadline::Deadline;
 use crate::engine::hunt::breaks;
 use crate::engine::search::{Smallest, Trial, search};
 use crate::engine::shrink::{Shrink, Shrinker, Size, shrink};
@@ -130,15 +130,12 @@ fn a_shrink_ends_after_so_many_runs_and_sooner_for_a_large_case() {
 }
 
 #[test]
-fn a_deadline_passes_at_its_limit_and_a_share_of_it_passes_sooner() {
-    let after = |seconds| Deadline::after(Some(Duration::from_secs(seconds)));
-    assert_eq!([after(0), after(3_600)].map(Deadline::has_passed), [true, false]);
-    assert!((600..=900).contains(&after(3_600).share(0.25).left().as_secs()));
+fn a_deadline_passes_as_it_is_charged_and_a_share_of_it_passes_sooner() {
+    let (whole, seconds) = (Deadline::after(Some(Duration::from_secs(10))), Duration::from_secs);
+    whole.charge(seconds(2));
+    let part = whole.share(0.25);
+    assert_eq!([whole.left(), part.left()], [8, 2].map(seconds));
+    part.charge(seconds(2));
+    assert_eq!((whole.left(), whole.has_passed(), part.has_passed()), (seconds(6), false, true));
     assert_eq!(Deadline::after(None).share(0.0).left(), Duration::MAX);
-}
-
-#[test]
-fn a_busy_machine_gets_up_to_four_times_the_time() {
-    let averages = ["", "0.52 9.00 9.00 1/90 77", "5.00 0.10 0.10 6/90 77", "90.00"];
-    assert_eq!(averages.map(|averages| slowdown_by(averages, 2)), [1.0, 1.0, 2.5, 4.0]);
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::toy::{self, InProcess, Replacement, Seen, Toy};
 use crate::engine::case::{Case, Observation, Subject, Trace, death_in, within};
@@ -64,7 +64,7 @@ impl<C: Case, F: FnMut(&C, Age) -> Trace<C>> Process<C> for Fake<F> {
         &mut self,
         requests: &[Request<C>],
         timeout: Duration,
-        _: Instant,
+        _: Duration,
     ) -> Vec<Trace<C>> {
         let mut is_alive = true;
         let traces = requests.iter().map_while(|request| {
@@ -73,6 +73,10 @@ impl<C: Case, F: FnMut(&C, Age) -> Trace<C>> Process<C> for Fake<F> {
             Some(trace)
         });
         traces.collect()
+    }
+
+    fn charged(&self) -> Duration {
+        Duration::ZERO
     }
 
     fn reset(&mut self) {

@@ -52,7 +52,7 @@ fn a_canvas_export_gives_a_row_each_and_canvas_s_import_form() {
     let canvas = dir.read("out/canvas.csv");
     assert!(
         canvas.starts_with("Student,ID,Section,Idempotency lab\n")
-            && canvas.ends_with("f,16,,\nzoë,11,,5\n"),
+            && canvas.ends_with("d,14,,0\nzoë,11,,5\n"),
         "{canvas}"
     );
     assert!(dir.read("out/feedback/zoë_11.txt").contains("key-too-long"));

@@ -255,3 +255,33 @@ def lookup(db, scope, digest, now):
         .samekey("grade durable.py --lab durable --through 1")
         .exits(0);
 }
+
+#[test]
+#[ignore = "needs the oldest and the newest Python, in SAMEKEY_PYTHONS"]
+fn right_answers_get_full_marks_on_the_oldest_and_the_newest_python() {
+    let sets_autocommit = "
+def with_autocommit(function):
+    def call(db, *arguments):
+        if hasattr(db, 'autocommit') and not db.in_transaction:
+            db.autocommit = True
+        return function(db, *arguments)
+    return call
+for name in 'lookup claim complete release purge execute execute_atomic'.split():
+    globals()[name] = with_autocommit(globals()[name])";
+    let right = include_str!("../../src/labs/durable/python/durable.py");
+    // With autocommit on, `with db:` ends no transaction.
+    let ends_it = "    try:
+        yield
+    except BaseException:
+        db.execute('ROLLBACK')
+        raise
+    db.execute('COMMIT')";
+    let right = right.replace("    with db:\n        yield", ends_it);
+    let dir = Workdir::new();
+    dir.write("durable.py", right + sets_autocommit).write("lab.py", crate::support::LAB);
+    for python in std::env::var("SAMEKEY_PYTHONS").unwrap().split(':') {
+        for answer in ["durable.py --lab durable", "lab.py"] {
+            dir.samekey(&format!("grade {answer} --cases 4 --python {python}")).exits(0);
+        }
+    }
+}

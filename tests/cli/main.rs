@@ -11,6 +11,7 @@ mod fingerprint;
 mod grade;
 mod grade_tests;
 mod gradescope;
+mod held;
 mod hunt;
 mod languages;
 mod load;
@@ -25,6 +26,7 @@ mod loading;
 mod manual;
 mod marks;
 mod pasted;
+mod platforms;
 mod probe;
 #[cfg(unix)]
 mod probe_effects;

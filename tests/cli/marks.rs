@@ -109,3 +109,10 @@ fn each_worksheet_fault_costs_at_least_half_its_step() {
         );
     }
 }
+
+#[test]
+fn a_replay_that_shares_its_record_pays_once() {
+    let shares = edited(LAB, &[(r#"copy.deepcopy(record["response"])"#, r#"record["response"]"#)]);
+    let grade = &graded([("a.py", shares)], "--through 7 --cases 4")["a"];
+    assert_eq!(step_scores(grade), [10.0, 10.0, 10.0, 10.0, 10.0, 10.0, 5.0]);
+}

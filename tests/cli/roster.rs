@@ -66,7 +66,7 @@ fn canvas_class() -> Workdir {
 }
 
 #[test]
-fn canvas_gets_a_mark_for_its_own_assignment_and_keeps_what_it_had_for_the_rest() {
+fn canvas_gets_a_mark_for_its_own_assignment_and_no_row_for_the_rest() {
     let dir = canvas_class();
     let told = grade(&dir, "class.zip --roster roster.csv --out marks").exits(0).err;
     assert!(told.contains("stranger_555 (stranger) matches nobody"), "{told}");
@@ -76,7 +76,7 @@ fn canvas_gets_a_mark_for_its_own_assignment_and_keeps_what_it_had_for_the_rest(
     );
     assert_eq!(
         dir.read("marks/canvas.csv"),
-        "Student,ID,Section,Idempotency lab (4711)\n\"Three, Student\",103,B,4.00\n\"One, Student\",101,A,10\nstranger,555,,10\n\"Two, Student\",102,A,EX\n"
+        "Student,ID,Section,Idempotency lab (4711)\n\"One, Student\",101,A,10\nstranger,555,,10\n"
     );
 }
 
@@ -175,7 +175,7 @@ fn a_moodle_team_s_mark_goes_to_its_members_and_not_to_whoever_has_its_number() 
     dir.write("r.toml", "version = 2\nlate.percent_per_day = 10")
         .write("a.csv", "id,points,reason\n31,0.25,<b>\\\n");
     let options = "class --roster sheet.csv --rubric r.toml --adjust a.csv --out marks";
-    let told = grade(&dir, options).exits(0).err;
+    let told = grade(&dir, &format!("{options} --scale=false")).exits(0).err;
     assert!(told.contains("maximum for this assignment is 20"), "{told}");
     assert_eq!(
         gradebook(&dir, "platform_id status score late penalty"),
@@ -194,7 +194,6 @@ fn a_moodle_team_s_mark_goes_to_its_members_and_not_to_whoever_has_its_number() 
         [
             "A,\"6,5\",\"20,00\",-,-,\"Score: 3.25 / 10. Handed in 1 d 2 h late, which costs 2 points. Adjusted by +0.25: &lt;b&gt;&#92;. (Marked by samekey.)\"",
             "A,10,\"20,00\",-,-,See me.",
-            "B,,\"20,00\",-,-,",
         ]
     );
     let zip = std::fs::File::open(dir.path("marks/moodle-feedback.zip")).unwrap();
@@ -250,7 +249,7 @@ fn every_member_of_a_gradescope_group_gets_the_mark_and_canvas_gets_only_its_own
     grade(&dir, "class --rubric r.toml --out marks --roster roster.csv --adjust a.csv").exits(0);
     let canvas = dir.read("marks/canvas.csv");
     assert!(
-        canvas.ends_with("102,A,EX\n\"One, Student\",101,A,10\n\"Three, Student\",103,B,7.5\n"),
+        canvas.ends_with("(4711)\n\"One, Student\",101,A,10\n\"Three, Student\",103,B,7.5\n"),
         "{canvas}"
     );
 
@@ -261,7 +260,7 @@ fn every_member_of_a_gradescope_group_gets_the_mark_and_canvas_gets_only_its_own
     assert!(told.contains("submission_9/one@example.edu moved from 10 to 5."), "{told}");
     let canvas = dir.read("marks/canvas.csv");
     assert!(
-        canvas.ends_with("102,A,EX\n\"One, Student\",101,A,5\n\"Three, Student\",103,B,2.5\n"),
+        canvas.ends_with("(4711)\n\"One, Student\",101,A,5\n\"Three, Student\",103,B,2.5\n"),
         "{canvas}"
     );
     // One that cannot be opened does not, and the first counts again if it is in the next export.

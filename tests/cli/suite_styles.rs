@@ -135,7 +135,7 @@ fn pytest_s_own_fixtures_work_in_the_sandbox_on_its_oldest_version_and_its_newes
 }
 
 #[test]
-fn without_pytest_the_answer_s_marks_stand() {
+fn without_pytest_the_answer_is_marked_and_the_mark_is_held() {
     let dir = Workdir::new();
     Ran::of(dir.command(PYTHON).args(["-m", "venv", "--without-pip", "bare"]), b"").exits(0);
     dir.write("a/lab.py", LAB).write("a/test_a.py", "import lab, pytest\ndef test_it(): pass");
@@ -143,8 +143,23 @@ fn without_pytest_the_answer_s_marks_stand() {
     let python = if cfg!(windows) { "bare/Scripts/python.exe" } else { "bare/bin/python" };
     let grade = dir
         .samekey(&format!("grade a --rubric r.toml --python {python} --format json"))
-        .exits(1)
+        .exits(2)
         .json();
     assert_eq!([&grade["score"], &grade["max_score"]], [10, 15]);
-    assert!(grade["notes"][0].as_str().unwrap().contains("pip install pytest"));
+    assert!(grade["held"].as_str().unwrap().contains("pip install pytest"));
+}
+
+#[test]
+fn tests_may_use_the_answer_s_own_file_name_constants_and_helpers() {
+    let own = "\nLONGEST = 64\ndef refuses(key):\n    try:\n        valid_key(key)\n    except ValueError:\n        return True\nwhile True: pass";
+    for (answer, import) in
+        [("lab.py", "lab"), ("lab3_kim.py", "lab3_kim"), ("src/mine.py", "src.mine")]
+    {
+        let dir = Workdir::new();
+        let test = format!(
+            "from {import} import LONGEST, refuses\ndef test_long():\n    assert refuses('a' * (LONGEST + 1))"
+        );
+        dir.write(answer, format!("{LAB}{own}")).write("test_mine.py", test);
+        dir.samekey("grade-tests . --through 1").exits(0);
+    }
 }

@@ -25,7 +25,7 @@ fn an_answer_that_runs_out_of_time_keeps_what_was_seen_to_hold() {
     let hangs = lab_and("def canonical(body):\n    while True:\n        pass");
     let grade = &graded_under(rubric, [("a.py", hangs)], "")["a"];
     assert_eq!(step_scores(grade), [10.0, 0.0, 0.0]);
-    assert!(grade["notes"].to_string().contains("time for grading ran out"));
+    assert!(grade["held"] == "the time for grading ran out");
     assert_eq!(
         (&grade["steps"][1]["findings"], &grade["steps"][1]["laws"][0]["out_of_time"]),
         (&serde_json::json!([]), &true.into())
@@ -39,7 +39,7 @@ fn tests_that_run_out_of_time_leave_the_answer_s_marks() {
     dir.write("a/lab.py", LAB)
         .write("a/test_lab.py", "import lab\ndef test_it():\n    while True:\n        pass");
     let grade =
-        dir.samekey("grade a --rubric r.toml --format json --interim so-far.json").exits(1).json();
+        dir.samekey("grade a --rubric r.toml --format json --interim so-far.json").exits(2).json();
     assert_eq!(
         (&grade["score"], &grade["max_score"], &grade["tests"]["out_of_time"]),
         (&10.into(), &15.into(), &true.into())

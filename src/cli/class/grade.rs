@@ -53,8 +53,9 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     reporting.prepare([path].into_iter().chain(&marking.rubric))?;
     let rubric = &marking.rubric()?;
     let (grader, tree) = (marking.grader(rubric, running, false)?, &Tree::open(path)?);
+    grader.runtimes.policy.ensure_guarded(path)?;
     let private = marking.private_mutants(rubric.tests.points > 0.0)?;
-    let grader = ClassGrader::new(grader, rubric, &private, &format!("{running:?}"), (tree, path));
+    let grader = ClassGrader::new(grader, rubric, &private, &format!("{running:?}"), (tree, path))?;
     let open =
         |out: &PathBuf| ensure_outside(out, path).and_then(|()| open_folder(out, &grader.digest));
     let mut folder = out.as_ref().map(open).transpose()?;

@@ -32,7 +32,7 @@ pub struct Reporting {
     /// Points to add or take off: a CSV file of id,points,reason
     #[arg(long, value_name = "FILE")]
     adjust: Option<PathBuf>,
-    /// Convert the marks in canvas.csv or moodle.csv to the roster's maximum for the assignment
+    /// Convert the marks in canvas.csv or moodle.csv to the roster's maximum for the assignment [default: true]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     scale: Option<bool>,
     #[command(flatten)]
@@ -86,6 +86,11 @@ impl Reporting {
             Format::Moodle => moodle.clone(),
             Format::Html => html::class::page(class),
         })?;
+        let is_gated = self.gate.fail_under.is_some();
+        anyhow::ensure!(
+            !is_gated || class.held_notice().is_empty(),
+            "--fail-under cannot be judged while marks are held"
+        );
         let lowest = class.submissions.iter().map(|row| row.grade.percent()).fold(100.0, f64::min);
         Ok(self.gate.fail_under.map_or(Verdict::AllHeld, |_| self.gate.verdict(lowest)))
     }

@@ -49,6 +49,9 @@ pub struct Origin {
     pub upload: Upload,
     /// A hash of the files, and of all else that decides their grade.
     pub inputs: Option<String>,
+    /// A hash of the files alone.
+    #[serde(default)]
+    pub work: Option<String>,
     /// What its feedback tells. Not known of a grade by an earlier samekey.
     pub show: Option<Show>,
     /// The feedback that such a samekey wrote, which cannot be made again.
@@ -133,8 +136,20 @@ impl Class {
 impl Row {
     /// Whether there is a score to show. A blank is not a zero.
     pub fn has_mark(&self) -> bool {
-        let has_points = self.standing.adjustments.iter().any(|it| !it.excuses_lateness);
-        self.grade.status.is_a_mark() || (has_points && self.grade.status != Status::Error)
+        let is_adjusted = self.standing.adjustments.iter().any(|it| !it.excuses_lateness);
+        let is_unsettled_error = self.grade.status == Status::Error && !self.is_settled();
+        self.held().is_none()
+            && !is_unsettled_error
+            && (self.grade.status.is_a_mark() || is_adjusted)
+    }
+
+    /// Why its mark is held, unless the instructor has settled it.
+    pub fn held(&self) -> Option<&str> {
+        self.grade.held.as_deref().filter(|_| !self.is_settled())
+    }
+
+    fn is_settled(&self) -> bool {
+        self.standing.adjustments.iter().any(|it| it.settles)
     }
 
     /// Blank where no work was looked at, so that a gradebook shows a gap and not a zero.
@@ -167,6 +182,7 @@ impl Row {
         Origin {
             upload,
             inputs: None,
+            work: None,
             show: None,
             earlier_feedback: None,
             run: 0,

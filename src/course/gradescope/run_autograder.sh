@@ -15,6 +15,7 @@ JSON
 private=()
 [ ! -d source/mutants ] || { chmod -R go-rwx source/mutants; private=(--mutants source/mutants); }
 timeout --kill-after 10 @SECONDS@ source/samekey grade submission --rubric source/rubric.toml "${private[@]}" \
-    --fail-under 0 --interim results/results.json --format gradescope >results/finished.json &&
-    mv results/finished.json results/results.json
+    --fail-under 0 --interim results/results.json --format gradescope >results/finished.json
+# A mark that is not final comes with exit status 2, and its report says why.
+[ ! -s results/finished.json ] || mv results/finished.json results/results.json
 exit 0

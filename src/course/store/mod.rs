@@ -137,7 +137,8 @@ impl MarksFolder {
         ensure!(
             stale.is_empty(),
             "{} holds {} made under another rubric, such as {}'s, and this run would not replace them. \
-             Use the same rubric and options as before, regrade the whole class, or choose another --out.",
+             Use the same rubric and options as before, or grade one export that holds every student, or choose another --out. \
+             A rubric of version 1, or of no version, counts as changed since the release that had other rules for it.",
             self.path.display(),
             plural(stale.len(), "mark"),
             stale[0].0
@@ -147,11 +148,22 @@ impl MarksFolder {
 
     pub fn update(&mut self, mut new: Graded) {
         let id = new.origin.upload.id.clone();
-        let earlier = self.graded.get(&id);
-        if !new.grade.is_complete() && earlier.is_some_and(|earlier| earlier.grade.is_complete()) {
+        // An earlier mark is never lost to a failure, but it is held unless it is of the same work.
+        if let Some(earlier) = self.graded.get_mut(&id).filter(|it| it.grade.status.is_a_mark())
+            && (!new.grade.status.is_a_mark()
+                || (new.grade.held.is_some()
+                    && earlier.grade.is_final()
+                    && earlier.origin.work == new.origin.work))
+        {
+            if let Some(cause) = new.grade.held.filter(|_| earlier.origin.work != new.origin.work) {
+                earlier.grade.held =
+                    Some(format!("it is the mark of an earlier run, and now {cause}"));
+                return;
+            }
             let warning = format!("{id} could not be graded in full, so the earlier mark is kept.");
             return self.notices.push(Notice::Warning(warning));
         }
+        let earlier = self.graded.get(&id);
         new.origin.run =
             earlier.filter(|_| !self.renumbers).map_or(self.run, |earlier| earlier.origin.run);
         self.graded.insert(id, new);

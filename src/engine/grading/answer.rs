@@ -65,7 +65,7 @@ impl<'a, C: Case> AnswerCheck<'a, C> {
     }
 
     fn runner<'w>(&self, worker: &'w mut Worker, launch: &Launch) -> Runner<'w, C> {
-        Runner::new(worker, self.settings.timeout, launch.deadline)
+        Runner::new(worker, self.settings.timeout, launch.deadline.clone())
     }
 
     fn new_check(&self, index: usize) -> StepCheck<'a, C> {

@@ -16,7 +16,7 @@ use crate::value::data::Lack;
 pub const LAW_TIME: Duration = Duration::from_secs(5);
 /// When the laws share out a submission's time, this many shares are kept for second looks.
 const SPARE_SHARES: usize = 8;
-/// While so much is left, a busy machine is no reason to leave cases out.
+/// While so much is left, a law gets a quarter of `LAW_TIME` however small its share.
 const PLENTY_OF_TIME: Duration = Duration::from_secs(30);
 
 pub struct DrawnCases<C: Case> {

@@ -46,11 +46,10 @@ impl<'a, C: Case> Confirmation<'a, C> {
         let mut parts = self.suspect.case.parts();
         let last_part = parts.pop().filter(|_| !parts.is_empty());
         let start =
-            last_part.and_then(|part| self.try_smaller(&part, &Budget::unlimited(), runner));
+            last_part.and_then(|part| self.try_smaller(&part, &runner.shrink_budget(), runner));
         start.unwrap_or_else(|| self.suspect.clone())
     }
 
-    /// Each death of the process is charged to `budget`.
     pub fn try_smaller(
         &self,
         case: &C,
@@ -58,13 +57,10 @@ impl<'a, C: Case> Confirmation<'a, C> {
         runner: &mut Runner<C>,
     ) -> Option<Counterexample<C>> {
         (case.calls_the_answer() && !is_barred(case, self.lacks)).then_some(())?;
-        let deaths = runner.deaths;
-        let found = match self.care {
+        runner.spending(budget, |runner| match self.care {
             Care::Quick => breaks(self.suspect.law, case, runner),
             _ => runner.resetting(|runner| self.own_fault(Comparison::run(case, runner)?, runner)),
-        };
-        budget.spend(runner.deaths - deaths);
-        found
+        })
     }
 
     pub fn end_shrink(

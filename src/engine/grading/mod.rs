@@ -33,7 +33,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::case::Case;
-use super::deadline;
 use super::materials::Language;
 use super::strategy::Sampling;
 use super::worker::{Handshake, Launch, StartError, Worker};
@@ -47,8 +46,6 @@ use results::{Results, StepResult};
 pub struct Settings {
     /// For one submission, with its tests.
     pub time_limit: Option<Duration>,
-    /// Nobody has set that limit, so it is longer on a busy machine.
-    pub allows_for_load: bool,
     pub sampling: Sampling,
     /// Steps 1 to this one are checked.
     pub through: u8,
@@ -63,20 +60,11 @@ impl Default for Settings {
         let sampling = Sampling { cases: 48, ..Sampling::default() };
         Settings {
             time_limit: Some(Duration::from_secs(45)),
-            allows_for_load: true,
             sampling,
             through: u8::MAX,
             timeout: Duration::from_secs(2),
             is_parallel: true,
         }
-    }
-}
-
-impl Settings {
-    /// For a submission that begins now.
-    pub fn time_allowed(&self) -> Option<Duration> {
-        let slowdown = if self.allows_for_load { deadline::slowdown() } else { 1.0 };
-        self.time_limit.map(|limit| limit.mul_f64(slowdown))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Runs cases on an answer's process, back to back for as long as that changes nothing.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::engine::budget::Budget;
 use crate::engine::case::{Case, Subject, Trace, death_in};
@@ -25,7 +25,7 @@ pub struct Runner<'a, C> {
     pub uses_short_timeout: bool,
     has_hung: bool,
     /// How many times the process has died or timed out.
-    pub deaths: usize,
+    deaths: usize,
 }
 
 impl<'a, C: Case> Runner<'a, C> {
@@ -47,13 +47,13 @@ impl<'a, C: Case> Runner<'a, C> {
         self.process.reset();
     }
 
-    /// The traces up to the first death, or until `deadline`.
-    pub fn run_batch(&mut self, requests: &[Request<C>], deadline: Instant) -> Vec<Trace<C>> {
+    /// The traces up to the first death, or until the process has been charged up to `late`.
+    pub fn run_batch(&mut self, requests: &[Request<C>], late: Duration) -> Vec<Trace<C>> {
         if self.uses_short_timeout {
             // Alone, each call is timed by itself, so a hang in a long case costs little.
             return vec![self.run(&requests[0].case, self.current_timeout())];
         }
-        self.process.run_batch(requests, self.current_timeout(), deadline)
+        self.process.run_batch(requests, self.current_timeout(), late)
     }
 
     /// Records that a hang has come again in a new process.
@@ -63,8 +63,19 @@ impl<'a, C: Case> Runner<'a, C> {
         }
     }
 
+    /// It counts the milliseconds that are charged, and [`Runner::spending`] spends it.
     pub fn shrink_budget(&self) -> Budget {
-        Budget::of(SHRINK_DEATHS).within(SHRINK_TIME.min(self.deadline.left() / 20))
+        Budget::of(SHRINK_TIME.min(self.deadline.left() / 20).as_millis() as usize)
+    }
+
+    /// Takes the time of `work` out of `budget`, and a fixed share of that for each death.
+    pub fn spending<T>(&mut self, budget: &Budget, work: impl FnOnce(&mut Self) -> T) -> T {
+        let (deaths, charged) = (self.deaths, self.process.charged());
+        let result = work(self);
+        let for_deaths =
+            (budget.spent() + budget.left()).div_ceil(SHRINK_DEATHS) * (self.deaths - deaths);
+        budget.spend(for_deaths.max((self.process.charged() - charged).as_millis() as usize));
+        result
     }
 
     /// With the whole timeout.

@@ -1,6 +1,6 @@
 //! The search, as grading runs it: on one law's drawn cases, or on cases that came from elsewhere.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::cases::{LAW_TIME, LawCases};
 use super::confirm::Confirmation;
@@ -34,7 +34,7 @@ pub fn search_law<'c, C: Case>(
         index,
         cases,
         history,
-        late: Instant::now() + time,
+        late: runner.process.charged() + time,
         ran: 0,
         traces: Vec::new().into_iter(),
         is_trusted: false,
@@ -76,8 +76,8 @@ struct Batches<'t, 'c, C: Case> {
     index: usize,
     cases: &'c LawCases<C>,
     history: &'t mut History<'c, C>,
-    /// From then on, only the required cases are begun.
-    late: Instant,
+    /// Once the process has been charged this much, only the required cases are begun.
+    late: Duration,
     ran: usize,
     traces: std::vec::IntoIter<Trace<C>>,
     /// One failure has been run alone already.
@@ -101,7 +101,7 @@ impl<'c, C: Case> Batches<'_, 'c, C> {
         let (requests, is_required) =
             (&self.cases.requests[self.ran..], self.ran < self.cases.required);
         if self.traces.len() == 0 {
-            if Instant::now() > self.late && !is_required {
+            if runner.process.charged() > self.late && !is_required {
                 judge.result.was_too_slow |= self.deaths == 0;
                 self.end = Some(End::Judged);
                 return None;
@@ -144,7 +144,8 @@ impl<'c, C: Case> Batches<'_, 'c, C> {
         if !is_settled && runner.deadline.has_passed() {
             self.end = Some(End::OutOfTime);
         }
-        let is_late = Instant::now() > self.late + LAW_TIME && self.ran >= self.cases.required;
+        let is_late =
+            runner.process.charged() > self.late + LAW_TIME && self.ran >= self.cases.required;
         !is_settled && !is_late && self.deaths < LAW_DEATHS && self.end.is_none()
     }
 }

@@ -72,7 +72,7 @@ impl<'a> RustAnswer<'a> {
 
     /// A program that speaks the worker protocol. A function panics if it is missing, does not
     /// build, or has another signature than the starter's.
-    pub fn worker(self, main: &str, deadline: Deadline) -> Result<Result<Program, BuildFailure>> {
+    pub fn worker(self, main: &str, deadline: &Deadline) -> Result<Result<Program, BuildFailure>> {
         let (mut answer, mut notes, mut first_failure) = (self.with_main(main), Vec::new(), None);
         for _ in 0..MOST_ROUNDS {
             let failure = match answer.compile(deadline)? {
@@ -94,7 +94,7 @@ impl<'a> RustAnswer<'a> {
 
     /// A program whose `main` is the one in this module. The module knows the answer as `lab`.
     pub fn program(self, main: &str) -> Result<Result<Program, BuildFailure>> {
-        self.with_main(main).compile(Deadline::default())
+        self.with_main(main).compile(&Deadline::default())
     }
 
     fn with_main(mut self, main: &str) -> Self {
@@ -116,7 +116,7 @@ impl<'a> RustAnswer<'a> {
         *self.sources.entry(self.root.clone()).or_default() += &format!("\n{lines}\n");
     }
 
-    fn compile(&self, deadline: Deadline) -> Result<Result<Program, BuildFailure>> {
+    fn compile(&self, deadline: &Deadline) -> Result<Result<Program, BuildFailure>> {
         let mut files = self.submission.files.clone();
         files.extend(
             self.sources.iter().map(|(file, text)| (file.clone(), text.clone().into_bytes())),

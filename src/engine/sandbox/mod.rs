@@ -91,6 +91,19 @@ impl Policy {
         GUARDS.into_iter().filter(|guard| !holds(guard)).collect()
     }
 
+    /// Refuses to run a whole class's code, which lies in `private`, with less than the user expects.
+    pub fn ensure_guarded(&self, private: &Path) -> anyhow::Result<()> {
+        let mut off = self.guards_off(private);
+        off.retain(|guard| self.is_enforced && [Guard::Files, Guard::Network].contains(guard));
+        anyhow::ensure!(
+            off.is_empty(),
+            "the sandbox cannot keep students' code from your files or the network here. It needs Linux 5.13 or later, \
+             and the submissions must lie outside the system's folders and any --allow-read. \
+             To run their code with all your own rights, pass --no-sandbox"
+        );
+        Ok(())
+    }
+
     pub fn reading(&self, more: impl IntoIterator<Item = PathBuf>) -> Policy {
         Policy { readable: self.readable.iter().cloned().chain(more).collect(), ..self.clone() }
     }

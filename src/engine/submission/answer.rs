@@ -112,8 +112,7 @@ impl Submission {
         let language = |file: &str| match has_own_command {
             true => (!["md", "txt", "json", "html"].iter().any(|kind| has_extension(file, kind)))
                 .then_some(Language::Other),
-            // As a browser saves `lab.py`.
-            false => Language::of(file).or_else(|| Language::of(file.strip_suffix(".txt")?)),
+            false => Language::of(file),
         };
         let language = |file: &str| {
             language(file)
@@ -161,6 +160,14 @@ impl Submission {
                 && (!has_others || !is_test(answer) || functions.defined == functions_wanted.len())
         });
         found.into_iter().map(|(_, answer)| answer).collect()
+    }
+
+    /// The most of this lab's functions that any one source file defines.
+    pub fn functions_defined(&self, lab: &'static dyn AnyLab) -> usize {
+        let defined = |file: &String| {
+            Some(self.functions(file, &lab.functions(), Language::of(file)?).defined)
+        };
+        self.files.keys().filter_map(defined).max().unwrap_or(0)
     }
 
     pub fn why_no_answer(&self) -> String {

@@ -51,8 +51,9 @@ impl Submission {
         if let (true, [only]) =
             (path.is_file() && !is_archive(&path.to_string_lossy()), &tree.entries[..])
         {
-            submission.named = Some(only.name.clone());
-            submission.add_imports(path.parent().unwrap_or(path), &only.name)?;
+            let name = submission.files.keys().next().unwrap_or(&only.name).clone();
+            submission.add_imports(path.parent().unwrap_or(path), &name)?;
+            submission.named = Some(name);
             submission.add_module(path.parent().unwrap_or(path), "conftest.py")?;
         }
         Ok(submission)
@@ -77,6 +78,9 @@ impl Submission {
                 tree.read(entry, room + 1).with_context(|| format!("cannot read {name}"))?;
             self.unpacked_bytes += bytes.len() as u64;
             self.unpacked_files += 1;
+            let name = Some(true_name(&name, &bytes))
+                .filter(|own| entries.iter().all(|it| format!("{folder}{}", it.name) != *own))
+                .unwrap_or(name);
             ensure!(
                 bytes.len() as u64 <= room,
                 "the submission unpacks to more than {LARGEST_MIB} MiB"
@@ -156,8 +160,8 @@ impl Submission {
         for (name, bytes) in &self.files {
             let path = unpacked.files().join(name);
             // Python and rustc read no UTF-16, which is what PowerShell's `>` writes.
-            let is_marked_source = Language::of(name.trim_end_matches(".txt")).is_some()
-                && encoding_rs::Encoding::for_bom(bytes).is_some();
+            let is_marked_source =
+                Language::of(name).is_some() && encoding_rs::Encoding::for_bom(bytes).is_some();
             fs::create_dir_all(path.parent().unwrap_or(&path))
                 .and_then(|()| {
                     if is_marked_source {
@@ -174,6 +178,20 @@ impl Submission {
                 .with_context(|| format!("cannot unpack {name}"))?;
         }
         Ok(unpacked)
+    }
+}
+
+/// Browsers add `.txt` or `.json` to a name, or put one in place of the real ending.
+fn true_name(name: &str, bytes: &[u8]) -> String {
+    let added = |ending: &&str| has_extension(name, ending);
+    let Some(ending) = ["txt", "json"].into_iter().find(added) else { return name.to_owned() };
+    let rest = &name[..name.len() - ending.len() - 1];
+    let is_notebook =
+        || !definitions::cells(&encoding_rs::UTF_8.decode(bytes).0, "code").is_empty();
+    match Language::of(rest) {
+        Some(_) => rest.to_owned(),
+        None if is_notebook() => format!("{rest}.ipynb"),
+        None => name.to_owned(),
     }
 }
 

@@ -7,8 +7,10 @@ use super::Submission;
 use super::tree::{base_name, has_extension, stem};
 use crate::engine::lab::AnyLab;
 
-/// However a test reaches the student's answer, it gets the variant.
-const PYTHON_STAND_IN: &str = "globals().update((name, value) for name, value in vars(__import__('_variant')).items() if name[0] != '_')\n";
+/// However a test reaches the student's answer, it gets the variant. `suite.py` provides the module.
+const PYTHON_STAND_IN: &str = "__import__('_variant').__stand_in__(globals())\n";
+/// The student's own source is kept under its name and this ending, for its constants and helpers.
+const OWN_SOURCE: &str = ".own";
 
 pub enum Suite {
     Python {
@@ -76,9 +78,17 @@ impl Submission {
     }
 
     /// The same files, with the lab's functions leading to the variant under test.
-    pub fn without_answer(&self, lab: &'static dyn AnyLab) -> Submission {
-        let replaced = |file: &str| match base_name(file) {
-            name if name == lab.materials().python_file() => Some(PYTHON_STAND_IN.to_owned()),
+    pub fn without_answer(&self, lab: &'static dyn AnyLab, suite: &Suite) -> Submission {
+        let (Suite::Python { files: tests, .. } | Suite::Rust { files: tests, .. }) = suite;
+        let chosen = Submission::of(self.files.clone()).answers(lab, false).chosen;
+        let is_python_answer = |file: &str| {
+            let is_chosen =
+                chosen.iter().any(|answer| answer.file == file) && has_extension(file, "py");
+            base_name(file) == lab.materials().python_file()
+                || (is_chosen && !tests.iter().any(|it| it == file))
+        };
+        let replaced = |file: &str| match file {
+            _ if is_python_answer(file) => Some(PYTHON_STAND_IN.to_owned()),
             // A helper may have a step's name.
             _ if file.split('/').rev().nth(1) == Some("tests") || file.starts_with("tests/") => {
                 None
@@ -90,7 +100,9 @@ impl Submission {
         let files = self.files.iter().map(|(file, bytes)| {
             (file.clone(), replaced(file).map_or_else(|| bytes.clone(), String::into_bytes))
         });
-        Submission::of(files.collect())
+        let answers = self.files.keys().filter(|file| is_python_answer(file));
+        let own = answers.map(|file| (format!("{file}{OWN_SOURCE}"), self.text(file).into_bytes()));
+        Submission::of(files.chain(own).collect())
     }
 }
 

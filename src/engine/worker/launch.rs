@@ -58,7 +58,7 @@ impl Launch {
             let places: Vec<_> = self.skipped().into_iter().map(|skipped| skipped.at).collect();
             confined.command.env("SAMEKEY_SKIP", serde_json::to_string(&places)?);
             self.folder.iter().for_each(|folder| _ = confined.command.current_dir(folder));
-            Pipes::open(confined, &self.policy, self.deadline)
+            Pipes::open(confined, &self.policy, self.deadline.clone())
         };
         open().with_context(|| format!("cannot start {}", self.program.display()))
     }

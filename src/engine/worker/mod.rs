@@ -3,6 +3,7 @@
 
 pub mod command;
 mod launch;
+mod meter;
 pub mod pipes;
 pub mod protocol;
 pub mod python;
@@ -10,7 +11,7 @@ pub mod rust;
 mod start;
 pub mod suite;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::case::{Case, Observation, Subject, Trace, death_in};
 use super::failure::Death;
@@ -28,13 +29,16 @@ pub trait Process<C: Case> {
     /// Runs a case after whatever ran before it.
     fn run(&mut self, case: &C, timeout: Duration) -> Trace<C>;
 
-    /// Runs at least one case, and goes on until a death or the deadline.
+    /// Runs at least one case, and goes on until a death, or until [`Process::charged`] passes `late`.
     fn run_batch(
         &mut self,
         requests: &[Request<C>],
         timeout: Duration,
-        deadline: Instant,
+        late: Duration,
     ) -> Vec<Trace<C>>;
+
+    /// The time that all its cases so far have been charged.
+    fn charged(&self) -> Duration;
 
     /// Makes the answer forget all earlier calls, as cheaply as it can.
     fn reset(&mut self);
@@ -53,6 +57,7 @@ pub struct Worker<'a> {
     pub handshake: Handshake,
     pipes: Option<Pipes>,
     has_run: bool,
+    charged: Duration,
     /// Set if the worker could not be started again, through no fault of the answer's.
     pub restart_error: Option<StartError>,
 }
@@ -66,6 +71,7 @@ impl<'a> Worker<'a> {
             handshake,
             pipes: Some(pipes),
             has_run: false,
+            charged: Duration::ZERO,
             restart_error: None,
         })
     }
@@ -95,12 +101,15 @@ impl<'a> Worker<'a> {
         let wanted = case.observations();
         let calls = case.cost().saturating_sub(if is_per_call { wanted } else { 0 });
         let timeout = timeout + EACH_CALL * calls as u32;
-        let (started, mut trace) = (Instant::now(), Vec::new());
+        let (started, mut trace) = (self.charged, Vec::new());
         while trace.len() < wanted {
             let left =
-                if is_per_call { timeout } else { timeout.saturating_sub(started.elapsed()) };
-            let line =
-                self.pipes.as_mut().map_or(Err(Death::ReloadFailed), |pipes| pipes.line(left));
+                if is_per_call { timeout } else { timeout.saturating_sub(self.charged - started) };
+            let line = self.pipes.as_mut().map_or(Err(Death::ReloadFailed), |pipes| {
+                let (before, line) = (pipes.charged, pipes.line(left));
+                self.charged += pipes.charged - before;
+                line
+            });
             let death = match line.and_then(|line| protocol::parse::<Trace<C>>(&line)) {
                 Ok(more) if (1..=wanted - trace.len()).contains(&more.len()) => {
                     trace.extend(more);
@@ -127,13 +136,13 @@ impl<C: Case> Process<C> for Worker<'_> {
         &mut self,
         requests: &[Request<C>],
         timeout: Duration,
-        deadline: Instant,
+        late: Duration,
     ) -> Vec<Trace<C>> {
         self.send(requests.iter().map(|request| &request.line[..]).collect::<Vec<_>>().concat());
         let mut traces = Vec::new();
         for request in requests {
             let trace = self.receive(&request.case, timeout, false);
-            let is_over = death_in(&trace).is_some() || Instant::now() > deadline;
+            let is_over = death_in(&trace).is_some() || self.charged > late;
             traces.push(trace);
             if is_over {
                 Process::<C>::restart(self);
@@ -141,6 +150,10 @@ impl<C: Case> Process<C> for Worker<'_> {
             }
         }
         traces
+    }
+
+    fn charged(&self) -> Duration {
+        self.charged
     }
 
     fn reset(&mut self) {

@@ -5,6 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::meter::{Carriers, Meter};
 use crate::engine::deadline::Deadline;
 use crate::engine::failure::Death;
 use crate::engine::sandbox::{Confined, Policy, Running};
@@ -13,8 +14,6 @@ const LONGEST_LINE_MIB: u64 = 16;
 const KEPT_ERROR_BYTES: usize = 16 << 10;
 /// How long a process that has closed its output gets to finish writing its errors.
 const GRACE: Duration = Duration::from_secs(1);
-/// How soon a wait notices that the user has interrupted.
-const POLL: Duration = Duration::from_millis(100);
 
 pub struct Pipes {
     pub process: Running,
@@ -22,6 +21,9 @@ pub struct Pipes {
     lines: Receiver<Vec<u8>>,
     errors: Receiver<String>,
     deadline: Deadline,
+    meter: Meter,
+    /// All that the process has been charged.
+    pub charged: Duration,
 }
 
 impl Pipes {
@@ -34,9 +36,15 @@ impl Pipes {
             unreachable!("a confined command has three pipes")
         };
         let (input, to_write) = mpsc::channel::<Vec<u8>>();
-        thread::spawn(move || to_write.iter().try_for_each(|bytes| stdin.write_all(&bytes)));
+        let carriers = Carriers::default();
+        let [of_input, of_output] = [carriers.clone(), carriers.clone()];
+        thread::spawn(move || {
+            of_input.add_this_thread();
+            to_write.iter().try_for_each(|bytes| stdin.write_all(&bytes))
+        });
         let (read, lines) = mpsc::sync_channel(8);
         thread::spawn(move || {
+            of_output.add_this_thread();
             let mut stdout = BufReader::with_capacity(1 << 16, stdout);
             loop {
                 let mut line = Vec::new();
@@ -49,7 +57,8 @@ impl Pipes {
         });
         let (drained, errors) = mpsc::channel();
         thread::spawn(move || drained.send(tail(stderr)));
-        Ok(Pipes { process, input: Some(input), lines, errors, deadline })
+        let (meter, charged) = (Meter::new(process.child.id(), carriers), Duration::ZERO);
+        Ok(Pipes { process, input: Some(input), lines, errors, deadline, meter, charged })
     }
 
     /// Never blocks. A process that does not read shows it by not answering.
@@ -61,17 +70,27 @@ impl Pipes {
         self.input = None;
     }
 
+    /// `timeout` is in the time that the process is charged.
     pub fn line(&mut self, timeout: Duration) -> Result<Vec<u8>, Death> {
-        let started = Instant::now();
+        let (mut waited, mut charged) = (Duration::ZERO, Duration::ZERO);
         let death = loop {
-            let left = timeout.saturating_sub(started.elapsed());
             if self.deadline.has_passed() {
                 break Death::OutOfTime;
             }
-            match self.lines.recv_timeout(left.min(POLL)) {
+            let (started, longest) = (Instant::now(), self.meter.until_sample());
+            let received = self.lines.recv_timeout(longest);
+            let wait = started.elapsed().min(longest);
+            waited += wait;
+            if let Some(charge) = self.meter.add_wait(wait, received.is_ok()) {
+                self.deadline.charge(charge);
+                self.charged += charge;
+                // The first sample may include work for earlier lines.
+                charged = waited.min(charged + charge);
+            }
+            match received {
                 Ok(line) if (line.len() as u64) < LONGEST_LINE_MIB << 20 => return Ok(line),
                 Ok(_) => break Death::LineTooLong(LONGEST_LINE_MIB),
-                Err(RecvTimeoutError::Timeout) if left > POLL => {}
+                Err(RecvTimeoutError::Timeout) if charged < timeout => {}
                 Err(RecvTimeoutError::Timeout) => break Death::Timeout(timeout),
                 Err(RecvTimeoutError::Disconnected) => {
                     let errors = self.errors.recv_timeout(GRACE).unwrap_or_default();

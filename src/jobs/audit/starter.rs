@@ -252,12 +252,12 @@ fn build<'a>(
         .into_iter()
         .fold(unchanged, |answer, (file, source)| answer.with_source(file, source));
     let main = LAB.materials().rust.expect("the lab takes Rust answers").main;
-    Ok(answer.clone().worker(main, Deadline::default())?.and_then(
-        |worker| match &worker.notes[..] {
+    Ok(answer.clone().worker(main, &Deadline::default())?.and_then(|worker| {
+        match &worker.notes[..] {
             [] => Ok(Build { answer, worker }),
             left_out => Err(BuildFailure(left_out.join("\n"))),
-        },
-    ))
+        }
+    }))
 }
 
 impl Build<'_> {

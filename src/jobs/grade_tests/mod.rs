@@ -104,7 +104,7 @@ impl SuiteGrader {
         runtimes: &Runtimes,
         submission: &Submission,
         origin: &Path,
-        deadline: Deadline,
+        deadline: &Deadline,
     ) -> Result<TestsGrade> {
         let lab = runtimes.lab;
         let tests = submission.suite(lab.materials().module);
@@ -184,7 +184,7 @@ impl SuiteGrader {
         tests: &Suite,
         mutants: &[&SuiteMutant],
         others: &[Alternative<()>],
-        deadline: Deadline,
+        deadline: &Deadline,
     ) -> Result<SuiteRuns> {
         let materials = runtimes.lab.materials();
         let reference =
@@ -203,11 +203,11 @@ impl SuiteGrader {
         } else {
             1
         };
-        let unpacked = submission.without_answer(runtimes.lab).unpack()?;
+        let unpacked = submission.without_answer(runtimes.lab, tests).unpack()?;
         match tests {
             Suite::Python { files, needs_pytest } => {
                 under_python(runtimes, &unpacked.files(), files, *needs_pytest, |launch| {
-                    let launch = Launch { deadline, ..launch };
+                    let launch = Launch { deadline: deadline.clone(), ..launch };
                     Pool::with(
                         size,
                         reference,

@@ -174,7 +174,7 @@ impl Client {
     fn reply(&self, response: Result<Response<ureq::Body>, ureq::Error>) -> Result<Reply> {
         let explained = |error: ureq::Error| match error {
             ureq::Error::Timeout(_) => anyhow!("no response in time; raise --timeout"),
-            error if error.to_string().contains("certificate") => {
+            error if error.to_string().contains("invalid peer certificate") => {
                 anyhow!(
                     "{error}; --cacert must hold the certificate or its authority, and the certificate needs a subjectAltName for this host"
                 )

@@ -19,10 +19,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         module: "durable",
         python_reference: starter::PYTHON_REFERENCE,
         python_worker: include_str!("python/worker.py"),
-        python_modules: &[
-            ("durable_kit.py", starter::PYTHON_KIT),
-            ("samekey_correct.py", starter::PYTHON_REFERENCE),
-        ],
+        python_modules: &[("durable_kit.py", starter::PYTHON_KIT)],
         python_lacks: &[],
         rust: Some(rust::CRATES),
         starter: starter::files,

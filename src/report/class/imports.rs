@@ -36,9 +36,8 @@ impl<'a> Imports<'a> {
     pub fn canvas(&self) -> Option<String> {
         let roster = self.roster_of(Platform::Canvas);
         let column = roster.zip(self.column());
-        let title = column
-            .as_ref()
-            .map_or(&*self.class.title, |(it, own)| it.sheet.header[own.index].trim());
+        let title =
+            column.as_ref().and_then(|(_, own)| own.header.as_ref()).unwrap_or(&self.class.title);
         let mut rows = vec![["Student", "ID", "Section", title].map(as_text).to_vec()];
         // This row sets the assignment's maximum, so it is written only for a new one.
         if roster.is_some() && column.is_none() {
@@ -67,15 +66,17 @@ impl<'a> Imports<'a> {
             let entered = column.as_ref().zip(person).map(|((roster, column), person)| {
                 roster.sheet.rows[person.row].1[column.index].trim()
             });
-            // A blank would erase what Canvas has, and a number would undo an excuse.
-            let mark = match (self.mark(row), entered.unwrap_or_default()) {
-                (Some(mark), entered) if !entered.eq_ignore_ascii_case("EX") => mark.to_string(),
-                (_, entered) => entered.to_owned(),
+            // A blank would erase what Canvas has, a number would undo an excuse, and the roster's own
+            // mark may be out of date by the time of the upload.
+            let is_excused = entered.is_some_and(|entered| entered.eq_ignore_ascii_case("EX"));
+            let Some(mark) = self.mark(row).filter(|_| !is_excused).map(|mark| mark.to_string())
+            else {
+                continue;
             };
             let section = person.map_or("", |person| &person.section);
             rows.push([&row.name, id, section, &mark].map(as_text).to_vec());
         }
-        (rows.len() > headers).then(|| csv(rows))
+        (roster.is_some() || rows.len() > headers).then(|| csv(rows))
     }
 
     /// The grading worksheet, filled in.
@@ -84,7 +85,10 @@ impl<'a> Imports<'a> {
         let (sheet, comments) = (&roster.sheet, roster.comment_column());
         let by_line: HashMap<_, _> =
             self.rows().filter_map(|row| Some((self.course.person(row)?.row, row))).collect();
-        let filled = sheet.rows.iter().enumerate().map(|(line, (_, cells))| {
+        let filled = sheet.rows.iter().enumerate().filter_map(|(line, (_, cells))| {
+            // A row with no new mark is left out, so that it cannot undo a later change in Moodle.
+            let row = by_line.get(&line)?;
+            let mark = self.mark(row)?;
             // Moodle writes `-` for no date, and stores a comment as it stands.
             let kept =
                 |(index, cell): (usize, &String)| match cell == "-" || Some(index) == comments {
@@ -93,16 +97,12 @@ impl<'a> Imports<'a> {
                 };
             let mut cells =
                 Vec::from_iter(cells[..sheet.header.len()].iter().enumerate().map(kept));
-            let Some((row, mark)) = by_line.get(&line).and_then(|row| Some((row, self.mark(row)?)))
-            else {
-                return cells;
-            };
             // Moodle passes over a grade above its maximum, without a word.
             let mark = column.maximum.map_or(mark, |maximum| mark.min(maximum.into())).to_string();
             cells[column.index] =
                 if roster.has_decimal_comma() { mark.replace('.', ",") } else { mark };
             comments.into_iter().for_each(|index| cells[index] = with_comment(&cells[index], row));
-            cells
+            Some(cells)
         });
         Some(format!("\u{feff}{}", csv([sheet.header.clone()].into_iter().chain(filled))))
     }
@@ -110,7 +110,7 @@ impl<'a> Imports<'a> {
     /// For "Upload multiple feedback files in a zip". A team has one file, under the group's number.
     pub fn moodle_feedback(&self) -> Result<Option<Vec<u8>>> {
         let mut files = BTreeMap::new();
-        for row in self.rows().filter(|row| !row.standing.unmatched) {
+        for row in self.rows().filter(|row| !row.standing.unmatched && row.held().is_none()) {
             let person =
                 self.course.person(row).filter(|_| self.roster_of(Platform::Moodle).is_some());
             let (name, number) = match (row.upload(), person) {
@@ -154,7 +154,7 @@ impl<'a> Imports<'a> {
         let maximum = self.column().and_then(|column| column.maximum).map(Points::from);
         if let Some(maximum) = maximum.filter(|maximum| *maximum != own && !self.scales) {
             warnings.push(format!(
-                "{platform:?}'s maximum for this assignment is {maximum}, and these marks are out of {own}. They are written as they are; --scale converts them."
+                "{platform:?}'s maximum for this assignment is {maximum}, and these marks are out of {own}. They are written as they are, because of --scale=false."
             ));
         }
         let marks = || self.rows().filter_map(|row| Some((row, self.mark(row)?)));
@@ -177,9 +177,39 @@ impl<'a> Imports<'a> {
         warnings.extend(some_of(changed).map(|ids| {
             format!("the upload would change marks that {platform:?} has already: {ids}. To keep one that you entered there, put the difference in --adjust.")
         }));
+        let is_regraded = |(row, _): &(&Row, Points)| {
+            let both = self.course.person(row).zip(column.as_ref());
+            both.is_some_and(|(person, column)| {
+                sheet::number(&roster.sheet.rows[person.row].1[column.index]).is_some()
+            })
+        };
+        let in_canvas = |is_so: fn(&Row) -> bool| {
+            platform == Platform::Canvas && marks().any(|(row, _)| is_so(row))
+        };
+        let has_groups = roster.people.iter().any(|person| !person.group.is_empty());
+        let reminders = [
+            (
+                has_groups && in_canvas(|row| !row.standing.adjustments.is_empty()),
+                "Canvas gives one member's mark to the whole group, unless the assignment has \"Assign grades to each student individually\". Turn that on before you upload adjusted marks.",
+            ),
+            (
+                in_canvas(|row| row.standing.penalty > Points::default()),
+                "these marks have a penalty for lateness already. If the course has a late policy in Canvas, that will take off a second one.",
+            ),
+            (
+                platform == Platform::Moodle
+                    && !roster.is_in_english()
+                    && marks().any(|it| is_regraded(&it)),
+                "Moodle cannot read its own dates in this language, and will skip every student who has a mark already. When you upload moodle.csv, tick the box that allows updating records which were modified more recently in Moodle.",
+            ),
+        ];
+        warnings.extend(
+            reminders.into_iter().filter(|(is_due, _)| *is_due).map(|(_, text)| text.to_owned()),
+        );
         if platform == Platform::Canvas && self.column().is_none() {
-            let known =
-                Vec::from_iter(roster.assignments().take(8).map(|(_, title)| format!("{title:?}")));
+            let known = Vec::from_iter(
+                roster.assignments().take(8).map(|(_, title, _)| format!("{title:?}")),
+            );
             warnings.extend((!known.is_empty()).then(|| format!(
                 "the roster has no assignment named {title:?}, so Canvas will offer to make one. To fill in one that exists, make its name the rubric's title: {}.",
                 known.join(", ")
@@ -211,6 +241,8 @@ impl<'a> Imports<'a> {
 
     fn mark(&self, row: &Row) -> Option<Points> {
         let maximum = self.scales.then(|| self.column()?.maximum).flatten();
+        // With equal maximums, the arithmetic could only add an error.
+        let maximum = maximum.filter(|maximum| Points::from(*maximum) != row.grade.max_score);
         let scaled = maximum.map(|maximum| Points::from(maximum * row.grade.percent() / 100.0));
         row.has_mark().then(|| scaled.unwrap_or(row.grade.score))
     }

@@ -6,13 +6,15 @@ mod row;
 
 use std::collections::BTreeMap;
 
-use super::plural;
 use super::terminal::{BAD, BOLD, GOOD, NOTE, field, inert, paint};
+use super::{plural, some_of};
 use crate::course::class::{Class, Row};
 use crate::engine::finding::Finding;
 use crate::engine::points::Points;
 use crate::engine::sandbox::note_on;
 use crate::jobs::grade::{Grade, Status};
+
+const HELD_ADVICE: &str = "A held mark is in no import file, and the next run grades it again. To let one stand, give it `settle` as its points in --adjust.";
 
 /// One law, as the class broke it.
 pub struct Broken<'a> {
@@ -43,6 +45,25 @@ impl Class {
         let mut laws: Vec<_> = laws.into_values().collect();
         laws.sort_by_key(|law| usize::MAX - law.students);
         laws
+    }
+
+    /// The ids of the rows whose marks are held, by cause.
+    fn held(&self) -> BTreeMap<&str, Vec<&str>> {
+        let mut held = BTreeMap::<_, Vec<_>>::new();
+        for row in self.submissions.iter().filter(|row| row.standing.replaced_by.is_none()) {
+            row.held().into_iter().for_each(|cause| held.entry(cause).or_default().push(&*row.id));
+        }
+        held
+    }
+
+    /// What leads every report if marks are held: a line for each cause, and what to do.
+    pub fn held_notice(&self) -> Vec<String> {
+        let line = |(cause, ids): (&str, Vec<&str>)| {
+            format!("Held, because {cause}: {}.", some_of(ids.into_iter()).unwrap_or_default())
+        };
+        let mut lines = Vec::from_iter(self.held().into_iter().map(line));
+        lines.extend((!lines.is_empty()).then(|| HELD_ADVICE.to_owned()));
+        lines
     }
 
     pub fn summary(&self) -> String {
@@ -77,12 +98,15 @@ impl Class {
     }
 
     pub fn text(&self) -> String {
-        let mut out = String::new();
+        let mut out =
+            String::from_iter(self.held_notice().iter().map(|line| field(0, "", BAD, line)));
+        out.extend((!out.is_empty()).then_some("\n"));
         for row @ Row { id, grade, .. } in &self.submissions {
             let style = if grade.score >= grade.max_score { GOOD } else { BAD };
             let lost = grade.parts().into_iter().filter(|part| !part.has_passed);
             let outcome =
                 match (grade.status, Vec::from_iter(lost.map(|part| part.name)).join(", ")) {
+                    _ if row.held().is_some() => format!("held, at {}", grade.score),
                     (Status::Graded, steps) if steps.is_empty() => steps,
                     (Status::Graded, steps) => format!("lost points in: {steps}"),
                     (Status::Missing, _) => format!("missing: {}", row.name),
@@ -131,7 +155,8 @@ impl Class {
         ];
         let header = [&first[..], &names, &last].concat().into_iter().map(as_text).collect();
         let rows = self.submissions.iter().map(|row @ Row { grade, standing, .. }| {
-            let who = [&row.id, &row.name, &row.platform_id, grade.status.name()].map(as_text);
+            let status = if row.held().is_some() { "held" } else { grade.status.name() };
+            let who = [&row.id, &row.name, &row.platform_id, status].map(as_text);
             let parts = grade.parts();
             let score = |name: &&str| match parts.iter().find(|part| part.name == *name) {
                 Some(part) => row.part(part.score),

@@ -17,7 +17,12 @@ impl Row {
 
     /// All that an instructor is told of it, in one line.
     pub fn remark(&self) -> String {
-        let cause = self.grade.cause.iter().filter_map(|cause| cause.lines().next());
+        let cause = self
+            .grade
+            .cause
+            .iter()
+            .filter(|_| self.held().is_none())
+            .filter_map(|cause| cause.lines().next());
         cause.map(String::from).chain(self.notes()).collect::<Vec<_>>().join(" ")
     }
 
@@ -31,9 +36,10 @@ impl Row {
         let penalty = self.standing.penalty;
         let late = self.standing.late.filter(|_| penalty > Points::default());
         let late = late.map(|late| format!("Handed in {late}, which costs {}.", points(penalty)));
-        let told = |Adjustment { points, excuses_lateness, reason }: &Adjustment| {
+        let told = |Adjustment { points, excuses_lateness, settles, reason }: &Adjustment| {
             let what = match excuses_lateness {
                 true => "Lateness is excused".to_owned(),
+                false if *settles => "The instructor has settled this mark".to_owned(),
                 false => format!("Adjusted by {points:+}"),
             };
             let stop = if reason.ends_with(['.', '!', '?']) { "" } else { "." };
@@ -53,7 +59,9 @@ impl Row {
         let replaced = self.standing.replaced_by.as_ref();
         let replaced =
             replaced.map(|id| format!("The same person handed in {id}, which counts instead."));
-        stale.into_iter().chain(unmatched).chain(draft).map(String::from).chain(replaced).collect()
+        let held = self.held().map(|cause| format!("Its mark is held, because {cause}."));
+        let others = stale.into_iter().chain(unmatched).chain(draft).map(String::from);
+        held.into_iter().chain(others).chain(replaced).collect()
     }
 
     /// Why a person should look before this mark is released.
@@ -65,8 +73,6 @@ impl Row {
                 !matches!(grade.status, Status::Graded | Status::Missing),
                 grade::why_ungraded(grade.status),
             ),
-            (grade.status.is_a_mark() && !grade.is_complete(), "A part of it could not be marked."),
-            (grade.ran_out_of_time(), "The time for grading ran out."),
             (grade.findings().any(|finding| !finding.repeats), "A fault showed only once."),
             (
                 is_guessed && standing.penalty > Points::default(),
@@ -102,6 +108,7 @@ impl Row {
             return earlier;
         }
         let show = origin.and_then(|origin| origin.show).unwrap_or(Show::Score);
+        let grade = &Grade { held: self.held().map(String::from), ..grade.clone() };
         uncoloured(&grade::text(grade, Feedback { show, ..Feedback::default() }))
     }
 }

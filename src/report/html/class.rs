@@ -21,6 +21,7 @@ pub fn page(class: &Class) -> String {
     let mut costly = Vec::from_iter(broken.iter().filter(|law| law.cost > Points::default()));
     costly.sort_by_key(|law| std::cmp::Reverse(law.cost));
     let body = html! {
+        @for line in class.held_notice() { p.bad { (plain(&line)) } }
         p.lead { (class.summary()) }
         @if let Some(guards) = class.guards() { p.note { (guards) } }
         h2 { "What cost the class most" }

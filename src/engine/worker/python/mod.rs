@@ -1,5 +1,6 @@
 //! Finds a Python, and starts the embedded scripts in it.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -90,6 +91,16 @@ impl Python {
         Ok(Python { executable, path: env::join_paths(path)?, lab, scripts, policy })
     }
 
+    /// Changes when the interpreter does, or a package is installed, upgraded or removed.
+    pub fn identity(&self) -> String {
+        let program = self.executable.metadata().ok().map(|it| (it.len(), it.modified().ok()));
+        // Each package has a folder that is named after it and its version.
+        let entries = env::split_paths(&self.path).filter_map(|folder| folder.read_dir().ok());
+        let names = entries.flatten().flatten().map(|entry| entry.path());
+        let names = BTreeSet::from_iter(names.filter(|name| !name.ends_with("__pycache__")));
+        format!("{:?} {program:?} {names:?}", self.executable)
+    }
+
     /// Runs one of the embedded scripts on a `folder` that it may read.
     pub fn launch(&self, script: &str, folder: &Path, words: &[&str]) -> Launch {
         let flags = ["-S", "-B", "-Xutf8"].map(OsString::from);
@@ -106,6 +117,11 @@ impl Python {
             ("PYTHONHASHSEED", "0".into()),
             // Each further arena of a thread would take 64 MiB from the limit on addresses.
             ("MALLOC_ARENA_MAX", "1".into()),
+            // Never a file, which an answer could import.
+            (
+                "SAMEKEY_REFERENCE",
+                if script == "worker.py" { self.lab.python_reference } else { "" }.into(),
+            ),
             ("TZ", LOCAL_TIME.into()),
         ];
         launch

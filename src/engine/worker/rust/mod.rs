@@ -129,7 +129,7 @@ impl RustBuilder {
         source: &Path,
         arguments: Vec<OsString>,
         product: &Path,
-        deadline: Deadline,
+        deadline: &Deadline,
     ) -> Result<Result<(), BuildFailure>> {
         let (Some(out), Some(name)) = (product.parent(), product.file_name()) else {
             unreachable!("a product is a file")
@@ -148,7 +148,7 @@ impl RustBuilder {
         let mut pipes = Pipes::open(
             rustc,
             &self.building.reading([folder.to_owned(), out.to_owned()]),
-            deadline,
+            deadline.clone(),
         )
         .context("cannot start rustc")?;
         pipes.close_input();

@@ -28,7 +28,7 @@ pub fn build(
     library: Option<&str>,
     files: &[String],
     out: &Path,
-    deadline: Deadline,
+    deadline: &Deadline,
 ) -> Result<Built> {
     let program = out.join(format!("tests{EXE_SUFFIX}"));
     let module =
@@ -76,7 +76,10 @@ pub fn build(
             return Ok(Built { launch: None, unloaded });
         }
     }
-    Ok(Built { launch: Some(Launch { deadline, ..builder.launch(program) }), unloaded })
+    Ok(Built {
+        launch: Some(Launch { deadline: deadline.clone(), ..builder.launch(program) }),
+        unloaded,
+    })
 }
 
 pub struct RustRunner<'a> {

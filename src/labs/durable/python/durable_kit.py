@@ -402,7 +402,9 @@ class Connection(sqlite3.Connection):
             for cursor in list(self.cursors):
                 cursor.close()
             is_open = self.in_transaction
-            super().rollback()
+            # The method `rollback` does nothing once `autocommit` is True, and begins anew once it is False.
+            if is_open:
+                PlainCursor(self).execute("ROLLBACK")
         except sqlite3.ProgrammingError:
             return False
         return is_open
@@ -411,12 +413,12 @@ class Connection(sqlite3.Connection):
         """Gives whether it is as good as new, and closes it if not. To open another takes long."""
         try:
             self.earlier_changes = super().total_changes
-            settings = (self.row_factory, self.isolation_level, self.text_factory)
+            settings = (self.row_factory, self.isolation_level, self.text_factory, getattr(self, "autocommit", -1))
         except sqlite3.ProgrammingError:
             return False
         own = {"worker", "cursors", "earlier_changes"}
         if (
-            settings == (None, None, str)
+            settings == (None, None, str, -1)
             and set(vars(self)) <= own
             and not ("worker" in vars(self) and self.worker.has_thread)
         ):

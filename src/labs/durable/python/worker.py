@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import importlib
 import json
 import sqlite3
 import threading
 import time
+import types
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -40,8 +40,6 @@ SCHEMA = """SELECT group_concat(sql), (SELECT user_version FROM pragma_user_vers
     FROM sqlite_master WHERE type != 'index'"""
 
 Turn = dict[str, Any]
-
-correct = importlib.import_module("samekey_correct")
 
 
 class Kept:
@@ -78,6 +76,7 @@ class Kept:
 
 
 class DurableRun(Run):
+    needs_reference = True
     kept: Kept | None = None
 
     def observations(self) -> Iterator[object]:
@@ -110,7 +109,9 @@ class DurableRun(Run):
         latest: dict[int, Worker] = {}
         for call in scenario["calls"]:
             errors.append(ERRORS[call["failure"]]())
-            module = correct if call["is_correct"] else self.module(kept, call["worker"])
+            module = (
+                types.SimpleNamespace(**self.reference) if call["is_correct"] else self.module(kept, call["worker"])
+            )
             number, work = call["worker"], prepared(module, call, world, errors[-1])
             if number in latest:
                 workers.append(latest[number].then(work))

@@ -22,7 +22,7 @@ pub const STEP: Step = Step {
             "Editing a result, at any depth, does not reach the next replay.",
             edited,
         )
-        .about(|seen| follows_edit(seen) && !is_look(seen))
+        .about(follows_edit)
         .control(without_edits)
         .core(),
         law(7, "replay-results-apart", "Two results of one record share nothing.", two_results)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 MODULE = "submission"
 IS_COROUTINE = 0x80
-# A statement that takes longer is run once in a process, and later loads reuse what it assigned.
+# A statement that takes more processor time is run once in a process, and later loads reuse what it assigned.
 SLOW_SECONDS = 0.5
 # The cell magics whose cells hold Python.
 PYTHON_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file", "%%prun", "%%python")
@@ -38,7 +38,9 @@ class Answer:
         # The first error that was passed over.
         self.error: BaseException | None = None
         # Last, so that a file named json.py or copy.py does not hide the real one.
-        sys.path += [os.path.dirname(self.path), root]
+        # An import may start from any folder above the answer, such as the top of a zipped project.
+        folders = file.split("/")[:-1]
+        sys.path += [os.path.join(root, *folders[:depth]) for depth in range(len(folders), -1, -1)]
         link_files(os.path.dirname(self.path))
         sys.argv = [self.path]
         self.skipped, self.send = skipped, send
@@ -103,7 +105,7 @@ class Answer:
         if statement in self.slow:
             names.update(self.slow[statement])
             return
-        before, started = dict(names), time.monotonic()
+        before, started = dict(names), time.process_time()
         try:
             result = eval(statement.code, names)
             if statement.code.co_flags & IS_COROUTINE:
@@ -116,7 +118,7 @@ class Answer:
             self.note(error, f"{at} raised an error, and grading went on without it")
         changed = {name: value for name, value in names.items() if before.get(name, before) is not value}
         # A function that is kept would go on using the names of the load that made it.
-        if time.monotonic() - started > SLOW_SECONDS and not any(map(holds_code, changed.values())):
+        if time.process_time() - started > SLOW_SECONDS and not any(map(holds_code, changed.values())):
             self.slow[statement] = changed
 
     def note(self, error: BaseException, what: str) -> None:

@@ -98,8 +98,11 @@ decode = json.JSONDecoder(object_hook=untag).decode
 class Run:
     """One case. Each op is performed by the method that has its name, unless a lab replaces `observations`."""
 
-    def __init__(self, lab: Any, line: bytes, reload: Callable[[], Any]) -> None:
-        self.lab, self.line, self.reload = lab, line, reload
+    # Whether its cases call the correct answer too.
+    needs_reference = False
+
+    def __init__(self, lab: Any, line: bytes, loader: Loader) -> None:
+        self.lab, self.line, self.reload, self.reference = lab, line, loader.load, loader.reference
         self.request = decode(line.decode())
         self.ops: list[dict[str, Any]] = self.request.get("ops", [])
         if b'{"cycle":' in line:
@@ -136,13 +139,16 @@ class Run:
 class Loader:
     """Loads the answer as the parent's variables ask."""
 
-    def __init__(self, functions: list[str], send: Callable[[object], None]) -> None:
+    def __init__(self, functions: list[str], send: Callable[[object], None], needs_reference: bool) -> None:
         (root, file), skipped = sys.argv[1:], json.loads(os.environ.pop("SAMEKEY_SKIP"))
         self.functions = functions
         self.answer = Answer(root, file, skipped, send)
-        reference: dict[str, Any] = {}
-        exec(os.environ.pop("SAMEKEY_REFERENCE", ""), reference)
-        self.correct = {name: reference[name] for name in os.environ.pop("SAMEKEY_REPLACE", "").split(",") if name}
+        source, replaced = os.environ.pop("SAMEKEY_REFERENCE"), os.environ.pop("SAMEKEY_REPLACE", "")
+        # The correct answer is no module, and has no global name, so that no import can reach it.
+        self.reference: dict[str, Any] = {}
+        if replaced or needs_reference:
+            exec(source, self.reference)
+        self.correct = {name: self.reference[name] for name in replaced.split(",") if name}
 
     def load(self) -> Any:
         lab = self.answer.load()
@@ -167,11 +173,11 @@ def serve(lab_name: str, functions: list[str], new_run: type[Run]) -> None:
     gc.set_threshold(50_000)
     requests, send = take_streams()
     send({"protocol": 1, "labs": [lab_name], "can_reset": True})
-    loader = Loader(functions, send)
+    loader = Loader(functions, send, new_run.needs_reference)
     lab, loaded = loader.load_and_report(new_run)
     send(loaded)
     for line in requests:
-        run = new_run(lab, line, loader.load)
+        run = new_run(lab, line, loader)
         if "reset" in run.request:
             lab, loaded = loader.load_and_report(new_run)
             send(loaded)

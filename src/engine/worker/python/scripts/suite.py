@@ -19,6 +19,7 @@ import unittest
 
 import confined
 from confined import describe, link_files, take_streams
+from samekey_statements import statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,12 +80,44 @@ def begin_run() -> set[str]:
     lab.__file__ = os.path.join(os.path.dirname(__file__), module_name + ".py")
     exec(compile(request["source"], lab.__file__, "exec", dont_inherit=True), vars(lab))
     places = [folder, *(os.path.dirname(os.path.join(folder, file)) for file in files)]
+    vars(lab)["__stand_in__"] = stand_in
+    sources = (os.path.join(place, module_name + ".py.own") for place in places)
+    lend_own_names(vars(lab), next(filter(os.path.exists, sources), os.devnull))
     sys.path[:0] = places
     for place in dict.fromkeys([places[1], folder]):
         link_files(place)
     # A file that ends by running its own tests has only to load.
     vars(unittest)["main"] = lambda *_, **__: None
     return set(request["except"])
+
+
+def stand_in(names: dict[str, Any]) -> None:
+    """Fills the module that has taken the place of a student's answer, whatever they called it."""
+    names.update((name, value) for name, value in vars(sys.modules["_variant"]).items() if name[0] != "_")
+    lend_own_names(names, names["__file__"] + ".own")
+
+
+def lend_own_names(names: dict[str, Any], source: str) -> None:
+    """A name that the variant lacks, such as a constant or a helper, comes from the student's own answer.
+
+    That is loaded only if a test asks for such a name. The lab's functions in it are the variant's.
+    """
+    own: dict[str, Any] = {}
+
+    def find(name: str) -> Any:
+        if not own and not name.startswith("__"):
+            own["__name__"] = "submission"
+            functions = {key: value for key, value in names.items() if inspect.isfunction(value) and key[0] != "_"}
+            for statement in statements(pathlib.Path(source).read_bytes(), source):
+                if statement.defines and isinstance(statement.code, types.CodeType):
+                    with contextlib.suppress(Exception, SystemExit):
+                        exec(statement.code, own)
+                    own.update((key, functions[key]) for key in functions.keys() & own.keys())
+        if name not in own or name.startswith("__"):
+            raise AttributeError(f"module {names['__name__']!r} has no attribute {name!r}")
+        return own[name]
+
+    names["__getattr__"] = find
 
 
 def each_test(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
