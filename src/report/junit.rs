@@ -23,7 +23,7 @@ pub fn xml_skipping(
         let failures = entries.iter().filter(|entry| entry.failure.is_some()).count();
         let skipped = entries.iter().filter(|entry| entry.failure.is_none() && is_skipped(entry));
         let (tests, skipped) = (entries.len(), skipped.count());
-        format!(r#"tests="{tests}" skipped="{skipped}" errors="0" failures="{failures}""#)
+        format!(r#"tests="{tests}" skipped="{skipped}" failures="{failures}" errors="0""#)
     };
     let suite = |entries: &[Entry]| {
         let cases: String =
