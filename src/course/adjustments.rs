@@ -7,8 +7,8 @@ use super::sheet::{self, Sheet};
 
 /// In place of the points, it waives the penalty for lateness.
 const EXCUSE_LATE: &str = "excuse-late";
-/// In place of the points, it lets a held mark stand.
-const SETTLE: &str = "settle";
+/// How the word begins that, in place of the points, lets one held mark stand.
+pub const SETTLE: &str = "settle-";
 const MOST_POINTS: f64 = 10_000.0;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub struct Adjustment {
 pub struct Line {
     pub number: u64,
     pub id: String,
+    /// The word that names the held mark, if the line settles one.
+    pub settles: Option<String>,
     pub adjustment: Adjustment,
 }
 
@@ -45,14 +47,14 @@ pub fn read(text: &str) -> Result<Vec<Line>> {
         if points.is_empty() && reason.is_empty() {
             continue;
         }
-        let [excuses_lateness, settles] =
-            [EXCUSE_LATE, SETTLE].map(|word| points.eq_ignore_ascii_case(word));
+        let word = points.to_lowercase();
+        let (excuses_lateness, settles) = (word == EXCUSE_LATE, word.starts_with(SETTLE));
         let value = if excuses_lateness || settles { Some(0.0) } else { sheet::number(&points) };
         let points = value.filter(|points| points.abs() <= MOST_POINTS).with_context(|| {
-            format!("line {number}: expected points such as 2.5 or -1, or {EXCUSE_LATE} or {SETTLE}, and found {points:?}")
+            format!("line {number}: expected points such as 2.5 or -1, or {EXCUSE_LATE}, or the word in the remark on a held mark, and found {points:?}")
         })?;
         let adjustment = Adjustment { points, excuses_lateness, settles, reason };
-        lines.push(Line { number: *number, id, adjustment });
+        lines.push(Line { number: *number, id, settles: settles.then_some(word), adjustment });
     }
     Ok(lines)
 }

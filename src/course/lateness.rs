@@ -40,8 +40,11 @@ pub struct Timing {
     seconds_late: Option<u64>,
     /// In the teacher's time zone, which Moodle does not name.
     submitted_at: Option<DateTime>,
-    /// They have an extension or an override, so the rubric's due time is not theirs.
-    has_own_due: bool,
+    has_extension: bool,
+    /// Their own in Moodle, in the same time zone.
+    due: Option<DateTime>,
+    /// Their due date is not the commonest.
+    is_due_unusual: bool,
     /// The work was overdue when the roster was made, and so is late if it has come since.
     is_overdue: bool,
     /// The roster tells of their submission, in words that we can read.
@@ -81,10 +84,26 @@ impl LatePolicy {
         Ok(())
     }
 
-    /// Goes by the rubric's due time if the time of submission is known, and else by the platform's word.
-    pub fn lateness(&self, upload: &Upload, timing: Timing) -> Option<Lateness> {
+    /// Whether the roster gives them the rubric's due time, to the minute.
+    pub fn is_due_time_of(&self, timing: Timing) -> bool {
+        let gap = || {
+            let (due, offset) = instant(self.due.as_ref()?).ok()?;
+            Some(offset.to_timestamp(timing.due?).ok()?.as_second().abs_diff(due.as_second()))
+        };
+        gap().is_some_and(|gap| gap < MINUTE)
+    }
+
+    /// Goes by the rubric's due time if it is theirs and the time of submission is known, and else by
+    /// the platform's word. `is_listed` says that the roster gives someone the rubric's due time. That
+    /// is then the assignment's own, even if most of the class has an override.
+    pub fn lateness(&self, upload: &Upload, timing: Timing, is_listed: bool) -> Option<Lateness> {
+        let has_override = match timing.due {
+            Some(_) if is_listed => !self.is_due_time_of(timing),
+            _ => timing.is_due_unusual,
+        };
         let by_rubric = || {
-            let (due, offset) = instant(self.due.as_ref().filter(|_| !timing.has_own_due)?).ok()?;
+            let due = self.due.as_ref().filter(|_| !has_override && !timing.has_extension)?;
+            let (due, offset) = instant(due).ok()?;
             let submitted_at =
                 upload.submitted_at.or_else(|| offset.to_timestamp(timing.submitted_at?).ok())?;
             Some(u64::try_from(submitted_at.as_second() - due.as_second()).unwrap_or(0))
@@ -114,7 +133,7 @@ impl LatePolicy {
 
 impl Timing {
     /// `status` is as in `Submitted for grading - 2 days 3 hours late`.
-    pub fn of_moodle(status: &str, submitted_at: &str, has_override: bool) -> Timing {
+    pub fn of_moodle(status: &str, submitted_at: &str, due: &str, is_due_unusual: bool) -> Timing {
         let units =
             [("year", 365 * DAY), ("day", DAY), ("hour", HOUR), ("min", MINUTE), ("sec", 1)];
         let seconds = |pair: &[&str]| {
@@ -123,15 +142,16 @@ impl Timing {
         };
         let late = status.split(" - ").find_map(|part| part.trim().strip_suffix(" late"));
         let formats = ["%A, %d %B %Y, %I:%M %p", "%A, %B %d, %Y, %I:%M %p", "%A, %d %B %Y, %H:%M"];
+        let time = |text| formats.iter().find_map(|form| DateTime::strptime(form, text).ok());
         let states = ["Submitted", "Draft", "Reopened"];
         Timing {
             seconds_late: late.map(|time| {
                 Vec::from_iter(time.split_whitespace()).windows(2).filter_map(seconds).sum()
             }),
-            submitted_at: formats
-                .iter()
-                .find_map(|form| DateTime::strptime(form, submitted_at).ok()),
-            has_own_due: status.contains("Extension") || has_override,
+            submitted_at: time(submitted_at),
+            has_extension: status.contains("Extension"),
+            due: time(due),
+            is_due_unusual,
             is_overdue: status.contains("overdue"),
             is_known: states.iter().any(|state| status.starts_with(state)),
             is_draft: status.starts_with("Draft"),

@@ -1,6 +1,6 @@
 //! Grades one student after another, and decides when a stored grade can be kept.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::{env, fs};
@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
-use super::class::{Class, Graded, Origin};
+use super::class::{Class, Course, Graded, Origin};
 use super::export::Student;
 use super::rubric::Rubric;
 use crate::engine::submission::Submission;
@@ -46,7 +46,7 @@ impl<'a> ClassGrader<'a> {
         Ok(ClassGrader { grader, rubric, digest: rubric.digest(private), tree, path, settings })
     }
 
-    /// Also says whether the `earlier` grade was kept. One that is held never is.
+    /// Also says whether the `earlier` grade was kept.
     pub fn grade(&self, student: &Student, earlier: Option<&Graded>) -> (Graded, bool) {
         let ungraded =
             |status, error: anyhow::Error| self.grader.ungraded(status, format!("{error:#}"));
@@ -61,10 +61,10 @@ impl<'a> ClassGrader<'a> {
         });
         let work = hex::encode(&work.finalize()[..16]);
         let inputs = Some(hex::encode(&self.settings.clone().chain_update(&work).finalize()[..16]));
-        let kept = earlier.filter(|Graded { origin, grade, .. }| {
+        let kept = earlier.filter(|Graded { origin, .. }| {
             // A worker of the user's own may have changed.
             let is_ours = self.grader.runtimes.command.is_none();
-            is_ours && origin.inputs == inputs && grade.is_final()
+            is_ours && origin.inputs == inputs
         });
         let grade = kept.map(|kept| kept.grade.clone()).unwrap_or_else(|| {
             let grade = self.grader.grade(&submission, self.path, None);
@@ -110,17 +110,29 @@ fn program_checksum() -> Result<String> {
     sum().context("cannot read samekey's own program, to tell whether it has changed")
 }
 
-/// The folder's rows for the submissions of this run, and for those who are missing. A failure to
-/// grade is shown although the folder has kept the earlier mark.
+/// The `earlier` grades that stand if nothing has changed: the final ones, and those that are settled.
+pub fn reusable(
+    mut earlier: BTreeMap<String, Graded>,
+    course: &Course,
+) -> BTreeMap<String, Graded> {
+    let rows = course.class(earlier.values()).submissions;
+    let settled = rows.iter().filter(|row| row.is_settled() && row.grade.status.is_a_mark());
+    let settled = BTreeSet::from_iter(settled.filter_map(|row| Some(&row.upload()?.id)));
+    earlier.retain(|id, graded| graded.grade.is_final() || settled.contains(id));
+    earlier
+}
+
+/// The folder's rows for the submissions of this run, and for those who are held or missing. A refusal
+/// is shown although the folder has kept the earlier mark.
 pub fn part_of(mut whole: Class, own: Class) -> Class {
     let own = own.submissions.into_iter().filter(|row| row.submission.is_some());
     let mut own: BTreeMap<_, _> = own.map(|row| (row.id.clone(), row)).collect();
     whole.submissions.retain_mut(|row| match own.remove(&row.id) {
-        Some(failed) if row.grade.is_final() && !failed.grade.is_final() => {
+        Some(failed) if row.grade.is_final() && failed.grade.status == Status::Refused => {
             *row = failed;
             true
         }
-        found => found.is_some() || row.submission.is_none(),
+        found => found.is_some() || row.submission.is_none() || row.held().is_some(),
     });
     whole
 }

@@ -259,6 +259,7 @@ fn person(sheet: &Sheet, platform: Platform, cells: &[String], usual_due: Option
             Platform::Moodle => Timing::of_moodle(
                 &cell(&["status"]),
                 &cell(&["last modified (submission)"]),
+                &cell(DUE),
                 !["", "-", usual_due.unwrap_or_default()].contains(&&*cell(DUE)),
             ),
             _ => Timing::of_gradescope(&cell(&["lateness (h:m:s)"])),

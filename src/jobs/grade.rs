@@ -25,6 +25,7 @@ use crate::engine::worker::rust::BuildFailure;
 use crate::labs;
 
 const OUT_OF_TIME: &str = "the time for grading ran out";
+const TESTS_NOT_RUN: &str = "the grader could not run the tests";
 /// The answer's share of the time, if there are tests or checks to run after it.
 const ANSWER_SHARE: f64 = 0.65;
 
@@ -111,9 +112,12 @@ impl Grader {
         Ok(Grade { held: doubt.or(grade.held), ..grade })
     }
 
-    /// Says so if the submission has more of another lab's functions than of this one's.
+    /// Says so if the submission has at most half of this lab's functions, and more of another's.
     fn other_lab(&self, submission: &Submission) -> Option<String> {
         let own = submission.functions_defined(self.runtimes.lab);
+        if 2 * own > self.runtimes.lab.functions().len() {
+            return None;
+        }
         let counts = labs::graded().map(|lab| (submission.functions_defined(lab), lab.name()));
         let (_, name) = counts.max().filter(|(count, _)| *count > own.max(1))?;
         Some(format!("it looks like an answer to the {name} lab, which needs --lab {name}"))
@@ -157,9 +161,8 @@ impl Grader {
                 Ok(tests) => grade.tests = Some(tests),
                 // The answer's marks are kept, whether or not this machine can run the tests.
                 Err(error) => {
-                    let cause = "the grader could not run the tests";
-                    grade.tests = Some(suites.unmarked(runtimes, cause.to_owned()));
-                    grade = grade.held_for(Some(format!("{cause}: {error:#}")));
+                    grade.tests = Some(suites.unmarked(runtimes, TESTS_NOT_RUN.to_owned()));
+                    grade = grade.held_for(Some(format!("{TESTS_NOT_RUN}: {error:#}")));
                 }
             }
         }
@@ -290,16 +293,14 @@ impl Grader {
         let earned: Points = earned.chain(grade.tests.iter().map(|tests| tests.score)).sum();
         let cap = self.scheme.cap(&grade.steps, max_score);
         let score = cap.as_ref().map_or(earned, |cap| earned.min(cap.score));
-        let unmarked = grade.unmarked_part();
-        Grade { score, max_score, cap, ..grade }.held_for(unmarked)
+        Grade { score, max_score, cap, ..grade }.held_if_incomplete()
     }
 
     pub fn ungraded(&self, status: Status, cause: String) -> Grade {
         let steps = self.runtimes.lab.steps().into_iter().zip(&self.scheme.points);
         let steps =
             steps.map(|(step, points)| StepGrade::empty(step.number, step.function, *points));
-        let held = (status == Status::Error).then(|| cause.lines().take(1).collect());
-        self.total(Grade { status, cause: Some(cause), held, ..Grade::of(steps.collect()) })
+        self.total(Grade { status, cause: Some(cause), ..Grade::of(steps.collect()) })
     }
 }
 
@@ -352,6 +353,11 @@ impl Grade {
         Grade { held: self.held.or(cause), ..self }
     }
 
+    pub fn held_if_incomplete(self) -> Grade {
+        let cause = self.unmarked_part();
+        self.held_for(cause)
+    }
+
     /// Whether its score may go into a gradebook.
     pub fn is_final(&self) -> bool {
         self.status.is_a_mark() && self.held.is_none()
@@ -363,6 +369,12 @@ impl Grade {
 
     /// Why some part of it has no sure score, if one has none.
     fn unmarked_part(&self) -> Option<String> {
+        if self.status == Status::Error {
+            return Some(self.cause.iter().flat_map(|cause| cause.lines()).take(1).collect());
+        }
+        if self.tests.as_ref().is_some_and(|tests| tests.mutants.is_empty()) {
+            return Some(TESTS_NOT_RUN.to_owned());
+        }
         let is_untried = self.steps.iter().flat_map(|step| &step.laws).any(|law| law.out_of_time);
         let is_cut_short = |tests: &TestsGrade| tests.out_of_time && tests.score < tests.max_score;
         if is_untried || self.tests.as_ref().is_some_and(is_cut_short) {

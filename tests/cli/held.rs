@@ -24,6 +24,13 @@ fn uploaded(dir: &Workdir) -> Vec<String> {
     dir.read("marks/canvas.csv").lines().skip(1).map(String::from).collect()
 }
 
+/// The adjustment that settles the first held mark in the gradebook.
+fn settling(dir: &Workdir, id: u32) -> String {
+    let gradebook = dir.read("marks/gradebook.csv");
+    let word = gradebook.split(' ').find(|word| word.starts_with("settle-")).unwrap();
+    format!("{id},{word}\n")
+}
+
 #[test]
 fn a_held_mark_leads_the_reports_is_not_uploaded_and_is_graded_again_until_it_is_settled() {
     let dir = class_with(HANGS);
@@ -47,10 +54,72 @@ fn a_held_mark_leads_the_reports_is_not_uploaded_and_is_graded_again_until_it_is
     assert_eq!(uploaded(&dir), ["Two,102,,10"]);
     run("--fail-under 0").exits(2);
 
-    dir.write("a.csv", "id,points\n101,2\n101,settle\n");
-    assert!(!run("--adjust a.csv").exits(0).out.contains("Held"));
+    // Nor is it forgotten in a run on other students.
+    dir.write("late/two_102_2_lab.py", LAB);
+    let late = grade(&dir, "late --rubric brief.toml --out marks --fail-under 0");
+    assert!(late.exits(2).out.starts_with(notice));
+
+    dir.write("a.csv", format!("id,points\n101,2\n{}", settling(&dir, 101)));
+    let settled = run("--adjust a.csv").exits(0);
+    assert!(settled.err.starts_with("Graded 0") && !settled.out.contains("Held"));
     assert_eq!(uploaded(&dir), ["One,101,,2", "Two,102,,10"]);
     assert!(!dir.read("marks/feedback/one_101.txt").contains("not final"));
+}
+
+#[test]
+fn settling_a_mark_does_not_release_a_later_one() {
+    let dir = class_with(&durable());
+    let command = "grade-class class --through 1 --cases 1 --roster r.csv --out marks";
+    dir.samekey(command).exits(0);
+    dir.write("a.csv", format!("id,points\n{}", settling(&dir, 101)));
+    dir.samekey(&format!("{command} --adjust a.csv")).exits(0);
+    assert_eq!(uploaded(&dir), ["One,101,,0", "Two,102,,10"]);
+
+    dir.write("class/one_101_1_lab.py", LAB);
+    let failed = Ran::of(dir.binary(command).env("PATH", ""), b"").exits(2);
+    assert!(failed.out.lines().any(|line| line.starts_with("two_102") && line.contains("10 / 10")));
+    assert_eq!(uploaded(&dir), ["Two,102,,10"]);
+}
+
+#[test]
+fn a_mark_that_is_held_under_a_new_rubric_replaces_the_old_one_and_can_be_settled() {
+    let dir = class_with(HANGS);
+    dir.write("quick.toml", "limits.seconds = 0.2");
+    grade(&dir, "class --roster r.csv --rubric quick.toml --out marks").exits(0);
+    grade(&dir, "class --rubric brief.toml --out marks").exits(0);
+    assert_eq!(gradebook(&dir, "status"), ["held", "graded"]);
+    dir.write("a.csv", format!("id,points\n{}", settling(&dir, 101)));
+    grade(&dir, "class --rubric brief.toml --adjust a.csv --out marks").exits(0);
+    assert_eq!(uploaded(&dir), ["One,101,,0", "Two,102,,10"]);
+}
+
+#[test]
+fn a_mark_that_was_stored_with_laws_untried_and_no_hold_is_held() {
+    let dir = class_with(HANGS);
+    grade(&dir, "class --roster r.csv --rubric brief.toml --out marks").exits(0);
+    let mut stored: serde_json::Value =
+        serde_json::from_str(&dir.read("marks/results.json")).unwrap();
+    stored["submissions"][0].as_object_mut().unwrap().remove("held").unwrap();
+    dir.write("marks/results.json", stored.to_string()).write("late/two_102_2_lab.py", LAB);
+    grade(&dir, "late --rubric brief.toml --out marks").exits(0);
+    assert_eq!(uploaded(&dir), ["Two,102,,10"]);
+}
+
+#[test]
+fn a_failure_on_a_later_submission_with_another_id_holds_the_person_s_mark() {
+    let dir = class_with(&half_right());
+    let options = "--through 1 --cases 1 --roster r.csv --out marks";
+    dir.samekey(&format!("grade-class class {options}")).exits(0);
+    dir.write("late/101.py", LAB);
+    Ran::of(dir.binary(&format!("grade-class late {options}")).env("PATH", ""), b"").exits(2);
+    assert_eq!(uploaded(&dir), ["Two,102,,10"]);
+}
+
+#[test]
+fn an_answer_to_an_earlier_lab_in_the_same_folder_holds_nothing() {
+    let dir = Workdir::new();
+    dir.write("own/lab.py", LAB).write("own/durable.py", durable() + "def lookup(*_): pass");
+    dir.samekey("grade own --lab durable --through 1 --cases 1").exits(1);
 }
 
 #[test]

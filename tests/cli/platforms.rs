@@ -63,6 +63,12 @@ fn the_commonest_due_date_in_a_worksheet_is_no_override() {
         .write("w.csv", sheet);
     grade(&dir, "class --roster w.csv --rubric r.toml --out marks").exits(0);
     assert_eq!(gradebook(&dir, "score"), ["7", "7", "10"]);
+
+    // Where one of the dates is the rubric's, the others are overrides, however many have them.
+    let sheet = dir.read("w.csv").replace("16 March", "2 March");
+    dir.write("w.csv", sheet);
+    grade(&dir, "class --roster w.csv --rubric r.toml --out marks").exits(0);
+    assert_eq!(gradebook(&dir, "score"), ["10", "10", "7"]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::cli::{Verdict, interrupt};
 use crate::course::class::Course;
 use crate::course::export::{self, Student};
 use crate::course::files::CourseFiles;
-use crate::course::regrade::{ClassGrader, part_of};
+use crate::course::regrade::{ClassGrader, part_of, reusable};
 use crate::course::shard::Shard;
 use crate::course::store::ensure_outside;
 use crate::engine::counts::plural;
@@ -77,7 +77,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let known = Vec::from_iter(earlier.values().chain(&new));
     let files = CourseFiles::read(course, &reporting.given(), out.as_deref().as_slice(), &known)?;
 
-    let reusable = if arguments.regrade_all { BTreeMap::new() } else { earlier };
+    let reusable =
+        if arguments.regrade_all { BTreeMap::new() } else { reusable(earlier, &files.course) };
     let cores = || thread::available_parallelism().map_or(1, usize::from);
     let (mut graded, mut unchanged) = (Vec::new(), 0);
     let grade = |student: &Student| grader.grade(student, reusable.get(&student.upload.id));

@@ -34,10 +34,16 @@ impl Course {
         let ids = Ids::of(&rows);
         for line in &self.adjustments {
             for index in ids.find(line).unwrap_or_default() {
-                rows[index].standing.adjustments.push(line.adjustment.clone());
+                let row = &mut rows[index];
+                if line.settles.as_ref().is_none_or(|word| *word == row.settling_word()) {
+                    row.standing.adjustments.push(line.adjustment.clone());
+                }
             }
         }
-        rows.iter_mut().for_each(|row| self.settle(row));
+        let policy = self.late_policy.clone().unwrap_or_default();
+        let mut people = self.roster.iter().flat_map(|roster| &roster.people);
+        let is_due_listed = people.any(|person| policy.is_due_time_of(person.timing));
+        rows.iter_mut().for_each(|row| self.adjust(row, &policy, is_due_listed));
         rows.retain(|row| self.shard.is_none() || row.submission.is_some());
         Class {
             title: self.title.clone(),
@@ -64,8 +70,9 @@ impl Course {
     fn rows<'a>(&self, graded: impl IntoIterator<Item = &'a Graded>) -> Vec<Row> {
         let mut graded = Vec::from_iter(graded);
         // Of one person's submissions, the first in this order counts.
-        graded.sort_by_key(|it| {
-            Reverse((it.grade.status.is_a_mark(), it.origin.run, it.origin.upload.submitted_at))
+        graded.sort_by_key(|Graded { grade, origin, .. }| {
+            let was_opened = grade.status != Status::Refused;
+            Reverse((was_opened, origin.run, origin.upload.submitted_at, grade.status.is_a_mark()))
         });
         let matcher = self.roster.as_ref().map(Matcher::new);
         let mut counting = HashMap::<Identity, &String>::new();
@@ -164,10 +171,9 @@ impl Course {
         row
     }
 
-    fn settle(&self, row: &mut Row) {
-        let policy = self.late_policy.clone().unwrap_or_default();
+    fn adjust(&self, row: &mut Row, policy: &LatePolicy, is_due_listed: bool) {
         let timing = self.person(row).map_or_else(Timing::default, |person| person.timing);
-        let late = row.upload().and_then(|upload| policy.lateness(upload, timing));
+        let late = row.upload().and_then(|upload| policy.lateness(upload, timing, is_due_listed));
         let Row { standing, grade, submission, .. } = row;
         standing.is_draft = timing.is_draft && submission.is_some();
         let is_excused = standing.adjustments.iter().any(|it| it.excuses_lateness);

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::adjustments::Adjustment;
+use super::adjustments::{Adjustment, SETTLE};
 use super::lateness::{LatePolicy, Lateness};
 use super::rubric::Show;
 use super::shard::Shard;
@@ -111,7 +111,7 @@ impl Class {
         let rows = self.submissions.into_iter().filter(|row| row.grade.status != Status::Missing);
         let graded = rows.map(|row| {
             let origin = row.submission.clone().unwrap_or_else(|| row.earlier_origin());
-            let grade = Grade { score: origin.earned, ..row.grade };
+            let grade = Grade { score: origin.earned, ..row.grade }.held_if_incomplete();
             let (rubric, other_rubric) = (row.rubric, row.other_rubric);
             (origin.upload.id.clone(), Graded { origin, rubric, other_rubric, grade })
         });
@@ -137,10 +137,7 @@ impl Row {
     /// Whether there is a score to show. A blank is not a zero.
     pub fn has_mark(&self) -> bool {
         let is_adjusted = self.standing.adjustments.iter().any(|it| !it.excuses_lateness);
-        let is_unsettled_error = self.grade.status == Status::Error && !self.is_settled();
-        self.held().is_none()
-            && !is_unsettled_error
-            && (self.grade.status.is_a_mark() || is_adjusted)
+        self.held().is_none() && (self.grade.status.is_a_mark() || is_adjusted)
     }
 
     /// Why its mark is held, unless the instructor has settled it.
@@ -148,7 +145,13 @@ impl Row {
         self.grade.held.as_deref().filter(|_| !self.is_settled())
     }
 
-    fn is_settled(&self) -> bool {
+    /// What settles this mark. It changes with the work and the grader, so that it settles no later one.
+    pub fn settling_word(&self) -> String {
+        let hash = self.submission.as_ref().and_then(|it| it.inputs.as_ref().or(it.work.as_ref()));
+        format!("{SETTLE}{:.6}", hash.map_or("old", String::as_str))
+    }
+
+    pub fn is_settled(&self) -> bool {
         self.standing.adjustments.iter().any(|it| it.settles)
     }
 

@@ -153,11 +153,13 @@ impl MarksFolder {
             && (!new.grade.status.is_a_mark()
                 || (new.grade.held.is_some()
                     && earlier.grade.is_final()
+                    && !earlier.other_rubric
                     && earlier.origin.work == new.origin.work))
         {
             if let Some(cause) = new.grade.held.filter(|_| earlier.origin.work != new.origin.work) {
                 earlier.grade.held =
                     Some(format!("it is the mark of an earlier run, and now {cause}"));
+                (earlier.origin.inputs, earlier.origin.work) = (None, new.origin.work);
                 return;
             }
             let warning = format!("{id} could not be graded in full, so the earlier mark is kept.");

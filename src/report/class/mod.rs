@@ -14,7 +14,7 @@ use crate::engine::points::Points;
 use crate::engine::sandbox::note_on;
 use crate::jobs::grade::{Grade, Status};
 
-const HELD_ADVICE: &str = "A held mark is in no import file, and the next run grades it again. To let one stand, give it `settle` as its points in --adjust.";
+const HELD_ADVICE: &str = "A held mark is in no import file, and the next run grades it again. To let one stand, put the word from its remark in place of the points in --adjust.";
 
 /// One law, as the class broke it.
 pub struct Broken<'a> {

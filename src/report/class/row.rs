@@ -59,7 +59,9 @@ impl Row {
         let replaced = self.standing.replaced_by.as_ref();
         let replaced =
             replaced.map(|id| format!("The same person handed in {id}, which counts instead."));
-        let held = self.held().map(|cause| format!("Its mark is held, because {cause}."));
+        let held = self.held().map(|cause| {
+            format!("Its mark is held, because {cause}. {} settles it.", self.settling_word())
+        });
         let others = stale.into_iter().chain(unmatched).chain(draft).map(String::from);
         held.into_iter().chain(others).chain(replaced).collect()
     }
