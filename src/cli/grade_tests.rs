@@ -18,7 +18,7 @@ use crate::report::{self, html, junit};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A Python test file or folder whose tests import `lab`, or a Rust starter crate
+    /// A Python file, notebook or folder with tests of the lab, or a Rust starter crate
     path: PathBuf,
     /// Run them on this set of mutants; may be repeated [default: worksheet]
     #[arg(long, value_parser = options::set())]
@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let grader = arguments.marking.suite_grader(&rubric, &runtimes, true)?;
     grader.get_ready(&runtimes, &submission)?;
     let deadline = Deadline::after(grader.settings.answers.time_limit);
-    let grade = grader.grade(&runtimes, &submission, &arguments.path, &deadline)?;
+    let grade = grader.grade(&runtimes, &submission, None, &arguments.path, &deadline)?;
     interrupt::check()?;
     // What a student reads first must not solve the worksheet.
     let unasked = TestsGrade {

@@ -16,16 +16,15 @@ pub struct Adjustment {
     /// They are added to the score, and may be negative.
     pub points: f64,
     pub excuses_lateness: bool,
+    /// The word that names the held mark, if it settles one.
     #[serde(default)]
-    pub settles: bool,
+    pub settling_word: Option<String>,
     pub reason: String,
 }
 
 pub struct Line {
     pub number: u64,
     pub id: String,
-    /// The word that names the held mark, if the line settles one.
-    pub settles: Option<String>,
     pub adjustment: Adjustment,
 }
 
@@ -53,8 +52,9 @@ pub fn read(text: &str) -> Result<Vec<Line>> {
         let points = value.filter(|points| points.abs() <= MOST_POINTS).with_context(|| {
             format!("line {number}: expected points such as 2.5 or -1, or {EXCUSE_LATE}, or the word in the remark on a held mark, and found {points:?}")
         })?;
-        let adjustment = Adjustment { points, excuses_lateness, settles, reason };
-        lines.push(Line { number: *number, id, settles: settles.then_some(word), adjustment });
+        let adjustment =
+            Adjustment { points, excuses_lateness, settling_word: settles.then_some(word), reason };
+        lines.push(Line { number: *number, id, adjustment });
     }
     Ok(lines)
 }

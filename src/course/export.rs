@@ -63,16 +63,42 @@ pub fn students(tree: &Tree, known: &[&str]) -> Result<Vec<Student>> {
             _ if is_lookalike => owner_among(&[], entry),
             _ => owner(entry),
         };
+        let names =
+            if upload.platform == Some(Platform::Canvas) { own_names(file) } else { vec![file] };
         if let Some(about) = metadata.remove(&upload.id) {
             (upload.submitters, upload.submitted_at) = about;
             upload.submitters.iter().take(1).for_each(|first| upload.name.clone_from(&first.name));
         }
         let student = students.entry(upload.id.clone());
         let entries = &mut student.or_insert(Student { upload, entries: Vec::new() }).entries;
-        let is_taken = entries.iter().any(|known: &Entry| known.name == file);
-        entries.push(entry.renamed(if is_taken || file.is_empty() { &entry.name } else { &file }));
+        for file in names {
+            let is_taken = entries.iter().any(|known: &Entry| known.name == file);
+            entries.push(entry.renamed(if is_taken || file.is_empty() {
+                &entry.name
+            } else {
+                &file
+            }));
+        }
     }
     Ok(students.into_values().collect())
+}
+
+/// Canvas adds a number to a second upload of `helpers.py`, and a UUID to a ninth. Either would break its
+/// import. A data file keeps its name as well, since the number in `events-2024.csv` may be the student's.
+fn own_names(file: String) -> Vec<String> {
+    static RESUBMITTED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})((?:\.[A-Za-z]\w*)*\.\w+)$",
+        )
+        .expect("a valid pattern")
+    });
+    let first = RESUBMITTED.replace(&file, "$1").into_owned();
+    let is_work = |part: &str| Language::of(part).is_some() || is_archive(part);
+    if first == file || is_work(&file) || is_work(stem(&file)) {
+        vec![first]
+    } else {
+        vec![first, file]
+    }
 }
 
 /// Whose file this is, and what they called it.
@@ -81,12 +107,6 @@ fn owner(entry: &Entry) -> (Upload, String) {
 }
 
 fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String) {
-    static RESUBMITTED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})((?:\.[A-Za-z]\w*)*\.\w+)$",
-        )
-        .expect("a valid pattern")
-    });
     let path = entry.name.as_str();
     for (platform, layout) in layouts {
         let is_flat = !path.contains('/') && entry.is_file();
@@ -108,12 +128,6 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String)
         let next = next.filter(|next| {
             number.len() < next.len() && third.is_some_and(|it| it.len() >= next.len())
         });
-        // Canvas adds a number to a second upload of `helpers.py`, and a UUID to a ninth. Either would break its import.
-        let file = if *platform == Platform::Canvas {
-            RESUBMITTED.replace(file, "$1").into_owned()
-        } else {
-            file.to_owned()
-        };
         let upload = Upload {
             // Moodle's default team has no number.
             id: if number.is_empty() { name.to_owned() } else { format!("{name}_{number}") },
@@ -125,7 +139,7 @@ fn owner_among(layouts: &[(Platform, Regex)], entry: &Entry) -> (Upload, String)
             is_late: !either(["late", "late_anon"]).is_empty(),
             ..Upload::default()
         };
-        return (upload, file);
+        return (upload, file.to_owned());
     }
     let (name, file) = match path.split_once('/') {
         Some(split) => split,

@@ -1,5 +1,6 @@
 //! How late a submission was, and what that costs.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use anyhow::{Context, Result, ensure};
@@ -43,8 +44,6 @@ pub struct Timing {
     has_extension: bool,
     /// Their own in Moodle, in the same time zone.
     due: Option<DateTime>,
-    /// Their due date is not the commonest.
-    is_due_unusual: bool,
     /// The work was overdue when the roster was made, and so is late if it has come since.
     is_overdue: bool,
     /// The roster tells of their submission, in words that we can read.
@@ -84,23 +83,31 @@ impl LatePolicy {
         Ok(())
     }
 
-    /// Whether the roster gives them the rubric's due time, to the minute.
-    pub fn is_due_time_of(&self, timing: Timing) -> bool {
-        let gap = || {
+    /// The assignment's own due date. Once one student has an override, Moodle fills in everyone's. It is
+    /// the rubric's if someone has that, and else the commonest. With a tie there is none.
+    pub fn usual_due(&self, timings: impl Iterator<Item = Timing>) -> Option<DateTime> {
+        let mut counts = BTreeMap::<_, usize>::new();
+        timings.for_each(|timing| *counts.entry(timing.due).or_default() += 1);
+        let is_the_rubrics = |own: &DateTime| {
             let (due, offset) = instant(self.due.as_ref()?).ok()?;
-            Some(offset.to_timestamp(timing.due?).ok()?.as_second().abs_diff(due.as_second()))
+            // Moodle writes no seconds.
+            Some(offset.to_timestamp(*own).ok()?.as_second().abs_diff(due.as_second()) < MINUTE)
         };
-        gap().is_some_and(|gap| gap < MINUTE)
+        let listed = counts.keys().flatten().copied().find(|own| is_the_rubrics(own) == Some(true));
+        let most = counts.values().copied().max();
+        counts.retain(|_, count| Some(*count) == most);
+        listed.or(counts.keys().next().filter(|_| counts.len() == 1).copied().flatten())
     }
 
     /// Goes by the rubric's due time if it is theirs and the time of submission is known, and else by
-    /// the platform's word. `is_listed` says that the roster gives someone the rubric's due time. That
-    /// is then the assignment's own, even if most of the class has an override.
-    pub fn lateness(&self, upload: &Upload, timing: Timing, is_listed: bool) -> Option<Lateness> {
-        let has_override = match timing.due {
-            Some(_) if is_listed => !self.is_due_time_of(timing),
-            _ => timing.is_due_unusual,
-        };
+    /// the platform's word.
+    pub fn lateness(
+        &self,
+        upload: &Upload,
+        timing: Timing,
+        usual_due: Option<DateTime>,
+    ) -> Option<Lateness> {
+        let has_override = timing.due.is_some() && timing.due != usual_due;
         let by_rubric = || {
             let due = self.due.as_ref().filter(|_| !has_override && !timing.has_extension)?;
             let (due, offset) = instant(due).ok()?;
@@ -133,7 +140,7 @@ impl LatePolicy {
 
 impl Timing {
     /// `status` is as in `Submitted for grading - 2 days 3 hours late`.
-    pub fn of_moodle(status: &str, submitted_at: &str, due: &str, is_due_unusual: bool) -> Timing {
+    pub fn of_moodle(status: &str, submitted_at: &str, due: &str) -> Timing {
         let units =
             [("year", 365 * DAY), ("day", DAY), ("hour", HOUR), ("min", MINUTE), ("sec", 1)];
         let seconds = |pair: &[&str]| {
@@ -151,7 +158,6 @@ impl Timing {
             submitted_at: time(submitted_at),
             has_extension: status.contains("Extension"),
             due: time(due),
-            is_due_unusual,
             is_overdue: status.contains("overdue"),
             is_known: states.iter().any(|state| status.starts_with(state)),
             is_draft: status.starts_with("Draft"),

@@ -72,6 +72,10 @@ impl<'a> ClassGrader<'a> {
         });
         let mut graded = self.graded(student, grade);
         (graded.origin.inputs, graded.origin.work) = (inputs, Some(work));
+        if let Some(code) = graded.grade.answer().map(|answer| submission.code_of(&answer)) {
+            graded.origin.code = Some(code.digest());
+            graded.origin.is_copy = code.is_copy(self.grader.runtimes.lab);
+        }
         (graded, kept.is_some())
     }
 
@@ -82,15 +86,7 @@ impl<'a> ClassGrader<'a> {
 
     fn graded(&self, student: &Student, grade: Grade) -> Graded {
         let (upload, show) = (student.upload.clone(), Some(self.rubric.feedback.show));
-        let origin = Origin {
-            upload,
-            inputs: None,
-            work: None,
-            show,
-            earlier_feedback: None,
-            run: 1,
-            earned: grade.score,
-        };
+        let origin = Origin { upload, show, run: 1, earned: grade.score, ..Origin::default() };
         Graded { origin, rubric: Some(self.digest.clone()), other_rubric: false, grade }
     }
 }

@@ -97,9 +97,9 @@ impl Roster {
             "this Moodle assignment is graded on a scale; set its grade type to Point"
         );
         let mut lines = HashMap::new();
-        let (mut people, usual_due) = (Vec::new(), usual_due(&sheet));
+        let mut people = Vec::new();
         for (row, (line, cells)) in sheet.rows.iter().enumerate() {
-            let person = Person { row, ..person(&sheet, platform, cells, usual_due.as_deref()) };
+            let person = Person { row, ..person(&sheet, platform, cells) };
             // Canvas's "Points Possible" and "Manual Posting" rows are not people.
             if platform == Platform::Canvas
                 && person.platform_id.is_empty()
@@ -181,8 +181,12 @@ impl Roster {
         })
     }
 
-    pub fn is_in_english(&self) -> bool {
-        self.sheet.column(&GRADE[..1]).is_some()
+    /// Whether Moodle has a grade or a comment for them, which an upload replaces only if its date allows.
+    pub fn has_grade_record(&self, person: &Person) -> bool {
+        let cells = &self.sheet.rows[person.row].1;
+        let columns =
+            [GRADE, COMMENT, &["last modified (grade)"]].map(|names| self.sheet.column(names));
+        columns.into_iter().any(|column| !["", "-"].contains(&&*sheet::text(cells, column)))
     }
 
     pub fn comment_column(&self) -> Option<usize> {
@@ -222,20 +226,7 @@ fn platform_of(sheet: &Sheet) -> Option<Platform> {
     }
 }
 
-/// Once one student has an override, Moodle fills in everyone's due date. The commonest is the
-/// assignment's own. `None` if there is a tie.
-fn usual_due(sheet: &Sheet) -> Option<String> {
-    let (column, mut counts) = (sheet.column(DUE), HashMap::<String, usize>::new());
-    sheet
-        .rows
-        .iter()
-        .for_each(|(_, cells)| *counts.entry(sheet::text(cells, column)).or_default() += 1);
-    let most = counts.values().copied().max()?;
-    counts.retain(|_, count| *count == most);
-    (counts.len() == 1).then(|| counts.into_keys().collect())
-}
-
-fn person(sheet: &Sheet, platform: Platform, cells: &[String], usual_due: Option<&str>) -> Person {
+fn person(sheet: &Sheet, platform: Platform, cells: &[String]) -> Person {
     let cell = |names: &[&str]| sheet::text(cells, sheet.column(names));
     let name = match cell(NAME) {
         name if !name.is_empty() => name,
@@ -260,7 +251,6 @@ fn person(sheet: &Sheet, platform: Platform, cells: &[String], usual_due: Option
                 &cell(&["status"]),
                 &cell(&["last modified (submission)"]),
                 &cell(DUE),
-                !["", "-", usual_due.unwrap_or_default()].contains(&&*cell(DUE)),
             ),
             _ => Timing::of_gradescope(&cell(&["lateness (h:m:s)"])),
         },

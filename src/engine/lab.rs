@@ -8,6 +8,7 @@ use super::case::{Case, Subject};
 use super::comparison::{Comparison, DeviationRef};
 use super::counterexample::Counterexample;
 use super::evidence::{Evidence, WriteTest};
+use super::grading::own_values::CasesWith;
 use super::grading::results::StepResult;
 use super::grading::{self, Checker, Laws};
 use super::hunt;
@@ -30,6 +31,7 @@ pub struct Lab<C: Case, R: 'static> {
     pub mutants: &'static [MutantSet<R>],
     pub alternatives: &'static [Alternative<R>],
     pub blame: &'static BlameRules<C>,
+    pub cases_with: CasesWith<C>,
     pub write_test: WriteTest<C>,
 }
 
@@ -90,6 +92,11 @@ pub enum ReplayOn<'a, 'b> {
 }
 
 impl<C: Case, R: Sync> Lab<C, R> {
+    pub fn checked_by(&self) -> Laws<C> {
+        let Lab { steps, blame, cases_with, write_test, .. } = *self;
+        Laws { steps, blame, cases_with, write_test }
+    }
+
     fn replacement(&self, id: &str) -> &'static R {
         let mut mutants = self.mutants.iter().flat_map(MutantSet::mutants);
         &mutants.find(|mutant| mutant.id == id).expect("the mutant is of this lab").rust
@@ -201,8 +208,7 @@ impl<C: Case, R: Sync> AnyLab for Lab<C, R> {
     }
 
     fn checker(&self, settings: grading::Settings) -> Box<dyn Checker> {
-        let laws = Laws { steps: self.steps, blame: self.blame, write_test: self.write_test };
-        grading::checker(laws, settings)
+        grading::checker(self.checked_by(), settings)
     }
 
     fn untried_steps(&self) -> Vec<StepResult> {

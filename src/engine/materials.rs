@@ -24,6 +24,8 @@ pub struct Materials {
     pub python_reference: &'static str,
     /// A script that runs this lab's cases by `samekey_worker.serve`.
     pub python_worker: &'static str,
+    /// Whether that script plays correct workers beside the answer, and so needs `python_reference`.
+    pub plays_reference: bool,
     /// Further modules that the worker and students' tests can import, by their file names.
     pub python_modules: &'static [(&'static str, &'static str)],
     /// What a Python answer may do without, at no cost.
@@ -91,6 +93,7 @@ impl Materials {
             module: "",
             python_reference: "",
             python_worker: "",
+            plays_reference: false,
             python_modules: &[],
             python_lacks: &[],
             rust: None,

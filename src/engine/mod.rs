@@ -52,6 +52,8 @@ pub mod rust_answer;
 #[cfg(feature = "cli")]
 pub mod sandbox;
 #[cfg(feature = "cli")]
+pub mod source;
+#[cfg(feature = "cli")]
 pub mod submission;
 #[cfg(feature = "cli")]
 pub mod worker;

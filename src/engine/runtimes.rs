@@ -13,10 +13,11 @@ use super::lab::AnyLab;
 use super::materials::{Language, RustCrates};
 use super::rust_answer::{Program, RustAnswer};
 use super::sandbox::Policy;
+use super::source::functions::excerpt;
 use super::submission::{Answer, Submission, Unpacked};
 use super::worker::Launch;
 use super::worker::command::OwnCommand;
-use super::worker::python::Python;
+use super::worker::python::{Python, REFERENCE};
 use super::worker::rust::{BuildFailure, RustBuilder};
 
 pub struct Runtimes {
@@ -126,15 +127,21 @@ enum Kept<'a> {
 
 impl Prepared<'_> {
     /// The answer with the reference's functions in place of these. It must be in Python or Rust.
+    /// It gets no more of the reference than those need, so it cannot borrow the step that is checked.
     pub fn with_correct(&self, functions: &[&'static str]) -> Option<Launch> {
         let mut launch = self.launch.clone();
         let Kept::Rust { source, crates, programs } = &self.files else {
             launch.environment.push(("SAMEKEY_REPLACE", functions.join(",").into()));
+            if !launch.lab.plays_reference {
+                let needed = excerpt(launch.lab.python_reference, functions, Language::Python);
+                launch.environment.push((REFERENCE, needed.into()));
+            }
             return Some(launch);
         };
         let deadline = launch.deadline;
         let build = || {
-            let correct = source.clone().with_correct(functions, crates.reference);
+            let needed = excerpt(crates.reference, functions, Language::Rust);
+            let correct = source.clone().with_correct(functions, &needed);
             let program = correct.worker(crates.main, &deadline).ok()?.ok()?;
             // If more has to be left out now, a caller relies on a signature of the student's own.
             (program.notes.len() <= self.notes.len()).then_some(program)

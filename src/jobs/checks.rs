@@ -1,19 +1,20 @@
 //! An instructor's own tests, run on each answer for points.
 
 use std::collections::BTreeMap;
+use std::slice;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::grade_tests::marks::Remark;
+use super::grade_tests::python::PythonSuite;
 use super::grade_tests::runs::Run;
-use super::grade_tests::under_python;
 use crate::engine::deadline::Deadline;
 use crate::engine::materials::Language;
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
-use crate::engine::submission::suite::Suite;
+use crate::engine::submission::suite::SuiteKind;
 use crate::engine::submission::{Answer, Submission};
 use crate::engine::worker::Skipped;
 use crate::engine::worker::suite::python::PythonRunner;
@@ -144,26 +145,21 @@ impl Checks {
     /// place of one of the course's.
     fn run(&self, runtimes: &Runtimes, check: &Check, checked: &Checked) -> Result<Run> {
         let tests = Submission::of(check.files.clone());
-        let module = runtimes.lab.materials().module;
-        let needs_pytest =
-            matches!(tests.suite(module), Some(Suite::Python { needs_pytest: true, .. }));
+        let needs_pytest = tests.suite(runtimes.lab).is_some_and(|suite| {
+            matches!(suite.kind, SuiteKind::Python { needs_pytest: true, .. })
+        });
         let (tests, answer) = (tests.unpack()?, checked.submission.unpack()?);
-        let skipped = Vec::from_iter(checked.skipped.iter().map(|skipped| &skipped.at));
-        let place = serde_json::to_string(&(answer.files(), &checked.answer.file, skipped))?;
-        let python =
-            format!("__import__('samekey_loading').stand_in(__name__, '{}')", hex::encode(place));
-        let variant = Variant { id: String::new(), python };
-        under_python(
-            runtimes,
-            &tests.files(),
-            std::slice::from_ref(&check.file),
+        let variant = Variant::of_answer(&answer.files(), &checked.answer.file, checked.skipped)?;
+        let suite = PythonSuite {
+            folder: &tests.files(),
+            files: slice::from_ref(&check.file),
+            answer: "",
             needs_pytest,
-            |mut launch| {
-                (launch.policy, launch.deadline) =
-                    (launch.policy.reading([answer.files()]), checked.deadline.clone());
-                Run::make(&mut PythonRunner::new(&launch, self.timeout), &variant, &variant, &[])
-            },
-        )
+        };
+        suite.run(runtimes, checked.deadline, |mut launch| {
+            launch.policy = launch.policy.reading([answer.files()]);
+            Run::make(&mut PythonRunner::new(&launch, self.timeout), &variant, &variant, &[])
+        })
     }
 }
 

@@ -4,10 +4,10 @@ use anstyle::Style;
 
 use super::matrix::{Cell, KillMatrix, MutantRow, Verdict};
 use super::terminal::{self, BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose};
-use super::{junit, plural};
+use super::{junit, plural, some_of};
 use crate::engine::sandbox::note_on;
 use crate::jobs::edit::Edit;
-use crate::jobs::grade_tests::marks::{Hint, MutantGrade, MutantStatus, TestsGrade};
+use crate::jobs::grade_tests::marks::{Hint, MutantGrade, MutantStatus, Remark, TestsGrade};
 
 /// Hints beyond these would bury the rest.
 const MOST_HINTS: usize = 8;
@@ -52,11 +52,27 @@ impl TestsGrade {
             "The time for grading ran out, so only the kills seen by then count.".to_owned()
         });
         late.into_iter()
+            .chain(self.own_failures())
             .chain(aside)
             .chain(idle)
             .chain(self.near_misses())
             .chain(notes)
             .chain(predictions)
+    }
+
+    fn own_failures(&self) -> impl Iterator<Item = String> {
+        let (shown, more) =
+            self.fail_on_own_answer.split_at(self.fail_on_own_answer.len().min(MOST_HINTS));
+        let line = |Remark { test, reason }: &Remark| {
+            format!("{test} fails on your own answer: {}", reason.replace('\n', " "))
+                .trim_end_matches([':', ' '])
+                .to_owned()
+        };
+        let more = some_of(more.iter().map(|remark| &remark.test));
+        shown
+            .iter()
+            .map(line)
+            .chain(more.map(|tests| format!("These fail on your own answer too: {tests}.")))
     }
 
     /// Where the mutants have no rows to say it, and without naming them.

@@ -15,9 +15,9 @@ use crate::engine::grading::isolate::{Isolated, isolate};
 use crate::engine::grading::judge::Judge;
 use crate::engine::grading::results::{LawResult, StepResult};
 use crate::engine::grading::runner::Runner;
+use crate::engine::grading::second_look;
 use crate::engine::grading::step::StepCheck;
 use crate::engine::grading::trial::search_cases;
-use crate::engine::grading::{Laws, second_look};
 use crate::engine::lab::Lab;
 use crate::engine::worker::Process;
 use crate::engine::worker::protocol::Request;
@@ -99,16 +99,12 @@ fn runner<C: Case>(process: &mut dyn Process<C>) -> Runner<'_, C> {
     Runner::new(process, TIMEOUT, Deadline::default())
 }
 
-fn laws_of<C: Case, R>(lab: &Lab<C, R>) -> Laws<C> {
-    Laws { steps: lab.steps, blame: lab.blame, write_test: lab.write_test }
-}
-
-fn check<C: Case, R>(
+fn check<C: Case, R: Sync>(
     lab: &Lab<C, R>,
     steps: usize,
     process: &mut dyn Process<C>,
 ) -> Vec<StepResult> {
-    let laws = laws_of(lab);
+    let laws = lab.checked_by();
     let cases = DrawnCases::draw(&laws.steps[..steps], sampling(1, 16), &[]);
     let runner = &mut runner(process);
     let checks = laws.steps[..steps].iter().map(|step| {
@@ -176,7 +172,7 @@ fn each_fault_is_laid_to_its_own_step() {
 
 #[test]
 fn a_second_look_comes_only_where_a_helper_may_be_to_blame_and_a_clean_one_ends_the_matter() {
-    let laws = &laws_of(&toy::LAB);
+    let laws = &toy::LAB.checked_by();
     let cases = &DrawnCases::draw(laws.steps, sampling(1, 16), &[]);
     let new_check = || StepCheck::new(laws, &laws.steps[1], cases, false);
     // Gives the steps that were replaced, the signs, and whether the first look went on.
@@ -276,7 +272,7 @@ fn a_case_that_times_out_gives_way_to_the_heaviest_that_does_not() {
 
 #[test]
 fn a_counterexample_is_shrunk_only_to_what_fails_in_a_new_process() {
-    let laws = &laws_of(&toy::LAB);
+    let laws = &toy::LAB.checked_by();
     // The first case always fails.
     let confirmed = |fails: fn(&Toy, Age) -> bool| {
         let answer = |case: &Toy, age: Age| {

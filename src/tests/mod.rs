@@ -2,6 +2,7 @@
 
 mod budgets;
 mod fuzz_seeds;
+mod gradebook;
 mod grading;
 mod imports;
 mod rust_items;

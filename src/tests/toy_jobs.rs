@@ -110,7 +110,10 @@ fn a_suite_is_graded_by_the_mutants_that_it_kills() {
         "import bank\ndef test_large():\n    assert bank.add(60, 60) == 120\n",
     );
     let detail = uncoloured(
-        &grader.grade(&runtimes, &suite, Path::new(""), &Deadline::default()).unwrap().detail(),
+        &grader
+            .grade(&runtimes, &suite, None, Path::new(""), &Deadline::default())
+            .unwrap()
+            .detail(),
     );
     assert_eq!(detail, "Step 2, deposit: 1 mutant not killed.\n\n1 test killed 1 of 2 mutants.\n");
 }

@@ -153,3 +153,21 @@ fn drafts_data_packages_and_a_damaged_zip_do_not_hide_an_answer() {
     dir.write("class/a/pkg/core.py", LAB).write("class/a/old.zip", "").write("class/b.zip", "");
     assert_eq!(scores(&dir, "class"), ["a graded 10", "b refused 0"]);
 }
+
+#[test]
+fn copies_and_tests_that_do_not_load_are_listed_for_the_instructor_alone() {
+    let dir = Workdir::new();
+    let own = edited(LAB, &[("{1,64}", "{1,65}")]);
+    dir.write("class/copy.py", format!("# Mine.\n{}", LAB.replace("    ", "\t")))
+        .write("class/first.py", &own)
+        .write("class/second.py", own.replace("\n\n\n", "\n# Next.\n").replace(", ", ","))
+        .write("class/other/lab.py", own.replace("65", "66"))
+        .write("class/other/test_a.py", "import lab, nowhere\ndef test_it(): pass")
+        .write("r.toml", "through = 1\ncases = 1\ntests.points = 1");
+    let told = dir.samekey("grade-class class --rubric r.toml --out marks").exits(0).out;
+    let lists = "Tests that do not load: other.\nA copy of samekey's own answer: copy.\nThe same but for comments and spacing: first, second.\n";
+    assert!(told.contains(lists), "{told}");
+    let page = dir.read("marks/report.html");
+    assert!(page.contains("It has the same code as second.") && page.contains("nowhere"));
+    assert!(!dir.read("marks/feedback/first.txt").contains("second"));
+}

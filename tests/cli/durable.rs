@@ -285,3 +285,35 @@ for name in 'lookup claim complete release purge execute execute_atomic'.split()
         }
     }
 }
+
+#[test]
+#[ignore = "grades a whole answer"]
+fn a_fault_in_claim_is_not_charged_again_to_a_step_that_calls_it_inside_a_savepoint() {
+    let atomic = r#"
+def execute_atomic(db, scope, digest, owner, action, now):
+    db.execute("SAVEPOINT whole")
+    try:
+        state = claim(db, scope, digest, owner, now)
+        if state[0] == "new":
+            state = "new", action(db)
+            complete(db, scope, owner, state[1], now)
+    except BaseException:
+        db.execute("ROLLBACK TO whole")
+        raise
+    finally:
+        db.execute("RELEASE whole")
+    return state
+
+def claim(db, scope, digest, owner, now):
+    state = lookup(db, scope, digest, now)
+    if state[0] == "new":
+        db.execute(WRITE, (scope, digest, owner, None, now + LEASE))
+    return state
+"#;
+    let dir = Workdir::new();
+    dir.write("durable.py", format!("{CORRECT}{atomic}"));
+    assert_eq!(
+        losses(&dir.samekey("grade durable.py --lab durable --cases 4 --format json").json()),
+        "2"
+    );
+}

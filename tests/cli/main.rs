@@ -25,6 +25,7 @@ mod loading;
 #[cfg(target_os = "linux")]
 mod manual;
 mod marks;
+mod own_values;
 mod pasted;
 mod platforms;
 mod probe;

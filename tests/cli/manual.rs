@@ -117,16 +117,18 @@ impl Reader {
     fn download_class(&self, is_later: bool) {
         let with = |old, new| edited(LAB, &[(old, new)]);
         let stored = || with("copy.deepcopy(response)", "response");
+        // Only the fourth and the fifth have the same code.
+        let named = |source: &str, name| source.replace("value", name);
         let mut files = vec![
-            ("student1_101_1_lab.py", LAB.to_owned()),
-            ("student2_LATE_102_2_lab.py", LAB.to_owned()),
+            ("student1_101_1_lab.py", named(LAB, "given")),
+            ("student2_LATE_102_2_lab.py", named(LAB, "word")),
             ("student3_103_3_lab.py", with("sort_keys=True", "sort_keys=False")),
             ("student4_104_4_lab.py", stored()),
             ("student5_105_5_lab.py", stored()),
             ("student7_107_7_lab.py", "print('to do')".to_owned()),
-            ("student8_108_8_lab.py", LAB.to_owned()),
+            ("student8_108_8_lab.py", named(LAB, "offered")),
         ];
-        files.extend(is_later.then(|| ("student6_LATE_106_6_lab.py", stored())));
+        files.extend(is_later.then(|| ("student6_LATE_106_6_lab.py", named(&stored(), "word"))));
         let files = Vec::from_iter(files.iter().map(|(name, source)| (*name, source.as_bytes())));
         let people =
             String::from_iter((1..=7).map(|number| format!("Student {number},10{number},,\n")));

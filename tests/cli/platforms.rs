@@ -126,3 +126,16 @@ fn an_answer_is_found_and_imports_its_helper_whatever_was_done_to_their_names() 
     ]);
     Workdir::new().write("s/handin.zip", project).samekey("grade s --through 1 --cases 1").exits(0);
 }
+
+#[test]
+fn a_data_file_opens_whether_the_number_in_its_name_is_canvas_s_or_the_student_s() {
+    let reading = |name: &str| format!("open({name:?}).close()\n{LAB}");
+    let files = [
+        ("a_1_1_lab.py", reading("events-2024.csv")),
+        ("a_1_2_events-2024.csv", String::new()),
+        ("b_2_3_lab.py", reading("events.csv")),
+        ("b_2_4_events-1.csv", String::new()),
+    ];
+    let grades = graded(files, "--through 1 --cases 1");
+    assert_eq!(json!([grades["a_1"]["notes"], grades["b_2"]["notes"]]), json!([[], []]));
+}

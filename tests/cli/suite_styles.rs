@@ -163,3 +163,72 @@ fn tests_may_use_the_answer_s_own_file_name_constants_and_helpers() {
         dir.samekey("grade-tests . --through 1").exits(0);
     }
 }
+
+fn assert_tests_count_in_a_notebook_or_an_answer(more: &str, options: &str) {
+    let test = format!(
+        "{more}\ndef test_long():\n    try:\n        valid_key('a' * 65)\n    except ValueError:\n        return\n    assert False, 'taken'\n"
+    );
+    let wrong = edited(LAB, &[("{1,64}", "{1,99}")]);
+    let cell = |source: &str| json!({"cell_type": "code", "source": source});
+    let notebook =
+        json!({"cells": [cell("!pip list"), cell(&wrong), cell(&test), cell("test_long()")]});
+    for (file, text) in [("hw.ipynb", notebook.to_string()), ("lab.py", format!("{wrong}\n{test}"))]
+    {
+        let dir = Workdir::new();
+        let command = format!("grade-tests . --through 1 --format json {options}");
+        let grade = dir.write(file, text).samekey(&command).exits(0).json();
+        let name = format!("{file}::test_long");
+        assert_eq!(grade["mutants"][0]["killed_by"], json!([name]));
+        assert_eq!(grade["fail_on_own_answer"][0]["test"], name, "{grade}");
+    }
+}
+
+#[test]
+fn tests_count_in_a_notebook_or_an_answer() {
+    assert_tests_count_in_a_notebook_or_an_answer("", "");
+}
+
+#[test]
+#[ignore = "needs pytest, and a Python with pytest 6.2.5 named by SAMEKEY_OLD_PYTEST"]
+fn pytest_s_tests_count_in_a_notebook_or_an_answer() {
+    for python in [PYTHON.to_owned(), std::env::var("SAMEKEY_OLD_PYTEST").unwrap()] {
+        assert_tests_count_in_a_notebook_or_an_answer(
+            "import pytest",
+            &format!("--python {python}"),
+        );
+    }
+}
+
+#[test]
+fn the_feedback_says_which_tests_fail_on_the_student_s_own_answer() {
+    let dir = Workdir::new();
+    dir.write("r.toml", "through = 2\ncases = 1\ntests.points = 4");
+    dir.write(
+        "a/test_a.py",
+        format!("import lab\ndef test_sorted(): {CHECK}\ndef test_key(): lab.valid_key('a')"),
+    );
+    let told = |answer: String| {
+        let told = dir.write("a/lab.py", answer).samekey("grade a --rubric r.toml").exits(1).out;
+        ["test_sorted fails on your own answer", "test_key fails", "2 / 4"]
+            .map(|it| told.contains(it))
+    };
+    assert_eq!(told(edited(LAB, &[("sort_keys=True", "sort_keys=False")])), [true, false, true]);
+    assert_eq!(told(LAB.to_owned()), [false, false, true]);
+}
+
+#[test]
+#[ignore = "builds Rust tests"]
+fn so_it_does_in_rust() {
+    let dir = Workdir::new();
+    dir.samekey("new lab --lang rust").exits(0);
+    let test =
+        "#[test]\nfn plain() { assert!(lab::valid_key(&labkit::Value::from(\"a\")).is_ok()); }";
+    dir.write("lab/tests/own.rs", test);
+    let failing = || {
+        let grade = dir.samekey("grade-tests lab --through 1 --format json").json();
+        grade["fail_on_own_answer"].to_string().contains("plain")
+    };
+    assert!(failing());
+    dir.write("lab/src/lib.rs", crate::support::RUST_LAB);
+    assert!(!failing());
+}

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, bail};
+use jiff::civil::DateTime;
 
 use super::{Class, Graded, Identity, Row, Standing};
 use crate::course::adjustments::Line;
@@ -35,23 +36,26 @@ impl Course {
         for line in &self.adjustments {
             for index in ids.find(line).unwrap_or_default() {
                 let row = &mut rows[index];
-                if line.settles.as_ref().is_none_or(|word| *word == row.settling_word()) {
+                let word = line.adjustment.settling_word.as_ref();
+                if word.is_none_or(|word| *word == row.settling_word()) {
                     row.standing.adjustments.push(line.adjustment.clone());
                 }
             }
         }
         let policy = self.late_policy.clone().unwrap_or_default();
-        let mut people = self.roster.iter().flat_map(|roster| &roster.people);
-        let is_due_listed = people.any(|person| policy.is_due_time_of(person.timing));
-        rows.iter_mut().for_each(|row| self.adjust(row, &policy, is_due_listed));
+        let people = self.roster.iter().flat_map(|roster| &roster.people);
+        let usual_due = policy.usual_due(people.map(|person| person.timing));
+        rows.iter_mut().for_each(|row| self.adjust(row, &policy, usual_due));
         rows.retain(|row| self.shard.is_none() || row.submission.is_some());
-        Class {
+        let mut class = Class {
             title: self.title.clone(),
             late_policy: self.late_policy.clone(),
             shard: self.shard,
             is_unfinished: false,
             submissions: rows,
-        }
+        };
+        class.note_same_code();
+        class
     }
 
     /// `everyone` has each submission of the class, graded or not.
@@ -171,9 +175,9 @@ impl Course {
         row
     }
 
-    fn adjust(&self, row: &mut Row, policy: &LatePolicy, is_due_listed: bool) {
+    fn adjust(&self, row: &mut Row, policy: &LatePolicy, usual_due: Option<DateTime>) {
         let timing = self.person(row).map_or_else(Timing::default, |person| person.timing);
-        let late = row.upload().and_then(|upload| policy.lateness(upload, timing, is_due_listed));
+        let late = row.upload().and_then(|upload| policy.lateness(upload, timing, usual_due));
         let Row { standing, grade, submission, .. } = row;
         standing.is_draft = timing.is_draft && submission.is_some();
         let is_excused = standing.adjustments.iter().any(|it| it.excuses_lateness);

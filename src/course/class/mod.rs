@@ -1,6 +1,7 @@
 //! A class's marks: the grade of each submission, and from those a row for each person.
 
 mod assemble;
+mod copies;
 mod identity;
 
 use std::collections::{BTreeMap, HashSet};
@@ -43,7 +44,7 @@ pub struct Graded {
 }
 
 /// Where a grade came from.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Origin {
     #[serde(flatten)]
     pub upload: Upload,
@@ -52,6 +53,12 @@ pub struct Origin {
     /// A hash of the files alone.
     #[serde(default)]
     pub work: Option<String>,
+    /// A hash of the answer's code, without its comments and spacing.
+    #[serde(default)]
+    pub code: Option<String>,
+    /// Its functions are those of samekey's own answer.
+    #[serde(default)]
+    pub is_copy: bool,
     /// What its feedback tells. Not known of a grade by an earlier samekey.
     pub show: Option<Show>,
     /// The feedback that such a samekey wrote, which cannot be made again.
@@ -100,6 +107,8 @@ pub struct Standing {
     pub is_draft: bool,
     /// The same person's other submission, which counts in place of this one.
     pub replaced_by: Option<String>,
+    /// The first few other submissions whose code is the same.
+    pub same_as: Vec<String>,
     /// Their place among the roster's people.
     #[serde(skip)]
     pub person: Option<usize>,
@@ -152,7 +161,7 @@ impl Row {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.standing.adjustments.iter().any(|it| it.settles)
+        self.standing.adjustments.iter().any(|it| it.settling_word.is_some())
     }
 
     /// Blank where no work was looked at, so that a gradebook shows a gap and not a zero.
@@ -182,15 +191,7 @@ impl Row {
             is_anonymous: platform == Some(Platform::Canvas) && self.name == "anon",
             ..Upload::default()
         };
-        Origin {
-            upload,
-            inputs: None,
-            work: None,
-            show: None,
-            earlier_feedback: None,
-            run: 0,
-            earned: self.grade.score,
-        }
+        Origin { upload, earned: self.grade.score, ..Origin::default() }
     }
 }
 

@@ -71,7 +71,7 @@ impl<'a, C: Case> AnswerCheck<'a, C> {
     fn new_check(&self, index: usize) -> StepCheck<'a, C> {
         let step = &self.laws.steps[index];
         let is_missing = self.missing.iter().any(|name| name == step.function);
-        StepCheck::new(self.laws, step, self.cases, is_missing)
+        StepCheck::new(self.laws, step, self.cases, is_missing).with_values(self.answer.values)
     }
 
     fn first_look(

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::confirm::is_incidental;
+use super::own_values::CasesWith;
 use super::results::StepResult;
 use super::runner::Runner;
 use crate::engine::attribution::Candidates;
@@ -18,6 +19,7 @@ use crate::value::data::Lack;
 pub struct Laws<C: Case> {
     pub steps: &'static [Step<C>],
     pub blame: &'static BlameRules<C>,
+    pub cases_with: CasesWith<C>,
     pub write_test: WriteTest<C>,
 }
 
@@ -85,6 +87,11 @@ impl<'a, C: Case> Judge<'a, C> {
         })
     }
 
+    /// Whether a law that is broken already accounts for it.
+    pub fn is_explained(&self, seen: DeviationRef<C>) -> bool {
+        self.step.laws.iter().any(|law| self.is_broken(law) && law.claims(seen))
+    }
+
     fn is_broken(&self, law: &Law<C>) -> bool {
         self.result.laws.iter().any(|result| result.name == law.name && result.is_broken())
     }
@@ -141,11 +148,8 @@ impl<'a, C: Case> Judge<'a, C> {
         runner: &mut Runner<C>,
     ) -> Option<Counterexample<C>> {
         let first = drawn_for.map(|index| &self.step.laws[index]);
-        let is_explained = |seen: DeviationRef<C>| {
-            self.step.laws.iter().any(|law| self.is_broken(law) && law.claims(seen))
-        };
         let may_own = |law: &Law<C>, seen: DeviationRef<C>| {
-            !self.is_broken(law) && (Some(law) == first || !is_explained(seen))
+            !self.is_broken(law) && (Some(law) == first || !self.is_explained(seen))
         };
         self.candidates(first).owner(comparison, may_own, Some(runner))
     }

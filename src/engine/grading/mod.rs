@@ -13,8 +13,9 @@
 //! | [`results`] | all of that | what [`super::marks`] needs |
 //!
 //! [`trial`] runs those stages as the engine's search, and [`judge`] keeps what they find. [`step`]
-//! searches a step's laws in turn, and [`answer`] an answer's steps. [`second_look`] repeats a step
-//! where an earlier fault is in the way, and [`history`] has the faults that need earlier cases.
+//! searches a step's laws in turn and then its [`own_values`], and [`answer`] takes an answer's steps in
+//! turn. [`second_look`] repeats a step where an earlier fault is in the way, and [`history`] has the
+//! faults that need earlier cases.
 
 pub mod answer;
 pub mod cases;
@@ -22,6 +23,7 @@ pub mod confirm;
 mod history;
 pub mod isolate;
 pub mod judge;
+pub mod own_values;
 pub mod results;
 pub mod runner;
 pub mod second_look;
@@ -36,7 +38,7 @@ use super::case::Case;
 use super::materials::Language;
 use super::strategy::Sampling;
 use super::worker::{Handshake, Launch, StartError, Worker};
-use crate::value::data::Lack;
+use crate::value::data::{Data, Lack};
 use answer::AnswerCheck;
 use cases::DrawnCases;
 pub use judge::Laws;
@@ -72,6 +74,8 @@ impl Default for Settings {
 pub struct Runnable<'a> {
     pub launch: &'a Launch,
     pub language: Language,
+    /// Those that its code names.
+    pub values: &'a [Data],
     /// The same answer with correct functions in place of these, if it can be made.
     pub with_correct: &'a (dyn Fn(&[&'static str]) -> Option<Launch> + Sync),
     /// Is told of each step as it is finished.
@@ -81,7 +85,7 @@ pub struct Runnable<'a> {
 impl<'a> Runnable<'a> {
     /// With no second look, and no reports of progress.
     pub fn alone(launch: &'a Launch, language: Language) -> Self {
-        Runnable { launch, language, with_correct: &|_| None, on_step: &|_| () }
+        Runnable { launch, language, values: &[], with_correct: &|_| None, on_step: &|_| () }
     }
 }
 

@@ -2,19 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use super::cases::{DrawnCases, LawCases};
+use super::cases::DrawnCases;
 use super::history::{History, OrderDependent};
 use super::isolate::first_wrong;
 use super::judge::{Judge, Laws};
+use super::own_values::search_values;
 use super::runner::Runner;
 use super::trial::{search_cases, search_law};
 use crate::engine::case::{Case, death_in};
 use crate::engine::failure::Death;
 use crate::engine::law::Step;
+use crate::value::data::Data;
 
 pub struct StepCheck<'a, C: Case> {
     pub judge: Judge<'a, C>,
     cases: &'a DrawnCases<C>,
+    /// The answer's own, until they have been tried.
+    values: &'a [Data],
     order_dependent: Option<OrderDependent<C>>,
     /// The indices of the laws whose search has run to its end.
     searched: BTreeSet<usize>,
@@ -28,7 +32,11 @@ impl<'a, C: Case> StepCheck<'a, C> {
         is_missing: bool,
     ) -> Self {
         let judge = Judge::new(laws, step, &cases.lacks, is_missing);
-        StepCheck { judge, cases, order_dependent: None, searched: BTreeSet::new() }
+        StepCheck { judge, cases, values: &[], order_dependent: None, searched: BTreeSet::new() }
+    }
+
+    pub fn with_values(self, values: &'a [Data]) -> Self {
+        StepCheck { values, ..self }
     }
 
     /// Searches the laws until a second look is called for. Gives the step that was blamed, if one was.
@@ -42,8 +50,10 @@ impl<'a, C: Case> StepCheck<'a, C> {
     /// Searches the simplest law and the `wanted` ones, unless an earlier run has finished them.
     pub fn run(&mut self, wanted: impl Fn(usize) -> bool, runner: &mut Runner<C>) {
         runner.begin_step();
-        let (bypassed, drawn, laws) =
+        let (bypass, drawn, laws) =
             (self.bypass_broken_setup(runner), self.cases, self.judge.step.laws);
+        let bypassed =
+            bypass.map(|it| Vec::from_iter(laws.iter().map(|law| drawn.of(law).map(it))));
         let mut history =
             History { cases: Vec::new(), order_dependent: self.order_dependent.take() };
         let mut search = |index: usize, judge: &mut Judge<C>, runner: &mut Runner<C>| {
@@ -64,6 +74,10 @@ impl<'a, C: Case> StepCheck<'a, C> {
             self.searched.insert(index);
         }
         if is_whole {
+            search_values(self.values, bypass.unwrap_or(C::clone), judge, runner);
+        }
+        if is_whole && !judge.is_stopped() {
+            self.values = &[];
             // The simplest law comes again: ordinary calls must work after all the others.
             search(0, judge, runner);
             judge.mark_incidental(runner);
@@ -71,8 +85,8 @@ impl<'a, C: Case> StepCheck<'a, C> {
         self.order_dependent = history.order_dependent;
     }
 
-    /// Other cases for each law, if the step that the usual ones get ready with does not work.
-    fn bypass_broken_setup(&self, runner: &mut Runner<C>) -> Option<Vec<LawCases<C>>> {
+    /// How to rewrite each case, if the step that the usual ones get ready with does not work.
+    fn bypass_broken_setup(&self, runner: &mut Runner<C>) -> Option<fn(&C) -> C> {
         let Judge { laws, step, .. } = self.judge;
         let setup =
             laws.blame.setup.as_ref().filter(|setup| setup.used_by.contains(&step.number))?;
@@ -81,8 +95,7 @@ impl<'a, C: Case> StepCheck<'a, C> {
         let is_broken =
             cases.any(|case| first_wrong(case, &runner.run_after_reset(case)).is_some());
         runner.process.reset();
-        is_broken
-            .then(|| step.laws.iter().map(|law| self.cases.of(law).map(setup.bypass)).collect())
+        is_broken.then_some(setup.bypass)
     }
 
     /// Takes up a fault that a later step's case led to, and that this step's own cases missed.

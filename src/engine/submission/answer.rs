@@ -34,6 +34,7 @@ pub struct Answers {
     pub passed_over: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Answer {
     pub file: String,
     pub language: Language,
@@ -51,7 +52,17 @@ impl Language {
 
 impl Submission {
     pub fn answers(&self, lab: &'static dyn AnyLab, has_own_command: bool) -> Answers {
-        let mut chosen = self.candidates(lab, has_own_command);
+        self.answers_in(self.named.as_ref(), lab, has_own_command)
+    }
+
+    /// The same, if the user had `named` this file, or none.
+    pub(super) fn answers_in(
+        &self,
+        named: Option<&String>,
+        lab: &'static dyn AnyLab,
+        has_own_command: bool,
+    ) -> Answers {
+        let mut chosen = self.candidates(named, lab, has_own_command);
         let mut passed_over: Vec<_> = chosen.iter().map(|answer| answer.file.clone()).collect();
         self.narrow(&mut chosen, lab);
         let mut contents = BTreeSet::new();
@@ -65,14 +76,8 @@ impl Submission {
 
     /// Applies each preference in turn, unless it would leave nothing.
     fn narrow(&self, answers: &mut Vec<Answer>, lab: &'static dyn AnyLab) {
-        let (steps, lab) = (lab.steps().len(), lab.materials());
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        let is_reference = |answer: &Answer| {
-            let mut references =
-                [lab.python_reference].into_iter().chain(lab.rust.map(|crates| crates.reference));
-            let own = squeezed(&self.code(&answer.file));
-            references.any(|reference| squeezed(reference) == own)
-        };
+        let steps = lab.steps().len();
+        let is_reference = |answer: &Answer| self.code_of(answer).is_copy(lab);
         let is_unstarted = |answer: &Answer| {
             let code = self.code(&answer.file);
             let count = |words: [&str; 2]| {
@@ -83,7 +88,7 @@ impl Submission {
         };
         let is_usual = |answer: &Answer| {
             let name = base_name(&answer.file).to_lowercase();
-            [lab.python_file(), "lib.rs".to_owned()].contains(&name)
+            [lab.materials().python_file(), "lib.rs".to_owned()].contains(&name)
         };
         let is_disowned = |answer: &Answer| {
             let path = answer.file.to_lowercase();
@@ -107,7 +112,12 @@ impl Submission {
     }
 
     /// The files that could be the answer, the likeliest first.
-    fn candidates(&self, lab: &'static dyn AnyLab, has_own_command: bool) -> Vec<Answer> {
+    fn candidates(
+        &self,
+        named: Option<&String>,
+        lab: &'static dyn AnyLab,
+        has_own_command: bool,
+    ) -> Vec<Answer> {
         let (functions_wanted, materials) = (&lab.functions(), lab.materials());
         let language = |file: &str| match has_own_command {
             true => (!["md", "txt", "json", "html"].iter().any(|kind| has_extension(file, kind)))
@@ -118,7 +128,7 @@ impl Submission {
             language(file)
                 .filter(|language| materials.rust.is_some() || *language != Language::Rust)
         };
-        if let Some(file) = &self.named {
+        if let Some(file) = named {
             return Vec::from_iter(
                 language(file).map(|language| Answer { file: file.clone(), language }),
             );
@@ -225,7 +235,7 @@ impl Submission {
 }
 
 fn prefer(answers: &mut Vec<Answer>, is_better: impl Fn(&Answer) -> bool) {
-    if answers.iter().any(&is_better) {
+    if answers.len() > 1 && answers.iter().any(&is_better) {
         answers.retain(is_better);
     }
 }

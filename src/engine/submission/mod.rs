@@ -1,6 +1,7 @@
 //! What one student handed in, however it was packed.
 
 mod answer;
+mod code;
 mod definitions;
 pub mod suite;
 pub mod tree;

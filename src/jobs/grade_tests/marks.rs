@@ -22,6 +22,12 @@ pub struct TestsGrade {
     /// The tests that count.
     pub tests: Vec<String>,
     pub set_aside: Vec<Remark>,
+    /// Tests that count, and do not pass on the student's own answer.
+    #[serde(default)]
+    pub fail_on_own_answer: Vec<Remark>,
+    /// Set if some of the tests do not load with a correct answer.
+    #[serde(default)]
+    pub load_error: Option<String>,
     /// Tests that count, and reject a right answer.
     pub notes: Vec<Remark>,
     pub mutants: Vec<MutantGrade>,
@@ -175,6 +181,31 @@ impl MutantGrade {
 }
 
 impl TestsGrade {
+    /// With no test, no mutant and no points.
+    pub fn empty(lab: &'static dyn AnyLab) -> TestsGrade {
+        let (cause, score, max_score, tests, set_aside, fail_on_own_answer, load_error) =
+            Default::default();
+        let (notes, mutants, predictions, guards_off, out_of_time, feedback, hint) =
+            Default::default();
+        TestsGrade {
+            cause,
+            score,
+            max_score,
+            tests,
+            set_aside,
+            fail_on_own_answer,
+            load_error,
+            notes,
+            mutants,
+            predictions,
+            guards_off,
+            out_of_time,
+            feedback,
+            hint,
+            lab,
+        }
+    }
+
     pub fn survivors(&self) -> impl Iterator<Item = &MutantGrade> {
         self.mutants.iter().filter(|mutant| mutant.status != MutantStatus::Killed)
     }

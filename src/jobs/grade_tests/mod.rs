@@ -2,6 +2,8 @@
 
 pub mod marks;
 pub mod mutants;
+mod own_answer;
+pub mod python;
 pub mod runs;
 
 use std::path::Path;
@@ -16,14 +18,15 @@ use crate::engine::materials::Language;
 use crate::engine::mutant::{Alternative, edited};
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
-use crate::engine::submission::Submission;
-use crate::engine::submission::suite::Suite;
-use crate::engine::worker::Launch;
-use crate::engine::worker::suite::python::{NeedsPytest, PythonRunner};
-use crate::engine::worker::suite::rust::{self, RustRunner};
+use crate::engine::submission::suite::{Suite, SuiteKind};
+use crate::engine::submission::{Answer, Submission};
+use crate::engine::worker::suite::python::PythonRunner;
+use crate::engine::worker::suite::rust::{self, RustRunner, Tried};
 use crate::engine::worker::suite::{Outcome, Variant};
 use marks::{Hint, MutantGrade, MutantStatus, Remark, TestsGrade};
 use mutants::SuiteMutant;
+use own_answer::OwnAnswer;
+use python::PythonSuite;
 use runs::{Pool, SuiteRuns};
 
 /// A test may take as long as this many cases.
@@ -71,48 +74,34 @@ impl SuiteGrader {
 
     /// Does the work that all Rust suites share, so that none is timed for it.
     pub fn get_ready(&self, runtimes: &Runtimes, submission: &Submission) -> Result<()> {
-        match submission.suite(runtimes.lab.materials().module) {
-            Some(Suite::Rust { .. }) => runtimes.suite_builder().map(drop),
+        match submission.suite(runtimes.lab).as_ref().map(Suite::language) {
+            Some(Language::Rust) => runtimes.suite_builder().map(drop),
             _ => Ok(()),
         }
     }
 
     /// The grade for a suite that the grader could not run.
     pub fn unmarked(&self, runtimes: &Runtimes, cause: String) -> TestsGrade {
-        let (score, tests, set_aside, notes, mutants, predictions, guards_off) = Default::default();
-        let (cause, max_score) = (Some(cause), self.settings.points.unwrap_or_default());
-        let (out_of_time, hint, lab) = (false, Hint::Count, runtimes.lab);
-        TestsGrade {
-            cause,
-            score,
-            max_score,
-            tests,
-            set_aside,
-            notes,
-            mutants,
-            predictions,
-            guards_off,
-            out_of_time,
-            feedback: None,
-            hint,
-            lab,
-        }
+        let max_score = self.settings.points.unwrap_or_default();
+        TestsGrade { cause: Some(cause), max_score, ..TestsGrade::empty(runtimes.lab) }
     }
 
+    /// `graded` is the student's answer, if it has been chosen already.
     pub fn grade(
         &self,
         runtimes: &Runtimes,
         submission: &Submission,
+        graded: Option<Answer>,
         origin: &Path,
         deadline: &Deadline,
     ) -> Result<TestsGrade> {
         let lab = runtimes.lab;
-        let tests = submission.suite(lab.materials().module);
-        let language = if matches!(tests, Some(Suite::Rust { .. })) {
-            Language::Rust
-        } else {
-            Language::Python
-        };
+        let mut suite = submission.suite(lab);
+        let language = suite.as_ref().map_or(Language::Python, Suite::language);
+        if let Some(Suite { answers, .. }) = &mut suite {
+            answers.splice(..0, graded);
+            answers.retain(|answer| answer.language == language);
+        }
         let mutants: Vec<&SuiteMutant> = self
             .mutants
             .iter()
@@ -124,8 +113,8 @@ impl SuiteGrader {
             .into_iter()
             .filter(|answer| language == Language::Python || answer.rust.is_some())
             .collect();
-        let runs = tests
-            .map(|tests| self.run(runtimes, submission, &tests, &mutants, &others, deadline))
+        let runs = (suite.as_ref())
+            .map(|suite| self.run(runtimes, submission, suite, &mutants, &others, deadline))
             .transpose()?;
 
         // A private mutant is worded unlike our reference, so a test that depends on wording or names would
@@ -151,6 +140,19 @@ impl SuiteGrader {
                 grade.hint = mutant.hint(runtimes, &*self.checker, language);
             }
         }
+        // This comes last, so that it takes no time from what earns points.
+        let on_own_answer = || {
+            let (suite, timeout) = (suite.as_ref()?, test_timeout(self.settings.answers));
+            let own = OwnAnswer {
+                runtimes,
+                submission,
+                answer: suite.answers.first()?,
+                timeout,
+                deadline,
+            };
+            Some(own.failures(suite, runs.as_ref().filter(|_| !counted.is_empty())?))
+        };
+        let fail_on_own_answer = on_own_answer().unwrap_or_default();
         let all_tests = runs.as_ref().map_or(&[][..], |runs| &runs.first.tests);
         let max_score = self.settings.points.unwrap_or(Points::from(grades.len() as f64));
         let worksheet = lab.sets()[0].0;
@@ -162,6 +164,8 @@ impl SuiteGrader {
             ),
             max_score,
             tests: counted,
+            fail_on_own_answer,
+            load_error: runs.as_ref().and_then(|runs| runs.first.load_error()),
             set_aside: runs.iter().flat_map(set_aside).collect(),
             notes: runs.iter().flat_map(|runs| too_strict(runs, &others)).collect(),
             predictions: grades
@@ -181,7 +185,7 @@ impl SuiteGrader {
         &self,
         runtimes: &Runtimes,
         submission: &Submission,
-        tests: &Suite,
+        suite: &Suite,
         mutants: &[&SuiteMutant],
         others: &[Alternative<()>],
         deadline: &Deadline,
@@ -203,24 +207,29 @@ impl SuiteGrader {
         } else {
             1
         };
-        let unpacked = submission.without_answer(runtimes.lab, tests).unpack()?;
-        match tests {
-            Suite::Python { files, needs_pytest } => {
-                under_python(runtimes, &unpacked.files(), files, *needs_pytest, |launch| {
-                    let launch = Launch { deadline: deadline.clone(), ..launch };
-                    Pool::with(
-                        size,
-                        reference,
-                        || PythonRunner::new(&launch, timeout),
-                        |pool| SuiteRuns::collect(pool, &mutants, &others),
-                    )
-                })
+        let unpacked = submission.without_answer(runtimes.lab, suite).unpack()?;
+        let (folder, files) = (&unpacked.files(), &suite.files);
+        match &suite.kind {
+            &SuiteKind::Python { needs_pytest, .. } => {
+                let answer = suite.answers.first().map_or("", |answer| &answer.file);
+                PythonSuite { folder, files, answer, needs_pytest }.run(
+                    runtimes,
+                    deadline,
+                    |launch| {
+                        Pool::with(
+                            size,
+                            reference,
+                            || PythonRunner::new(&launch, timeout),
+                            |pool| SuiteRuns::collect(pool, &mutants, &others),
+                        )
+                    },
+                )
             }
-            Suite::Rust { library, files } => {
+            SuiteKind::Rust { library } => {
                 let built = &rust::build(
                     runtimes.suite_builder()?,
-                    &unpacked.files(),
-                    library.as_deref(),
+                    folder,
+                    Tried::Variants(library.as_deref()),
                     files,
                     &unpacked.products(),
                     deadline,
@@ -240,27 +249,6 @@ impl SuiteGrader {
 pub fn test_timeout(grading::Settings { timeout, time_limit, .. }: grading::Settings) -> Duration {
     let longest = time_limit.map_or(Duration::MAX, |limit| timeout.max(limit / TIME_LIMIT_DIVISOR));
     longest.min(CASES_A_TEST * timeout)
-}
-
-/// Hands `run` the standard library's runner for these files, or pytest if they turn out to need it.
-pub fn under_python<T>(
-    runtimes: &Runtimes,
-    folder: &Path,
-    files: &[String],
-    needs_pytest: bool,
-    run: impl Fn(Launch) -> Result<T>,
-) -> Result<T> {
-    let under = |runner: &str| {
-        let words = [runtimes.lab.materials().module, runner].into_iter();
-        let words = Vec::from_iter(words.chain(files.iter().map(String::as_str)));
-        let mut launch = runtimes.python()?.launch("suite.py", folder, &words);
-        launch.policy.is_toolchain = true;
-        run(launch)
-    };
-    match under(if needs_pytest { "pytest" } else { "unittest" }) {
-        Err(error) if error.is::<NeedsPytest>() => under("pytest"),
-        done => done,
-    }
 }
 
 fn why_none_counts(runs: Option<&SuiteRuns>) -> String {

@@ -56,6 +56,17 @@ impl Run {
         known.or(unloaded).unwrap_or((Outcome::Crashed, "it was not collected"))
     }
 
+    /// Why a file's tests, or all of them, were not even listed.
+    pub fn load_error(&self) -> Option<String> {
+        let of_file = self.unloaded.iter().next().map(|(file, why)| match why.starts_with(file) {
+            true => why.clone(),
+            false => format!("{file}: {why}"),
+        });
+        let stop = self.stop.iter().find(|_| self.tests.is_empty() && !self.is_cut_short());
+        let why = of_file.or(stop.map(|(_, why)| why.clone()))?;
+        Some(format!("{:.300}", why.lines().next()?))
+    }
+
     pub fn is_cut_short(&self) -> bool {
         matches!(self.stop, Some((Outcome::OutOfTime, _)))
     }
@@ -184,7 +195,7 @@ impl SuiteRuns {
     }
 
     /// The set-aside tests to skip. One that merely fails still runs, since a later test may depend on it.
-    fn hanging_or_crashing(&self) -> Vec<String> {
+    pub fn hanging_or_crashing(&self) -> Vec<String> {
         self.set_aside
             .keys()
             .filter(|test| {

@@ -5,9 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::Result;
 use serde_json::json;
 
-use crate::engine::points::Points;
 use crate::engine::worker::suite::{Outcome, Pass, SuiteRunner, Tested, Variant};
-use crate::jobs::grade_tests::marks::{Hint, MutantGrade, MutantStatus, TestsGrade};
+use crate::jobs::grade_tests::marks::{MutantGrade, MutantStatus, TestsGrade};
 use crate::jobs::grade_tests::mutants::SuiteMutant;
 use crate::jobs::grade_tests::runs::{Pool, SuiteRuns};
 use crate::labs::LABS;
@@ -102,19 +101,8 @@ fn a_prediction_is_a_test_named_after_a_worksheet_mutant() {
 #[test]
 fn a_suite_s_kills_are_counted() {
     let tests = TestsGrade {
-        feedback: None,
-        out_of_time: false,
-        cause: None,
-        score: Points::from(2.0),
-        max_score: Points::from(4.0),
-        tests: vec!["test_a".to_owned()],
-        set_aside: Vec::new(),
-        notes: Vec::new(),
         mutants: ["fails", "hangs", "passes", "fails"].map(|test| graded(None, &[test])).into(),
-        predictions: Vec::new(),
-        guards_off: Vec::new(),
-        hint: Hint::Fragment,
-        lab: LABS[0],
+        ..TestsGrade::empty(LABS[0])
     };
     assert_eq!(tests.killed(), 2);
 }

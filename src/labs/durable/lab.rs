@@ -4,7 +4,7 @@ use super::case::Case;
 use super::subject::InProcess;
 use super::variant::{CORRECT, Replacement};
 use super::wording::as_test;
-use super::{laws, mutants, rust, starter};
+use super::{laws, mutants, rust, scenarios, starter};
 use crate::engine::blame::BlameRules;
 use crate::engine::lab::Lab;
 use crate::engine::materials::Materials;
@@ -19,6 +19,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         module: "durable",
         python_reference: starter::PYTHON_REFERENCE,
         python_worker: include_str!("python/worker.py"),
+        plays_reference: true,
         python_modules: &[("durable_kit.py", starter::PYTHON_KIT)],
         python_lacks: &[],
         rust: Some(rust::CRATES),
@@ -40,5 +41,6 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         helpers: |step| &[1, 2, 3, 4, 5, 6][..usize::from(step) - 1],
         ..BlameRules::NONE
     },
+    cases_with: scenarios::with_value,
     write_test: as_test::write,
 };

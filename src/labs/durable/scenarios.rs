@@ -5,16 +5,18 @@ use std::sync::LazyLock;
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use super::case::{Call, Failure, Function, Scenario, Turn, WORKERS};
+use super::case::{Call, Case, Failure, Function, Scenario, Turn, WORKERS};
 use super::model;
 use super::simulation::{Row, Until};
 use super::topic::{DIGESTS, NOW, OWNERS, RESPONSES, SCOPES};
-use super::types::{KEEP, LEASE};
+use super::types::{KEEP, LEASE, Value};
 use crate::engine::strategy::pick;
+use crate::value::data::Data;
 use Function::{Claim, Complete, Execute, ExecuteAtomic, Lookup, Purge, Release};
 
 /// More than a batch of a thousand.
 const MANY_ROWS: usize = 1_050;
+const FUNCTIONS: [Function; 7] = [Lookup, Claim, Complete, Release, Purge, Execute, ExecuteAtomic];
 
 /// A worker is stopped after each of so many steps. That is about twice what an answer needs.
 fn most_steps(function: Function) -> usize {
@@ -248,6 +250,58 @@ fn unusual_values(function: Function) -> Vec<Scenario> {
     all
 }
 
+/// The cases that give a step this value. Each has it in every place where it fits, since a scenario is slow.
+pub fn with_value(step: u8, value: &Data) -> Vec<Case> {
+    let function = FUNCTIONS[usize::from(step) - 1];
+    let Some(response) = as_response(value).map(|response| response.to_string()) else {
+        return Vec::new();
+    };
+    let (mut own, mut row) = (Call { response, ..call(function) }, held(function, NOW + 1));
+    match value {
+        // SQLite's functions on text stop at a NUL.
+        Data::Str(text) if !text.contains('\0') => {
+            [&mut own.scope, &mut own.digest, &mut own.owner, &mut row.scope, &mut row.fingerprint]
+                .into_iter()
+                .chain(function.is_fenced().then_some(&mut row.owner))
+                .for_each(|place| place.clone_from(text));
+        }
+        Data::Int(digits) => {
+            own =
+                at(digits.parse().ok().filter(|now| (0..1 << 40).contains(now)).unwrap_or(NOW), own)
+        }
+        _ => {}
+    }
+    let held = Row { expires_at: own.now + 1, ..row };
+    let completed = Row { response: Some(own.response.clone()), ..held.clone() };
+    let expired = Row { expires_at: own.now, ..completed.clone() };
+    let rows = match (function, value) {
+        (Complete, _) | (Release, Data::Str(_) | Data::Int(_)) => vec![held],
+        (_, Data::Str(_) | Data::Int(_)) | (Execute | ExecuteAtomic, _) => vec![expired, completed],
+        (Lookup | Claim, _) => vec![completed],
+        (Release | Purge, _) => Vec::new(),
+    };
+    rows.into_iter().map(|row| alone([row], own.clone()).into()).collect()
+}
+
+/// `None` if it is too long for a history to show whole, or has a number that two languages may read apart.
+fn as_response(value: &Data) -> Option<Value> {
+    const LONGEST: usize = 1_500;
+    let response = match value {
+        Data::Null => Value::Null,
+        Data::Bool(truth) => Value::from(*truth),
+        Data::Int(digits) => Value::from(digits.parse::<i64>().ok()?),
+        Data::Str(text) => Value::from(text.as_str()),
+        Data::Dict(members) => {
+            let member = |(name, value): &(String, Data)| Some((name.clone(), as_response(value)?));
+            Value::Object(members.iter().map(member).collect::<Option<_>>()?)
+        }
+        _ => return None,
+    };
+    // Python writes a character that is not ASCII as up to twelve.
+    let width = |next: char| if next.is_ascii_graphic() && !",:".contains(next) { 1 } else { 12 };
+    (response.to_string().chars().map(width).sum::<usize>() <= LONGEST).then_some(response)
+}
+
 /// Whether the order of the two can matter, or the rival at least writes.
 fn interferes(rows: &[Row], own: &Call, rival: &Call) -> bool {
     let tables = |calls: &[&Call]| {
@@ -346,7 +400,7 @@ fn histories(function: Function) -> Vec<Scenario> {
 pub fn small(function: Function) -> &'static [Scenario] {
     static ALL: [LazyLock<Vec<Scenario>>; 7] = {
         fn of<const STEP: usize>() -> Vec<Scenario> {
-            let function = [Lookup, Claim, Complete, Release, Purge, Execute, ExecuteAtomic][STEP];
+            let function = FUNCTIONS[STEP];
             let values = if function == Purge { Vec::new() } else { unusual_values(function) };
             [one_call(function), values, two_workers(function), histories(function)].concat()
         }

@@ -3,7 +3,7 @@
 use super::case::Case;
 use super::reference::{Reference, Replacement};
 use super::subject::InProcess;
-use super::{advice, blame, laws, mutants, wording};
+use super::{advice, blame, laws, mutants, with_value, wording};
 use crate::engine::embedded::{self, Files};
 use crate::engine::evidence::TestStyle;
 use crate::engine::lab::Lab;
@@ -21,6 +21,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         module: "load_events",
         python_reference: include_str!("python/load_events.py"),
         python_worker: include_str!("python/worker.py"),
+        plays_reference: false,
         python_modules: &[],
         python_lacks: &[Lack::Tables],
         rust: None,
@@ -35,6 +36,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
     mutants: &[mutants::SET],
     alternatives: &[],
     blame: &blame::RULES,
+    cases_with: with_value::cases,
     write_test: |found, style, name| match style {
         TestStyle::Python => Some(wording::python_test(found, name)),
         TestStyle::PythonSnippet => Some(wording::python_snippet(found)),

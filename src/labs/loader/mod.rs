@@ -17,4 +17,6 @@ pub mod reference;
 mod shrink;
 mod strategies;
 pub mod subject;
+#[cfg(feature = "cli")]
+mod with_value;
 mod wording;

@@ -7,7 +7,7 @@ use super::mutants::{self, python_only};
 use super::reference::Reference;
 use super::variant::{Replacement, Variant};
 use super::wording::{self, Python, Rust};
-use super::{advice, blame, laws, leniency, rust, starter};
+use super::{advice, blame, laws, leniency, rust, starter, with_value};
 use crate::engine::counterexample::Counterexample;
 use crate::engine::evidence::TestStyle;
 use crate::engine::lab::Lab;
@@ -23,6 +23,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         module: "lab",
         python_reference: starter::PYTHON_REFERENCE,
         python_worker: include_str!("python/worker.py"),
+        plays_reference: false,
         python_modules: &[],
         python_lacks: &[],
         rust: Some(RustCrates {
@@ -46,6 +47,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
     mutants: &mutants::SETS,
     alternatives: &ALTERNATIVES,
     blame: &blame::RULES,
+    cases_with: with_value::cases,
     write_test,
 };
 

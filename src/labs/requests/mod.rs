@@ -45,3 +45,5 @@ pub mod lab;
 pub mod rust;
 #[cfg(feature = "cli")]
 pub mod starter;
+#[cfg(feature = "cli")]
+mod with_value;

@@ -140,3 +140,26 @@ fn a_row_beyond_the_lesson_is_not_judged() {
         assert_eq!(model::key(&json(&plain.replace(old, new))), None, "{new}");
     }
 }
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_correct_steps_of_a_second_look_do_not_bring_the_checked_step_with_them() {
+    use crate::engine::materials::Language::{Python, Rust};
+    use crate::engine::source::functions::excerpt;
+
+    for lab in crate::labs::LABS {
+        let (steps, materials) = (lab.functions(), lab.materials());
+        let rust = materials.rust.map(|crates| (crates.reference, Rust, "fn"));
+        for (reference, language, word) in
+            rust.into_iter().chain([(materials.python_reference, Python, "def")])
+        {
+            for checked in 0..steps.len() {
+                let given = excerpt(reference, &steps[..checked], language);
+                let has = |step: &&&str| {
+                    ['(', '<'].iter().any(|next| given.contains(&format!("{word} {step}{next}")))
+                };
+                assert_eq!(Vec::from_iter(steps.iter().filter(has).copied()), steps[..checked]);
+            }
+        }
+    }
+}

@@ -177,12 +177,16 @@ impl<'a> Imports<'a> {
         warnings.extend(some_of(changed).map(|ids| {
             format!("the upload would change marks that {platform:?} has already: {ids}. To keep one that you entered there, put the difference in --adjust.")
         }));
-        let is_regraded = |(row, _): &(&Row, Points)| {
-            let both = self.course.person(row).zip(column.as_ref());
-            both.is_some_and(|(person, column)| {
-                sheet::number(&roster.sheet.rows[person.row].1[column.index]).is_some()
-            })
-        };
+        let is_regraded =
+            |row: &Row| self.course.person(row).is_some_and(|it| roster.has_grade_record(it));
+        let zeros = marks().filter(|(row, mark)| {
+            platform == Platform::Moodle
+                && *mark == Points::default()
+                && self.course.person(row).is_some()
+        });
+        warnings.extend(some_of(zeros.map(|(row, _)| &row.id)).map(|ids| {
+            format!("some versions of Moodle pass over an uploaded mark of 0. After the upload, see that these have theirs: {ids}.")
+        }));
         let in_canvas = |is_so: fn(&Row) -> bool| {
             platform == Platform::Canvas && marks().any(|(row, _)| is_so(row))
         };
@@ -197,10 +201,8 @@ impl<'a> Imports<'a> {
                 "these marks have a penalty for lateness already. If the course has a late policy in Canvas, that will take off a second one.",
             ),
             (
-                platform == Platform::Moodle
-                    && !roster.is_in_english()
-                    && marks().any(|it| is_regraded(&it)),
-                "Moodle cannot read its own dates in this language, and will skip every student who has a mark already. When you upload moodle.csv, tick the box that allows updating records which were modified more recently in Moodle.",
+                platform == Platform::Moodle && marks().any(|(row, _)| is_regraded(row)),
+                "Moodle may skip the students who have been graded before, because it misreads its own dates outside English and outside the server's time zone. When you upload moodle.csv, tick the box that allows updating records which were modified more recently in Moodle.",
             ),
         ];
         warnings.extend(

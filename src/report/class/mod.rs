@@ -4,7 +4,7 @@ pub mod folder;
 pub mod imports;
 mod row;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::terminal::{BAD, BOLD, GOOD, NOTE, field, inert, paint};
 use super::{plural, some_of};
@@ -64,6 +64,25 @@ impl Class {
         let mut lines = Vec::from_iter(self.held().into_iter().map(line));
         lines.extend((!lines.is_empty()).then(|| HELD_ADVICE.to_owned()));
         lines
+    }
+
+    /// Whose marks stand, but are worth a look: a line for each cause.
+    fn lists(&self) -> Vec<String> {
+        let rows = || self.submissions.iter().filter(|row| row.standing.replaced_by.is_none());
+        let ids =
+            |is_listed: fn(&&Row) -> bool| some_of(rows().filter(is_listed).map(|row| &row.id));
+        let own = [
+            ("Tests that do not load", ids(|row| row.unloaded_tests().is_some())),
+            ("A copy of samekey's own answer", ids(|row| row.is_copy())),
+        ];
+        let groups = BTreeSet::from_iter(self.same_code().into_values());
+        let groups = groups
+            .into_iter()
+            .map(|ids| ("The same but for comments and spacing", some_of(ids.iter())));
+        own.into_iter()
+            .chain(groups)
+            .filter_map(|(cause, ids)| Some(format!("{cause}: {}.", ids?)))
+            .collect()
     }
 
     pub fn summary(&self) -> String {
@@ -128,6 +147,7 @@ impl Class {
         for Broken { finding, students, .. } in self.most_broken().into_iter().take(5) {
             out += &format!("{students:>6} broke {}\n", finding.evidence.law);
         }
+        out.extend(self.lists().iter().map(|line| field(0, "", NOTE, line)));
         out + &String::from_iter(self.guards().map(|guards| field(0, "note: ", NOTE, &guards)))
     }
 

@@ -36,10 +36,12 @@ impl Row {
         let penalty = self.standing.penalty;
         let late = self.standing.late.filter(|_| penalty > Points::default());
         let late = late.map(|late| format!("Handed in {late}, which costs {}.", points(penalty)));
-        let told = |Adjustment { points, excuses_lateness, settles, reason }: &Adjustment| {
+        let told = |Adjustment { points, excuses_lateness, settling_word, reason }: &Adjustment| {
             let what = match excuses_lateness {
                 true => "Lateness is excused".to_owned(),
-                false if *settles => "The instructor has settled this mark".to_owned(),
+                false if settling_word.is_some() => {
+                    "The instructor has settled this mark".to_owned()
+                }
                 false => format!("Adjusted by {points:+}"),
             };
             let stop = if reason.ends_with(['.', '!', '?']) { "" } else { "." };
@@ -63,7 +65,30 @@ impl Row {
             format!("Its mark is held, because {cause}. {} settles it.", self.settling_word())
         });
         let others = stale.into_iter().chain(unmatched).chain(draft).map(String::from);
-        held.into_iter().chain(others).chain(replaced).collect()
+        held.into_iter()
+            .chain(others)
+            .chain(replaced)
+            .chain(self.unloaded_tests())
+            .chain(self.likeness())
+            .collect()
+    }
+
+    /// Set if tests that do not load may have cost points.
+    pub fn unloaded_tests(&self) -> Option<String> {
+        let tests = self.grade.tests.as_ref().filter(|tests| tests.score < tests.max_score)?;
+        Some(format!("Its tests do not load ({}).", tests.load_error.as_ref()?))
+    }
+
+    pub fn is_copy(&self) -> bool {
+        self.submission.as_ref().is_some_and(|origin| origin.is_copy)
+    }
+
+    fn likeness(&self) -> Option<String> {
+        match &self.standing.same_as[..] {
+            _ if self.is_copy() => Some("It is a copy of samekey's own answer.".to_owned()),
+            [] => None,
+            others => Some(format!("It has the same code as {}.", others.join(", "))),
+        }
     }
 
     /// Why a person should look before this mark is released.

@@ -149,6 +149,7 @@ fn detail(row: &Row) -> Markup {
         @if let Some(tests) = &grade.tests {
             h3 { "Their tests: " (tests.score) " / " (tests.max_score) }
             p { (plain(&tests.summary())) " " @for mutant in tests.survivors() { code.law { (plain(&mutant.id)) } " " } }
+            @for own in &tests.fail_on_own_answer { p.dim { (plain(&own.test)) " fails on their own answer: " (plain(&own.reason)) } }
             @for aside in &tests.set_aside { p.dim { (plain(&aside.test)) ": " (plain(&aside.reason)) } }
         }
         @for check in grade.checks.iter().filter(|check| !check.has_passed()) {

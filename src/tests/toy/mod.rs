@@ -244,6 +244,7 @@ pub static LAB: Lab<Toy, Replacement> = Lab {
         module: "bank",
         python_reference: include_str!("bank.py"),
         python_worker: include_str!("worker.py"),
+        plays_reference: false,
         python_modules: &[],
         python_lacks: &[],
         rust: None,
@@ -258,5 +259,6 @@ pub static LAB: Lab<Toy, Replacement> = Lab {
     mutants: &[MutantSet { name: "toy", summary: "Two mistakes", lists: &[MUTANTS] }],
     alternatives: &[],
     blame: &BLAME,
+    cases_with: |_, _| Vec::new(),
     write_test: |_, _, _| None,
 };

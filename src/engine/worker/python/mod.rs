@@ -18,6 +18,9 @@ use crate::engine::worker::launch::Launch;
 /// All that a test finds if it reads the answer's source, whichever variant is running.
 const PLACEHOLDER: &str = "# The answer under test is not on disk.\n";
 
+/// The variable that holds correct functions. They are never in a file, which an answer could import.
+pub const REFERENCE: &str = "SAMEKEY_REFERENCE";
+
 /// The same on every machine, and not UTC, which would hide code that takes the one for the other.
 const LOCAL_TIME: &str = "LAB-3:30";
 
@@ -117,13 +120,11 @@ impl Python {
             ("PYTHONHASHSEED", "0".into()),
             // Each further arena of a thread would take 64 MiB from the limit on addresses.
             ("MALLOC_ARENA_MAX", "1".into()),
-            // Never a file, which an answer could import.
-            (
-                "SAMEKEY_REFERENCE",
-                if script == "worker.py" { self.lab.python_reference } else { "" }.into(),
-            ),
             ("TZ", LOCAL_TIME.into()),
         ];
+        if script == "worker.py" && self.lab.plays_reference {
+            launch.environment.push((REFERENCE, self.lab.python_reference.into()));
+        }
         launch
     }
 }

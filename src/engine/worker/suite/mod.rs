@@ -4,10 +4,12 @@ pub mod python;
 pub mod rust;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Deserialize;
 
+use super::Skipped;
 use crate::engine::failure::Death;
 
 /// An answer to the lab, right or wrong, in the forms that the runners take.
@@ -15,6 +17,16 @@ use crate::engine::failure::Death;
 pub struct Variant {
     pub id: String,
     pub python: String,
+}
+
+impl Variant {
+    /// A Python answer in `folder`, loaded as it is for grading. It is without the `skipped` statements.
+    pub fn of_answer(folder: &Path, file: &str, skipped: &[Skipped]) -> Result<Variant> {
+        let skipped = Vec::from_iter(skipped.iter().map(|skipped| &skipped.at));
+        let place = hex::encode(serde_json::to_string(&(folder, file, skipped))?);
+        let python = format!("__import__('samekey_loading').stand_in(__name__, '{place}')");
+        Ok(Variant { id: String::new(), python })
+    }
 }
 
 /// One process's pass over the tests.

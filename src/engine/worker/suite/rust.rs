@@ -19,21 +19,36 @@ pub struct Built {
     pub unloaded: BTreeMap<String, String>,
 }
 
+/// Whose functions the tests find in the crate `lab`.
+#[derive(Clone, Copy)]
+pub enum Tried<'a> {
+    /// The variants'. This is the student's crate's root, if the tests in its source are to be run.
+    Variants(Option<&'a str>),
+    /// Those of the student's own answer, in this file.
+    Own(&'a str),
+}
+
 /// Compiles once, unless that fails: then each file is checked, and those that build are kept.
 ///
 /// The library's own source is the crate's root, and each other file of tests is a module in it.
 pub fn build(
     builder: &RustBuilder,
     folder: &Path,
-    library: Option<&str>,
+    tried: Tried,
     files: &[String],
     out: &Path,
     deadline: &Deadline,
 ) -> Result<Built> {
+    let (library, link) = match tried {
+        Tried::Variants(library) => (library, "\nextern crate lab as _;\n"),
+        Tried::Own(answer) => (Some(answer), "\nextern crate self as lab;\n"),
+    };
+    let files =
+        Vec::from_iter(files.iter().map(String::as_str).filter(|file| Some(*file) != library));
     let program = out.join(format!("tests{EXE_SUFFIX}"));
     let module =
         |file: &str| format!("_{}", file.replace(|next: char| !next.is_ascii_alphanumeric(), "_"));
-    for file in files {
+    for file in &files {
         let source = fs::read(folder.join(file))?;
         fs::write(
             folder.join(file),
@@ -49,23 +64,21 @@ pub fn build(
         let modules: String = others
             .map(|file| format!("#[path = {:?}] mod {};\n", folder.join(file), module(file)))
             .collect();
-        let source = [
-            root.map_or(&[][..], |_| &own_source),
-            b"\nextern crate lab as _;\n",
-            modules.as_bytes(),
-        ]
-        .concat();
+        let source =
+            [root.map_or(&[][..], |_| &own_source), link.as_bytes(), modules.as_bytes()].concat();
         let root = Path::new(".").join(root.unwrap_or("all_tests.rs"));
         fs::write(folder.join(&root), source)?;
         let mut arguments = builder.arguments(&["--test", "--crate-name=tests"], "lab");
         arguments.push(format!("--remap-path-prefix={}=.", folder.display()).into());
         builder.compile(folder, &root, arguments, &program, deadline)
     };
-    let (mut kept, mut unloaded) = (
-        Vec::from_iter(library.into_iter().chain(files.iter().map(String::as_str))),
-        BTreeMap::new(),
-    );
+    let (mut kept, mut unloaded) =
+        (Vec::from_iter(library.into_iter().chain(files.iter().copied())), BTreeMap::new());
     if compile(&kept)?.is_err() {
+        // Without the answer's own file, the tests would be run on the reference.
+        if let Tried::Own(_) = tried {
+            return Ok(Built { launch: None, unloaded });
+        }
         for file in &kept {
             unloaded.extend(
                 compile(&[file])?.err().map(|BuildFailure(errors)| ((*file).to_owned(), errors)),

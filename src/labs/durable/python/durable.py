@@ -19,6 +19,8 @@ Answer = tuple[str, Any]
 def transaction(db: Connection, begin: str = "BEGIN IMMEDIATE") -> Iterator[None]:
     """Inside a caller's transaction, it is part of that."""
     if db.in_transaction:
+        # This takes the write lock. A transaction that read first could be refused it, without waiting.
+        db.execute("DELETE FROM records WHERE 0")
         yield
         return
     db.execute(begin)

@@ -76,7 +76,6 @@ class Kept:
 
 
 class DurableRun(Run):
-    needs_reference = True
     kept: Kept | None = None
 
     def observations(self) -> Iterator[object]:

@@ -11,7 +11,7 @@ from importlib.machinery import FileFinder, SourceFileLoader
 
 import confined
 from confined import describe, link_files
-from samekey_statements import Statement, statements
+from samekey_statements import Statement, parts, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,8 +22,6 @@ MODULE = "submission"
 IS_COROUTINE = 0x80
 # A statement that takes more processor time is run once in a process, and later loads reuse what it assigned.
 SLOW_SECONDS = 0.5
-# The cell magics whose cells hold Python.
-PYTHON_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file", "%%prun", "%%python")
 
 
 class Answer:
@@ -67,26 +65,16 @@ class Answer:
             del sys.modules[name]
         module = sys.modules[MODULE] = types.ModuleType(MODULE)
         module.__file__, module.__package__, module.__path__ = self.path, MODULE, [os.path.dirname(self.path)]
+        if self.path.lower().endswith(".ipynb"):
+            vars(module)["display"] = lambda *_, **__: None
         self.notes, self.is_loading = [], True
         try:
             with open(self.path, "rb") as file:
-                self.run_file(file.read(), module)
+                for source, name in parts(file.read(), self.path):
+                    self.run(source, name, module)
         finally:
             self.is_first = self.is_loading = False
         return module
-
-    def run_file(self, source: bytes, module: types.ModuleType) -> None:
-        if not self.path.lower().endswith(".ipynb"):
-            self.run(source, self.path, module)
-            return
-        for number, cell in enumerate(json.loads(source)["cells"], 1):
-            if cell.get("cell_type") == "code":
-                self.run_cell("".join(cell.get("source", "")), number, module)
-
-    def run_cell(self, source: str, number: int, module: types.ModuleType) -> None:
-        vars(module).setdefault("display", lambda *_, **__: None)
-        if source.lstrip().startswith(PYTHON_MAGICS) or not source.lstrip().startswith("%%"):
-            self.run(source, f"{self.path}, cell {number}", module)
 
     def run(self, source: bytes | str, name: str, module: types.ModuleType) -> None:
         if name not in self.parsed:
@@ -130,7 +118,7 @@ class Answer:
 def stand_in(name: str, place: str) -> None:
     """Makes `import name` give the answer. `place` is its folder, file and skipped statements, as JSON in hex."""
     root, file, skipped = json.loads(bytes.fromhex(place))
-    sys.modules[name] = Answer(root, file, skipped, lambda _: None).load()
+    sys.modules[name] = sys.modules["_variant"] = Answer(root, file, skipped, lambda _: None).load()
 
 
 def holds_code(value: object) -> bool:

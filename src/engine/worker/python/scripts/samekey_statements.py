@@ -4,6 +4,7 @@ from __future__ import annotations
 import __future__
 
 import _ast  # Importing `ast` would slow every start.
+import json
 import re
 
 TYPE_CHECKING = False
@@ -13,13 +14,27 @@ if TYPE_CHECKING:
 
 # A string or bracket that spans more unindented lines than this is taken to be unclosed.
 LONGEST_STATEMENT = 200
-DEFINITIONS = (_ast.Import, _ast.ImportFrom, _ast.FunctionDef, _ast.ClassDef, _ast.Assign, _ast.AnnAssign, _ast.Try)
+FUNCTIONS = (_ast.FunctionDef, _ast.AsyncFunctionDef)
+DEFINITIONS = (_ast.Import, _ast.ImportFrom, *FUNCTIONS, _ast.ClassDef, _ast.Assign, _ast.AnnAssign, _ast.Try)
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+# The cell magics whose cells hold Python.
+PYTHON_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file", "%%prun", "%%python", "%%ipytest", "%%run_pytest")
 
 
 class Statement:
     def __init__(self, line: int, code: CodeType | Exception, defines: bool = False) -> None:
         self.line, self.code, self.defines = line, code, defines
+
+
+def parts(source: bytes, path: str) -> Iterator[tuple[bytes | str, str]]:
+    """A file whole, or each cell of a notebook that holds Python. Each comes with the name that errors give it."""
+    if not path.lower().endswith(".ipynb"):
+        yield source, path
+        return
+    for number, cell in enumerate(json.loads(source)["cells"], 1):
+        code = "".join(cell.get("source", "")) if cell.get("cell_type") == "code" else ""
+        if code.lstrip().startswith(PYTHON_MAGICS) or not code.lstrip().startswith("%%"):
+            yield code, f"{path}, cell {number}"
 
 
 def statements(source: bytes | str, name: str) -> list[Statement]:
@@ -29,7 +44,7 @@ def statements(source: bytes | str, name: str) -> list[Statement]:
             found.append(node)
             continue
         # A type that was never imported should not cost the function that it only annotates.
-        lazy = __future__.annotations.compiler_flag if isinstance(node, _ast.FunctionDef) else 0
+        lazy = __future__.annotations.compiler_flag if isinstance(node, FUNCTIONS) else 0
         for part in split_import(node):
             try:
                 code = compile(_ast.Module([part], []), name, "exec", flags | lazy, dont_inherit=True)

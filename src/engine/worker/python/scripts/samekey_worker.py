@@ -98,9 +98,6 @@ decode = json.JSONDecoder(object_hook=untag).decode
 class Run:
     """One case. Each op is performed by the method that has its name, unless a lab replaces `observations`."""
 
-    # Whether its cases call the correct answer too.
-    needs_reference = False
-
     def __init__(self, lab: Any, line: bytes, loader: Loader) -> None:
         self.lab, self.line, self.reload, self.reference = lab, line, loader.load, loader.reference
         self.request = decode(line.decode())
@@ -139,15 +136,14 @@ class Run:
 class Loader:
     """Loads the answer as the parent's variables ask."""
 
-    def __init__(self, functions: list[str], send: Callable[[object], None], needs_reference: bool) -> None:
+    def __init__(self, functions: list[str], send: Callable[[object], None]) -> None:
         (root, file), skipped = sys.argv[1:], json.loads(os.environ.pop("SAMEKEY_SKIP"))
         self.functions = functions
         self.answer = Answer(root, file, skipped, send)
-        source, replaced = os.environ.pop("SAMEKEY_REFERENCE"), os.environ.pop("SAMEKEY_REPLACE", "")
         # The correct answer is no module, and has no global name, so that no import can reach it.
         self.reference: dict[str, Any] = {}
-        if replaced or needs_reference:
-            exec(source, self.reference)
+        exec(os.environ.pop("SAMEKEY_REFERENCE", ""), self.reference)
+        replaced = os.environ.pop("SAMEKEY_REPLACE", "")
         self.correct = {name: self.reference[name] for name in replaced.split(",") if name}
 
     def load(self) -> Any:
@@ -173,7 +169,7 @@ def serve(lab_name: str, functions: list[str], new_run: type[Run]) -> None:
     gc.set_threshold(50_000)
     requests, send = take_streams()
     send({"protocol": 1, "labs": [lab_name], "can_reset": True})
-    loader = Loader(functions, send, new_run.needs_reference)
+    loader = Loader(functions, send)
     lab, loaded = loader.load_and_report(new_run)
     send(loaded)
     for line in requests:

@@ -1,4 +1,6 @@
-"""suite.py FOLDER MODULE RUNNER FILE...: runs a student's tests on one variant of the lab after another.
+"""suite.py FOLDER MODULE FUNCTIONS ANSWER RUNNER FILE...: runs tests on one variant of the lab after another.
+
+FUNCTIONS are the lab's, with commas between them. ANSWER is the student's own file, or else empty.
 
 Each run is a fork that reads its variant from the pipe, closes the pipe, and only then loads the
 tests. The process that forks never sees a variant. Where there is no fork, it makes one run itself.
@@ -12,6 +14,7 @@ import inspect
 import json
 import os
 import pathlib
+import re
 import shutil
 import sys
 import types
@@ -19,7 +22,7 @@ import unittest
 
 import confined
 from confined import describe, link_files, take_streams
-from samekey_statements import statements
+from samekey_statements import parts, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +31,8 @@ if TYPE_CHECKING:
 
 NO_MORE_RUNS = 86
 requests, send = take_streams()
-folder, module_name, runner, *files = sys.argv[1:]
+folder, module_name, listed_functions, answer, runner, *files = sys.argv[1:]
+functions = listed_functions.split(",")
 confined.folder = folder
 
 
@@ -80,9 +84,7 @@ def begin_run() -> set[str]:
     lab.__file__ = os.path.join(os.path.dirname(__file__), module_name + ".py")
     exec(compile(request["source"], lab.__file__, "exec", dont_inherit=True), vars(lab))
     places = [folder, *(os.path.dirname(os.path.join(folder, file)) for file in files)]
-    vars(lab)["__stand_in__"] = stand_in
-    sources = (os.path.join(place, module_name + ".py.own") for place in places)
-    lend_own_names(vars(lab), next(filter(os.path.exists, sources), os.devnull))
+    lend_own_names(vars(lab), os.path.join(folder, answer) if answer else os.devnull)
     sys.path[:0] = places
     for place in dict.fromkeys([places[1], folder]):
         link_files(place)
@@ -94,25 +96,46 @@ def begin_run() -> set[str]:
 def stand_in(names: dict[str, Any]) -> None:
     """Fills the module that has taken the place of a student's answer, whatever they called it."""
     names.update((name, value) for name, value in vars(sys.modules["_variant"]).items() if name[0] != "_")
-    lend_own_names(names, names["__file__"] + ".own")
+    lend_own_names(names, names["__file__"])
 
 
-def lend_own_names(names: dict[str, Any], source: str) -> None:
+def extract_tests(names: dict[str, Any]) -> None:
+    """Fills the module `NAME.py` with the tests that are in the notebook or answer `NAME`."""
+    errors = define(names["__file__"].removesuffix(".py"), names)
+    has_tests = test_functions(names) or any(isinstance(it, type) and test_names(it) for it in names.values())
+    if errors and not has_tests:
+        raise errors[-1]
+
+
+def define(path: str, names: dict[str, Any]) -> list[BaseException]:
+    """Runs a student's definitions, with the variant's functions in place of the lab's. Gives what they raised."""
+    steps = {name: value for name, value in vars(sys.modules["_variant"]).items() if name in functions}
+    names.update(steps)
+    source = pathlib.Path(path + ".own" if os.path.exists(path + ".own") else path).read_bytes()
+    errors: list[BaseException] = []
+    for statement in (statement for code, name in parts(source, path) for statement in statements(code, name)):
+        try:
+            if isinstance(statement.code, Exception):
+                raise statement.code
+            if statement.defines:
+                exec(statement.code, names)
+        except (Exception, SystemExit) as error:
+            errors.append(error)
+        names.update(steps)
+    return errors
+
+
+def lend_own_names(names: dict[str, Any], path: str) -> None:
     """A name that the variant lacks, such as a constant or a helper, comes from the student's own answer.
 
-    That is loaded only if a test asks for such a name. The lab's functions in it are the variant's.
+    That is loaded only if a test asks for such a name.
     """
     own: dict[str, Any] = {}
 
     def find(name: str) -> Any:
         if not own and not name.startswith("__"):
             own["__name__"] = "submission"
-            functions = {key: value for key, value in names.items() if inspect.isfunction(value) and key[0] != "_"}
-            for statement in statements(pathlib.Path(source).read_bytes(), source):
-                if statement.defines and isinstance(statement.code, types.CodeType):
-                    with contextlib.suppress(Exception, SystemExit):
-                        exec(statement.code, own)
-                    own.update((key, functions[key]) for key in functions.keys() & own.keys())
+            define(path, own)
         if name not in own or name.startswith("__"):
             raise AttributeError(f"module {names['__name__']!r} has no attribute {name!r}")
         return own[name]
@@ -129,6 +152,15 @@ def test_functions(names: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in names.items() if name.startswith("test") and inspect.isfunction(value)}
 
 
+def test_names(case: type) -> list[str]:
+    return [name for name in dir(case) if name.startswith("test")]
+
+
+def shown(name: str) -> str:
+    """The name of a file or a test, without the ending that samekey has added to a notebook or an answer."""
+    return re.sub(r"(?i)^([^:]*\.(?:py|ipynb))\.py(?=::|$)", r"\1", name)
+
+
 def runs_when_called(function: Any) -> bool:
     is_deferred = inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function)
     wanted = [parameter for parameter in inspect.signature(function).parameters.values() if str(parameter)[0] != "*"]
@@ -137,7 +169,7 @@ def runs_when_called(function: Any) -> bool:
 
 def needs_pytest(names: dict[str, Any]) -> bool:
     """Whether a module has tests that the standard library's runner would leave out, or would not set up."""
-    functions = test_functions(names).values()
+    tests = test_functions(names).values()
     fixtures = [
         "setup_module",
         "teardown_module",
@@ -150,9 +182,9 @@ def needs_pytest(names: dict[str, Any]) -> bool:
     run_anyway = {base for case in classes.values() if issubclass(case, unittest.TestCase) for base in case.__mro__}
     left_out = [value for name, value in classes.items() if name.startswith("Test") and value not in run_anyway]
     return (
-        not all(map(runs_when_called, functions))
-        or (bool(functions) and any(name in names for name in fixtures))
-        or any(name.startswith("test") for value in left_out for name in dir(value))
+        not all(map(runs_when_called, tests))
+        or (bool(tests) and any(name in names for name in fixtures))
+        or any(map(test_names, left_out))
     )
 
 
@@ -167,9 +199,9 @@ def load_tests(file: str) -> Iterator[tuple[str, unittest.TestCase]]:
         send({"needs_pytest": True})
         finish()
     for test in each_test(unittest.defaultTestLoader.loadTestsFromModule(module)):
-        yield f"{file}::{type(test).__name__}::{test._testMethodName}", test
+        yield f"{shown(file)}::{type(test).__name__}::{test._testMethodName}", test
     for name, function in test_functions(vars(module)).items():
-        yield f"{file}::{name}", unittest.FunctionTestCase(function)
+        yield f"{shown(file)}::{name}", unittest.FunctionTestCase(function)
 
 
 class Result(unittest.TestResult):
@@ -212,7 +244,7 @@ def run_unittest() -> None:
         try:
             tests.update(dict(load_tests(file)))
         except BaseException as error:
-            unloaded[file] = explain(error)
+            unloaded[shown(file)] = explain(error)
     tests = {name: test for name, test in tests.items() if name not in left_out}
     send({"collected": {"tests": list(tests), "unloaded": unloaded}})
     unittest.TestSuite(tests.values()).run(Result({id(test): name for name, test in tests.items()}))
@@ -233,7 +265,7 @@ class Plugin:
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         error = call.excinfo.value
         if report.when == "collect":
-            self.unloaded[node.nodeid or "conftest.py"] = explain(error.__cause__ or error)
+            self.unloaded[shown(node.nodeid) or "conftest.py"] = explain(error.__cause__ or error)
         else:
             self.why = explain(error)
 
@@ -241,7 +273,7 @@ class Plugin:
         # Parameters are numbered, since their own ids can change from one run to the next.
         counts: dict[str, int] = {}
         for item in session.items:
-            base, bracket, _ = item.nodeid.partition("[")
+            base, bracket, _ = shown(item.nodeid).partition("[")
             counts[base] = counts.get(base, -1) + 1
             item.steady_name = f"{base}[{counts[base]}]" if bracket else base
         session.items = [item for item in session.items if item.steady_name not in self.left_out]
@@ -307,9 +339,10 @@ if __name__ == "__main__":
     with contextlib.suppress(ImportError):
         importlib.import_module("ctypes")
     # Each run then finds them loaded.
-    for name in ["collections.abc", "copy", "hashlib", "re", "struct", "typing"]:
+    for name in ["collections.abc", "copy", "hashlib", "struct", "typing"]:
         importlib.import_module(name)
-    if any(b"hypothesis" in pathlib.Path(folder, file).read_bytes() for file in files):
+    sources = (pathlib.Path(folder, shown(file) + ending) for file in files for ending in ("", ".own"))
+    if any(source.exists() and b"hypothesis" in source.read_bytes() for source in sources):
         with contextlib.suppress(ImportError):
             prepare_hypothesis()
     if runner == "pytest":

@@ -1,31 +1,28 @@
 //! Grades a submission: finds the answer, starts a worker, checks the laws and gives marks.
 
+mod mark;
+
 use std::path::Path;
 use std::sync::Mutex;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
-use super::checks::{CheckGrade, Checked, Checks};
+use super::checks::{Checked, Checks};
 use super::grade_tests::SuiteGrader;
-use super::grade_tests::marks::TestsGrade;
 use crate::engine::deadline::Deadline;
-use crate::engine::finding::Finding;
 use crate::engine::grading::results::StepResult;
 use crate::engine::grading::{Checker, Runnable, Settings};
 use crate::engine::health::Health;
-use crate::engine::marks::{self, Cap, MarkScheme, StepGrade};
+use crate::engine::marks::{self, MarkScheme, StepGrade};
 use crate::engine::materials::Language;
-use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
-use crate::engine::sandbox::Guard;
-use crate::engine::submission::{Answer, Submission, WrittenAnswer};
+use crate::engine::submission::{Answer, Submission};
 use crate::engine::worker::Launch;
 use crate::engine::worker::rust::BuildFailure;
 use crate::labs;
+pub use mark::{Grade, Status};
+use mark::{OUT_OF_TIME, TESTS_NOT_RUN};
 
-const OUT_OF_TIME: &str = "the time for grading ran out";
-const TESTS_NOT_RUN: &str = "the grader could not run the tests";
 /// The answer's share of the time, if there are tests or checks to run after it.
 const ANSWER_SHARE: f64 = 0.65;
 
@@ -40,46 +37,6 @@ pub struct Grader {
     /// Set if a student's own tests earn points too.
     suites: Option<SuiteGrader>,
     checks: Checks,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Grade {
-    pub status: Status,
-    /// Why it was not graded.
-    pub cause: Option<String>,
-    /// Why the score may not be the student's, and so is in no import file.
-    #[serde(default)]
-    pub held: Option<String>,
-    pub file: Option<String>,
-    pub language: Option<Language>,
-    pub score: Points,
-    pub max_score: Points,
-    /// Set if a law that must pass did not.
-    pub cap: Option<Cap>,
-    pub steps: Vec<StepGrade>,
-    /// If the rubric gives points for them.
-    pub tests: Option<TestsGrade>,
-    /// The course's own.
-    #[serde(default)]
-    pub checks: Vec<CheckGrade>,
-    pub notes: Vec<String>,
-    pub guards_off: Vec<Guard>,
-    pub written_answers: Vec<WrittenAnswer>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    Graded,
-    LoadFailed,
-    BuildFailed,
-    NoAnswer,
-    /// The upload was not opened.
-    Refused,
-    /// Through no fault of the student's.
-    Error,
-    /// Someone on the roster handed nothing in.
-    Missing,
 }
 
 impl Grader {
@@ -118,7 +75,8 @@ impl Grader {
         if 2 * own > self.runtimes.lab.functions().len() {
             return None;
         }
-        let counts = labs::graded().map(|lab| (submission.functions_defined(lab), lab.name()));
+        let others = labs::graded().filter(|lab| lab.name() != self.runtimes.lab.name());
+        let counts = others.map(|lab| (submission.functions_defined(lab), lab.name()));
         let (_, name) = counts.max().filter(|(count, _)| *count > own.max(1))?;
         Some(format!("it looks like an answer to the {name} lab, which needs --lab {name}"))
     }
@@ -157,7 +115,9 @@ impl Grader {
         if let Some((suites, ready)) = suites {
             let so_far = self.total(grade.clone().held_for(Some(OUT_OF_TIME.to_owned())));
             progress.iter().for_each(|tell| tell(&so_far));
-            match ready.and_then(|()| suites.grade(runtimes, submission, origin, deadline)) {
+            match ready
+                .and_then(|()| suites.grade(runtimes, submission, grade.answer(), origin, deadline))
+            {
                 Ok(tests) => grade.tests = Some(tests),
                 // The answer's marks are kept, whether or not this machine can run the tests.
                 Err(error) => {
@@ -201,7 +161,9 @@ impl Grader {
             Ok(prepared) => {
                 let with_correct = &|functions: &[&'static str]| prepared.with_correct(functions);
                 let (launch, language) = (&prepared.launch, *language);
-                let runnable = Runnable { launch, language, with_correct, on_step: &on_step };
+                let values = &submission.code_of(answer).values();
+                let runnable =
+                    Runnable { launch, language, values, with_correct, on_step: &on_step };
                 let mut grade = self.grade_answer(&runnable, origin)?;
                 if grade.status == Status::Graded {
                     let checked =
@@ -275,25 +237,12 @@ impl Grader {
         }
     }
 
-    /// Adds up the steps, the tests and the checks, and applies the cap.
     fn total(&self, mut grade: Grade) -> Grade {
         if grade.checks.is_empty() {
             grade.checks = self.checks.unearned();
         }
-        let for_tests = self.suites.iter().filter_map(|suites| suites.settings.points);
-        let max_score = grade
-            .steps
-            .iter()
-            .map(|step| step.max_score)
-            .chain(for_tests)
-            .chain(grade.checks.iter().map(|check| check.max_score))
-            .sum();
-        let earned = grade.steps.iter().map(|step| step.score);
-        let earned = earned.chain(grade.checks.iter().map(|check| check.score));
-        let earned: Points = earned.chain(grade.tests.iter().map(|tests| tests.score)).sum();
-        let cap = self.scheme.cap(&grade.steps, max_score);
-        let score = cap.as_ref().map_or(earned, |cap| earned.min(cap.score));
-        Grade { score, max_score, cap, ..grade }.held_if_incomplete()
+        let for_tests = self.suites.as_ref().and_then(|suites| suites.settings.points);
+        grade.totalled(for_tests.unwrap_or_default(), &self.scheme)
     }
 
     pub fn ungraded(&self, status: Status, cause: String) -> Grade {
@@ -301,98 +250,5 @@ impl Grader {
         let steps =
             steps.map(|(step, points)| StepGrade::empty(step.number, step.function, *points));
         self.total(Grade { status, cause: Some(cause), ..Grade::of(steps.collect()) })
-    }
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Status::Graded => "graded",
-            Status::LoadFailed => "load-failed",
-            Status::BuildFailed => "build-failed",
-            Status::NoAnswer => "no-answer",
-            Status::Refused => "refused",
-            Status::Error => "error",
-            Status::Missing => "missing",
-        }
-    }
-
-    /// Whether the score says anything of the student's work.
-    pub fn is_a_mark(self) -> bool {
-        !matches!(self, Status::Refused | Status::Error | Status::Missing)
-    }
-}
-
-impl Grade {
-    pub fn of(steps: Vec<StepGrade>) -> Grade {
-        Grade {
-            status: Status::Graded,
-            cause: None,
-            held: None,
-            file: None,
-            language: None,
-            score: steps.iter().map(|step| step.score).sum(),
-            max_score: steps.iter().map(|step| step.max_score).sum(),
-            cap: None,
-            steps,
-            tests: None,
-            checks: Vec::new(),
-            notes: Vec::new(),
-            guards_off: Vec::new(),
-            written_answers: Vec::new(),
-        }
-    }
-
-    fn with_note(mut self, note: &str) -> Grade {
-        self.notes.push(note.to_owned());
-        self
-    }
-
-    /// The first cause is the one that is told.
-    fn held_for(self, cause: Option<String>) -> Grade {
-        Grade { held: self.held.or(cause), ..self }
-    }
-
-    pub fn held_if_incomplete(self) -> Grade {
-        let cause = self.unmarked_part();
-        self.held_for(cause)
-    }
-
-    /// Whether its score may go into a gradebook.
-    pub fn is_final(&self) -> bool {
-        self.status.is_a_mark() && self.held.is_none()
-    }
-
-    fn is_perfect(&self) -> bool {
-        self.score >= self.max_score
-    }
-
-    /// Why some part of it has no sure score, if one has none.
-    fn unmarked_part(&self) -> Option<String> {
-        if self.status == Status::Error {
-            return Some(self.cause.iter().flat_map(|cause| cause.lines()).take(1).collect());
-        }
-        if self.tests.as_ref().is_some_and(|tests| tests.mutants.is_empty()) {
-            return Some(TESTS_NOT_RUN.to_owned());
-        }
-        let is_untried = self.steps.iter().flat_map(|step| &step.laws).any(|law| law.out_of_time);
-        let is_cut_short = |tests: &TestsGrade| tests.out_of_time && tests.score < tests.max_score;
-        if is_untried || self.tests.as_ref().is_some_and(is_cut_short) {
-            return Some(OUT_OF_TIME.to_owned());
-        }
-        let check = self.checks.iter().find(|check| check.is_unmarked)?;
-        Some(format!(
-            "the check {} could not be run: {}",
-            check.name,
-            check.cause.as_deref().unwrap_or(OUT_OF_TIME)
-        ))
-    }
-
-    pub fn percent(&self) -> f64 {
-        self.score.percent_of(self.max_score)
-    }
-
-    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
-        self.steps.iter().flat_map(|step| &step.findings)
     }
 }

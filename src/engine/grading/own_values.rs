@@ -1,0 +1,59 @@
+//! Tries a step on the values that the answer's own code names.
+
+use std::slice;
+use std::time::Duration;
+
+use super::judge::Judge;
+use super::runner::Runner;
+use super::trial::search_cases;
+use crate::engine::case::{Case, within};
+use crate::engine::comparison::Comparison;
+use crate::engine::worker::protocol::Request;
+use crate::value::data::Data;
+
+/// For one step. It gets at most this share of the time that is left, so that it costs no law its turn.
+const MOST_TIME: Duration = Duration::from_secs(2);
+const SHARE_DIVISOR: u32 = 30;
+
+/// The cases that give a step this value, in each place where it fits. The contract need not judge them all.
+pub type CasesWith<C> = fn(u8, &Data) -> Vec<C>;
+
+/// It ends at the first fault, because a special case for one value can show in many ways.
+pub fn search_values<C: Case>(
+    values: &[Data],
+    rewrite: fn(&C) -> C,
+    judge: &mut Judge<C>,
+    runner: &mut Runner<C>,
+) {
+    let request = |value: &Data| {
+        let cases = (judge.laws.cases_with)(judge.step.number, value);
+        let cases = cases.iter().filter_map(|case| within(rewrite(case), judge.lacks));
+        let joined = C::joined(cases.filter(|case| case.expected().is_some()).collect());
+        joined.filter(C::calls_the_answer).map(Request::new)
+    };
+    let requests = Vec::from_iter(values.iter().filter_map(request));
+    let faults = |judge: &Judge<C>| {
+        judge.result.laws.iter().filter(|law| law.is_broken() && law.leniency.is_none()).count()
+    };
+    let known = faults(judge);
+    let late = runner.process.charged() + MOST_TIME.min(runner.deadline.left() / SHARE_DIVISOR);
+    let (mut traces, mut rest) = (Vec::new().into_iter(), &requests[..]);
+    while let [Request { case, .. }, later @ ..] = rest {
+        if traces.len() == 0 {
+            if runner.process.charged() >= late {
+                return;
+            }
+            traces = runner.run_batch(rest, late).into_iter();
+        }
+        let comparison = traces.next().and_then(|trace| Comparison::of(case, trace));
+        if comparison.is_some_and(|it| {
+            it.iter().any(|seen| judge.is_news(seen) && !judge.is_explained(seen))
+        }) {
+            search_cases(slice::from_ref(case), None, judge, runner);
+            if faults(judge) > known || judge.is_stopped() || runner.process.charged() >= late {
+                return;
+            }
+        }
+        rest = later;
+    }
+}
