@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::failure::Death;
 use super::shrink::Shrink;
 use super::timeline::Timeline;
-use crate::value::data::Lack;
+use crate::value::data::{Data, Lack};
 
 pub type Trace<C> = Vec<<C as Case>::Observation>;
 
@@ -164,3 +164,6 @@ pub fn within<C: Case>(case: C, lacks: &[Lack]) -> Option<C> {
     let parts = case.parts().into_iter().filter(|part| !is_barred(part, lacks));
     C::joined(parts.collect()).filter(C::calls_the_answer)
 }
+
+/// The cases that give a step this value, in each place where it fits. The contract need not judge them all.
+pub type CasesWith<C> = fn(u8, &Data) -> Vec<C>;

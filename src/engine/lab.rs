@@ -4,11 +4,10 @@ use rayon::prelude::*;
 
 use super::attribution::Candidates;
 use super::blame::BlameRules;
-use super::case::{Case, Subject};
+use super::case::{Case, CasesWith, Subject};
 use super::comparison::{Comparison, DeviationRef};
 use super::counterexample::Counterexample;
 use super::evidence::{Evidence, WriteTest};
-use super::grading::own_values::CasesWith;
 use super::grading::results::StepResult;
 use super::grading::{self, Checker, Laws};
 use super::hunt;

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::confirm::is_incidental;
-use super::own_values::CasesWith;
 use super::results::StepResult;
 use super::runner::Runner;
 use crate::engine::attribution::Candidates;
 use crate::engine::blame::{BlameRules, Inherited, StepBlame};
-use crate::engine::case::{Case, Leniency, Trace, death_in};
+use crate::engine::case::{Case, CasesWith, Leniency, Trace, death_in};
 use crate::engine::comparison::{Comparison, DeviationRef};
 use crate::engine::counterexample::Counterexample;
 use crate::engine::evidence::{Evidence, WriteTest};

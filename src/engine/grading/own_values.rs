@@ -15,9 +15,6 @@ use crate::value::data::Data;
 const MOST_TIME: Duration = Duration::from_secs(2);
 const SHARE_DIVISOR: u32 = 30;
 
-/// The cases that give a step this value, in each place where it fits. The contract need not judge them all.
-pub type CasesWith<C> = fn(u8, &Data) -> Vec<C>;
-
 /// It ends at the first fault, because a special case for one value can show in many ways.
 pub fn search_values<C: Case>(
     values: &[Data],

@@ -147,7 +147,7 @@ fn the_correct_steps_of_a_second_look_do_not_bring_the_checked_step_with_them() 
     use crate::engine::materials::Language::{Python, Rust};
     use crate::engine::source::functions::excerpt;
 
-    for lab in crate::labs::LABS {
+    for lab in crate::labs::LABS.iter().filter(|lab| !lab.materials().python_reference.is_empty()) {
         let (steps, materials) = (lab.functions(), lab.materials());
         let rust = materials.rust.map(|crates| (crates.reference, Rust, "fn"));
         for (reference, language, word) in

@@ -1,4 +1,4 @@
-//! From grades to marks and import files, with no grading. `.ci/mutants` holds that code to these tests.
+//! From grades to marks and import files, with no grading. `.cargo/marks.toml` holds that code to these tests.
 
 mod imports;
 mod lateness;
