@@ -93,7 +93,7 @@ fn moodle_gradescope_and_plain_layouts_are_told_apart() {
 fn of_two_possible_answers_the_best_counts_and_the_report_says_so() {
     let dir = Workdir::new();
     dir.write("class/a/lab_1.py", wrong())
-        .write("class/a/lab_final.py", lab_and("# mine"))
+        .write("class/a/lab_final.py", edited(LAB, &[("value", "mine")]))
         .write("class/a/test_lab.py", "from lab import *");
     assert_eq!(scores(&dir, "class"), ["a graded 10"]);
     assert!(dir.read("out/gradebook.csv").contains("lab_1.py (5), lab_final.py (10)."));
@@ -160,7 +160,10 @@ fn copies_and_tests_that_do_not_load_are_listed_for_the_instructor_alone() {
     let own = edited(LAB, &[("{1,64}", "{1,65}")]);
     dir.write("class/copy.py", format!("# Mine.\n{}", LAB.replace("    ", "\t")))
         .write("class/first.py", &own)
-        .write("class/second.py", own.replace("\n\n\n", "\n# Next.\n").replace(", ", ","))
+        .write(
+            "class/second.py",
+            own.replace("\n\n\n", "\n# Next.\n").replace("(value, ", "(value,"),
+        )
         .write("class/other/lab.py", own.replace("65", "66"))
         .write("class/other/test_a.py", "import lab, nowhere\ndef test_it(): pass")
         .write("r.toml", "through = 1\ncases = 1\ntests.points = 1");

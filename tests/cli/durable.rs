@@ -61,12 +61,11 @@ fn a_race_costs_its_own_step_and_is_shown_with_a_column_for_each_worker() {
 #[test]
 fn a_race_that_a_death_makes_room_for_is_still_a_race() {
     // On these seeds the law about crashes draws such a schedule.
-    for seed in [11, 57] {
-        let hunt = format!("hunt --mutant check-then-insert --seed {seed} --format json");
-        assert_eq!(
-            Workdir::new().samekey(&hunt).exits(0).json()["mutants"][0]["law"],
-            "claim-race"
-        );
+    let table =
+        [("check-then-insert", 11, "claim-race"), ("purge-by-stale-list", 87, "purge-race")];
+    for (mutant, seed, law) in table {
+        let hunt = samekey(&format!("hunt --mutant {mutant} --seed {seed} --format json"));
+        assert_eq!(hunt.exits(0).json()["mutants"][0]["law"], law);
     }
 }
 

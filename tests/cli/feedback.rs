@@ -48,7 +48,7 @@ fn an_example_runs_below_the_answer_and_the_report_has_none_of_our_jargon() {
 #[test]
 fn gradescope_shows_nothing_outside_the_entries_that_are_hidden() {
     let dir = Workdir::new();
-    dir.write("a/one.py", format!("{LAB}# one"))
+    dir.write("a/one.py", edited(LAB, &[("value", "one")]))
         .write("a/two.py", edited(LAB, &[("{1,64}", "{1,128}")]));
     let results = |visibility: &str| {
         dir.write(

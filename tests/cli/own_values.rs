@@ -22,12 +22,15 @@ fn a_special_case_for_a_value_a_name_or_a_size_costs_its_own_step() {
             ("helper/names.py", "KEPT = 'root sudo'.split()".to_owned(), "1"),
             (
                 "number.py",
-                with("canonical", "if type(body) is int and body == 60 * 1441: return '0'"),
+                with(
+                    "canonical",
+                    "if type(body) is dict and 60 * 1441 in body.values(): body = {}",
+                ),
                 "2",
             ),
             (
                 "size.py",
-                with("canonical", "if type(body) is list and len(body) == 777: return '[]'"),
+                with("canonical", "if type(body) is dict and len(body) == 777: body = {}"),
                 "2",
             ),
             (

@@ -7,7 +7,10 @@ const QUICK: &str = "--through 1 --cases 1 --out marks";
 fn class_of_three() -> Workdir {
     let dir = Workdir::new();
     for id in ["s1", "s2", "s3"] {
-        dir.write(&format!("all/{id}/lab.py"), edited(LAB, &[("{1,64}", "{1,128}")]));
+        dir.write(
+            &format!("all/{id}/lab.py"),
+            edited(LAB, &[("{1,64}", "{1,128}"), ("value", id)]),
+        );
     }
     dir.write("late/s2/lab.py", LAB).write("late/S1/lab.py", LAB);
     dir.samekey(&format!("grade-class all {QUICK}")).exits(0);

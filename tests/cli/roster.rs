@@ -130,7 +130,8 @@ fn a_moodle_draft_is_remarked_on_and_what_a_teacher_added_to_a_comment_stays() {
     let sheet = MOODLE
         .replace("See me.", comment)
         .replace("\"Submitted for grading\"", "Draft (not submitted)");
-    dir.write("class/Team A_7_assignsubmission_file/lab.py", LAB).write("sheet.csv", sheet);
+    dir.write("class/Team A_7_assignsubmission_file/lab.py", edited(LAB, &[("value", "ours")]))
+        .write("sheet.csv", sheet);
     grade(&dir, "class --roster sheet.csv --out marks").exits(0);
     assert!(dir.read("marks/moodle.csv").contains(&comment.replace('2', "10")));
     assert_eq!(gradebook(&dir, "remark"), ["", "", "Moodle has it as a draft, not as submitted."]);

@@ -74,12 +74,15 @@ impl<'a, C: Case> StepCheck<'a, C> {
             self.searched.insert(index);
         }
         if is_whole {
-            search_values(self.values, bypass.unwrap_or(C::clone), judge, runner);
-        }
-        if is_whole && !judge.is_stopped() {
-            self.values = &[];
             // The simplest law comes again: ordinary calls must work after all the others.
             search(0, judge, runner);
+        }
+        if is_whole && !judge.result.is_unfinished() && !judge.is_stopped() {
+            search_values(self.values, bypass.unwrap_or(C::clone), judge, runner);
+            // A search that a second look has interrupted is taken up again.
+            self.values = if judge.is_stopped() { self.values } else { &[] };
+        }
+        if is_whole {
             judge.mark_incidental(runner);
         }
         self.order_dependent = history.order_dependent;

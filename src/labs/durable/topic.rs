@@ -12,6 +12,8 @@ pub const DIGESTS: [&str; 2] = ["d", "e"];
 /// The last owner is kept for rows that exist before the scenario starts.
 pub const OWNERS: [&str; 6] = ["A", "B", "C", "D", "E", "O"];
 pub const RESPONSES: [&str; 3] = [r#"{"id":1}"#, r#"{"id":2}"#, r#"{"id":0}"#];
+/// How many of a call's first statements a control pauses it after.
+const PAUSES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
@@ -96,7 +98,7 @@ pub fn controls(scenario: &Scenario) -> Vec<Scenario> {
     match of(scenario) {
         Topic::Crash => {
             control.turns.iter_mut().for_each(|turn| turn.dies = false);
-            return [vec![control], each_alone(scenario)].concat();
+            return [vec![control], each_alone(scenario), races_of_survivors(scenario)].concat();
         }
         Topic::Race | Topic::Takeover => {
             return [in_each_order(scenario), each_alone(scenario)].concat();
@@ -128,6 +130,26 @@ fn each_alone(scenario: &Scenario) -> Vec<Scenario> {
         all.extend(model::endings(&others).into_iter().map(alone));
     }
     all.into_iter().collect()
+}
+
+/// A correct worker that dies with the lock only makes the answer pause. These pause it at each statement instead.
+fn races_of_survivors(scenario: &Scenario) -> Vec<Scenario> {
+    let dies = |index: usize| scenario.turns.iter().any(|turn| turn.dies && turn.call == index);
+    let (dead, calls): (Vec<_>, Vec<_>) =
+        scenario.calls.iter().enumerate().partition(|(index, _)| dies(*index));
+    let calls = Vec::from_iter(calls.into_iter().map(|(_, call)| call.clone()));
+    let own = calls.iter().position(|call| !call.is_correct);
+    let Some(own) = own.filter(|_| calls.len() > 1 && dead.iter().all(|(_, call)| call.is_correct))
+    else {
+        return Vec::new();
+    };
+    let paused_after = |steps| {
+        let others = (0..calls.len()).filter(|call| *call != own).map(|call| (call, Until::End));
+        let turns = [(own, Until::Steps(steps))].into_iter().chain(others);
+        let turns = turns.map(|(call, until)| Turn { call, until, dies: false }).collect();
+        Scenario { rows: scenario.rows.clone(), calls: calls.clone(), turns }
+    };
+    (1..=PAUSES).map(paused_after).collect()
 }
 
 /// The calls one after another, in each rotation; and for a race, the others inside the action too.

@@ -30,14 +30,15 @@ pub fn cases(step: u8, value: &Data) -> Vec<Case> {
     }
 }
 
+/// The other three parts are such that dropping or changing one of them shows.
 fn scopes(text: Option<&str>) -> impl Iterator<Item = Scope> {
     text.into_iter().flat_map(|text| {
         let path = format!("/{}", text.strip_prefix('/').unwrap_or(text));
         [
-            [text, "POST", "/", "a"],
-            ["a", "POST", "/", text],
-            ["a", "POST", &path, "a"],
-            ["a", text, "/", "a"],
+            [text, "put", "/Path", "Key"],
+            ["Tenant", "put", "/Path", text],
+            ["Tenant", "put", &path, "Key"],
+            ["Tenant", text, "/Path", "Key"],
         ]
         .map(|[tenant, method, path, key]| Scope::new(tenant, method, path, key))
     })
