@@ -64,6 +64,7 @@ impl TestsGrade {
         let (shown, more) =
             self.fail_on_own_answer.split_at(self.fail_on_own_answer.len().min(MOST_HINTS));
         let line = |Remark { test, reason }: &Remark| {
+            let test = test.rsplit("::").next().unwrap_or(test);
             format!("{test} fails on your own answer: {}", reason.replace('\n', " "))
                 .trim_end_matches([':', ' '])
                 .to_owned()

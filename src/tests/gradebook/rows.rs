@@ -89,9 +89,10 @@ fn an_adjustment_finds_its_person_by_any_of_their_ids_and_a_team_by_its_submissi
 #[test]
 fn an_adjustment_follows_a_person_to_their_later_submission() {
     let by_ann =
-        |number| by_team(number, &[["Ann", "", "a@x"]], 5.0).with(|it| it.origin.run = number);
-    let class = course("", "submission_1,1,\na@x,2,", "").class(&[1, 2].map(by_ann));
-    assert_eq!(marks(&class), "submission_1=5|submission_2=8");
+        |(number, run)| by_team(number, &[["Ann", "", "a@x"]], 5.0).with(|it| it.origin.run = run);
+    let graded = [(1, 1), (2, 3), (3, 2)].map(by_ann);
+    let class = course("", "submission_1,1,\na@x,2,", "").class(&graded);
+    assert_eq!(marks(&class), "submission_1=5|submission_2=8|submission_3=5");
 }
 
 #[test]
