@@ -103,7 +103,7 @@ impl Roster {
             // Canvas's "Points Possible" and "Manual Posting" rows are not people.
             if platform == Platform::Canvas
                 && person.platform_id.is_empty()
-                && ["", "Points Possible"].contains(&person.name.as_str())
+                && (person.name.is_empty() || is_points_possible(&person.name))
             {
                 continue;
             }
@@ -111,7 +111,8 @@ impl Roster {
             ensure!(!id.is_empty(), "line {line} names nobody");
             ensure!(
                 platform == Platform::Gradescope || !person.number().is_empty(),
-                "line {line}: {:?} is not an id of {platform:?}'s",
+                "line {line}: the id of {:?} is {:?}, which is not one of {platform:?}'s",
+                person.name,
                 person.platform_id
             );
             ensure!(
@@ -161,7 +162,7 @@ impl Roster {
                 let (index, own, id) =
                     self.assignments().find(|(_, own, _)| plain(own) == plain(title))?;
                 let mut rows = self.sheet.rows.iter().map(|(_, cells)| cells);
-                let possible = rows.find(|cells| cells[0].trim() == "Points Possible");
+                let possible = rows.find(|cells| cells.iter().any(|cell| is_points_possible(cell)));
                 (
                     index,
                     Some(format!("{own} ({id})")),
@@ -211,6 +212,10 @@ impl Person {
         let prefix = self.platform_id.trim_end_matches(|next: char| next.is_ascii_digit());
         &self.platform_id[prefix.len()..]
     }
+}
+
+fn is_points_possible(cell: &str) -> bool {
+    cell.split_whitespace().eq(["Points", "Possible"])
 }
 
 fn platform_of(sheet: &Sheet) -> Option<Platform> {

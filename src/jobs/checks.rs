@@ -151,6 +151,7 @@ impl Checks {
         let (tests, answer) = (tests.unpack()?, checked.submission.unpack()?);
         let variant = Variant::of_answer(&answer.files(), &checked.answer.file, checked.skipped)?;
         let suite = PythonSuite {
+            skipped: &[],
             folder: &tests.files(),
             files: slice::from_ref(&check.file),
             answer: "",

@@ -248,3 +248,23 @@ fn marks_that_are_lost_on_a_full_disk_are_held() {
     );
     assert_eq!(uploaded(&dir), ["Two,102,,10"]);
 }
+
+#[test]
+#[ignore = "builds the Rust scaffold, from the package registry"]
+fn a_cache_of_builds_may_be_moved_and_a_damaged_one_holds_the_mark() {
+    let dir = Workdir::new();
+    dir.write("lib.rs", crate::support::RUST_LAB);
+    let grade = |cache| {
+        let mut command = dir.binary("grade lib.rs --through 1 --cases 1 --format json");
+        crate::support::Ran::of(command.env("SAMEKEY_CACHE", dir.path(cache)), b"")
+    };
+    grade("first").exits(0);
+    std::fs::rename(dir.path("first"), dir.path("second")).unwrap();
+    grade("second").exits(0);
+    let files = walkdir::WalkDir::new(dir.path("second")).into_iter().flatten();
+    for file in files.filter(|file| file.file_name().to_string_lossy().starts_with("libsha2")) {
+        std::fs::write(file.path(), "").unwrap();
+    }
+    let ran = grade("second").exits(2);
+    assert!((ran.out + &ran.err).contains("cannot build even an empty program"));
+}

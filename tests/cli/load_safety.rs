@@ -42,8 +42,12 @@ fn a_killed_load_leaves_all_or_nothing_and_can_be_run_again() {
     let dir = dir();
     survives_kills(&dir, |round| format!("{round}.db"));
     survives_kills(&dir, |round| format!("{round}.csv"));
-    #[cfg(feature = "duckdb")]
-    survives_kills(&dir, |round| format!("{round}.duckdb"));
+}
+
+#[test]
+#[cfg(feature = "duckdb")]
+fn so_does_one_into_duckdb() {
+    survives_kills(&dir(), |round| format!("{round}.duckdb"));
 }
 
 #[test]

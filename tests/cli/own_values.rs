@@ -12,8 +12,10 @@ fn beginning(source: &str, function: &str, first: &str) -> String {
 #[test]
 fn a_special_case_for_a_value_a_name_or_a_size_costs_its_own_step() {
     let with = |function, first| beginning(LAB, function, first);
-    let from_helper =
-        format!("import names\n{}", with("valid_key", "if value in names.KEPT: raise ValueError"));
+    let from_helper = format!(
+        "from . import (\n  names,\n)\n{}",
+        with("valid_key", "if value in names.KEPT: raise ValueError")
+    );
     let grades = assert_losses(
         "cases = 1\nthrough = 4",
         &[
@@ -50,7 +52,14 @@ fn a_special_case_for_a_value_a_name_or_a_size_costs_its_own_step() {
 }
 
 #[test]
-fn so_it_does_in_the_other_labs() {
+fn a_right_answer_may_be_slow_on_a_value_as_long_as_one_of_its_numbers() {
+    let slow =
+        beginning(LAB, "canonical", "if len(str(body)) > 86_400: __import__('time').sleep(9)");
+    assert_losses("cases = 1\nthrough = 2\nlimits.seconds = 0.5", &[("a.py", slow, "")]);
+}
+
+#[test]
+fn a_special_case_is_found_in_the_other_labs() {
     let durable = include_str!("../../src/labs/durable/python/durable.py");
     let special = beginning(durable, "lookup", "if scope == 'health-check': return 'new', None");
     assert_losses("lab = 'durable'\ncases = 1\nthrough = 1", &[("a.py", special, "1")]);
@@ -61,7 +70,7 @@ fn so_it_does_in_the_other_labs() {
 
 #[test]
 #[ignore = "builds a Rust answer"]
-fn so_it_does_in_rust() {
+fn a_special_case_is_found_in_rust() {
     let special = r#"pub fn valid_key(value: &Value) -> Result<String, Error> {
     assert!(value.as_str() != Some("staging-42"));"#;
     let answer = edited(RUST_LAB, &[(special.lines().next().unwrap(), special)]);

@@ -114,10 +114,12 @@ fn an_answer_is_found_and_imports_its_helper_whatever_was_done_to_their_names() 
         ("saved_2_3_lab.py.txt".into(), with_helper("helpers")),
         ("saved_2_4_helpers-2.py.txt".into(), HELPER.to_owned()),
         ("added_3_5_lab.ipynb.json".into(), notebook.clone()),
-        ("replaced_4_6_lab.json".into(), notebook),
+        ("replaced_4_6_lab.json".into(), notebook.clone()),
+        ("exported_5_7_lab.py".into(), notebook),
+        ("text_6_8_lab.txt".into(), LAB.to_owned()),
     ];
     let grades = graded(files, "--through 1 --cases 1");
-    assert_eq!(Vec::from_iter(grades.values().map(|grade| grade["score"].clone())), [10; 4]);
+    assert_eq!(Vec::from_iter(grades.values().map(|grade| grade["score"].clone())), [10; 6]);
 
     let source = with_helper("src.helpers");
     let project = zipped(&[

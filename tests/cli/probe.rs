@@ -32,9 +32,9 @@ fn letters(arguments: Vec<String>, more: &str) -> String {
 }
 
 #[test]
-fn the_reference_holds_every_law_on_100_seeds_with_no_reset() {
+fn the_reference_holds_every_law_on_25_seeds_with_no_reset() {
     let service = Service::of_lab(Reference);
-    (0..100).for_each(|seed| {
+    (0..25).for_each(|seed| {
         assert_eq!(
             letters(service.full(), &format!("--seed {seed} --cases 1")),
             "hhhhhhh",

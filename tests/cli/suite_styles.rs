@@ -232,3 +232,70 @@ fn so_it_does_in_rust() {
     dir.write("lab/src/lib.rs", crate::support::RUST_LAB);
     assert!(!failing());
 }
+
+#[test]
+fn tests_import_and_open_files_from_the_top_of_a_project_however_it_is_wrapped() {
+    for import in ["src.own.core", "own.core"] {
+        let test = format!("import {import} as lab\ndef test_it():\n  open('data/a')\n  {CHECK}");
+        let dir = Workdir::new();
+        dir.write("a/main/src/own/core.py", LAB)
+            .write("a/main/data/a", "")
+            .write("a/main/tests/test_a.py", test);
+        let grade = dir.samekey("grade-tests . --through 2 --format json").exits(1).json();
+        assert_eq!(json!([grade["score"], grade["fail_on_own_answer"]]), json!([1, []]), "{grade}");
+    }
+}
+
+#[test]
+fn tests_get_whatever_the_answer_s_file_prepares_for_them() {
+    let test = |first: &str, key: &str, error: &str| {
+        format!(
+            "{first}\ndef test_long():\n  for key in {key}:\n    __import__('unittest').TestCase().assertRaises({error}, valid_key, key)\n"
+        )
+    };
+    let filled = "BAD = []\nfor size in [65]:\n  BAD.append('a' * size)\nwhile True: pass";
+    let own_error = "class BadKey(ValueError): pass\nBAD = set()\nBAD.add('a' * 65)\ndef test_equal(a, b): pass";
+    let notebook = |cells: &[&str]| {
+        let cell = |source| json!({"cell_type": "code", "source": source});
+        json!({"cells": Vec::from_iter(cells.iter().map(cell))}).to_string()
+    };
+    let plain = |first| test(first, "['a' * 65]", "ValueError");
+    let table = [
+        vec![("lab.py", format!("{LAB}{}", test(filled, "BAD", "ValueError")))],
+        vec![
+            ("lab.py", format!("{LAB}{own_error}")),
+            ("test_a.py", test("from lab import *", "BAD", "BadKey")),
+        ],
+        vec![(
+            "lab.py",
+            format!("{LAB}{}", plain("if __name__ != 'submission':\n  from lab import valid_key")),
+        )],
+        vec![(
+            "a.ipynb",
+            notebook(&[
+                &format!("%%writefile mine.py\n{LAB}"),
+                &plain("import mine\nvalid = mine.valid_key").replace("valid_key, ", "valid, "),
+            ]),
+        )],
+        vec![
+            ("lab.py", LAB.to_owned()),
+            (
+                "tests.ipynb",
+                notebook(&[&test(
+                    "import lab\ndef valid_key(size): lab.valid_key('a' * size)",
+                    "[65]",
+                    "ValueError",
+                )]),
+            ),
+        ],
+    ];
+    for files in table {
+        let dir = Workdir::new();
+        files.iter().for_each(|(name, text)| _ = dir.write(name, text));
+        dir.samekey("grade-tests . --through 1").exits(0);
+    }
+    let dir = Workdir::new();
+    dir.write("lab.py", format!("{LAB}def test_a(): pass\ndef test_b(): = 1"));
+    let grade = dir.samekey("grade-tests . --through 1 --format json").exits(1).json();
+    assert!(grade["load_error"].as_str().unwrap().contains("SyntaxError"), "{grade}");
+}

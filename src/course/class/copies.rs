@@ -8,10 +8,11 @@ use crate::engine::points::Points;
 const MOST_NAMED: usize = 3;
 
 impl Row {
-    /// `None` for work that earned nothing, as untouched starters do, or that no longer counts.
+    /// `None` for an answer that earned nothing, as untouched starters do, or that no longer counts.
     fn code(&self) -> Option<(&str, &str)> {
         let origin = self.submission.as_ref().filter(|_| self.standing.replaced_by.is_none())?;
-        (origin.earned > Points::default()).then_some((origin.code.as_deref()?, &origin.upload.id))
+        let has_earned = self.grade.steps.iter().any(|step| step.score > Points::default());
+        has_earned.then_some((origin.code.as_deref()?, &origin.upload.id))
     }
 }
 

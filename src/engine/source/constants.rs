@@ -8,6 +8,8 @@ use crate::value::data::Data;
 
 /// Of strings, of the words in them, and of numbers, only so many count.
 const MOST_OF_A_KIND: usize = 150;
+/// How much of what follows an `if` is taken for its condition.
+const CONDITION_TOKENS: usize = 12;
 const MOST_NAMES: usize = 40;
 const LONGEST_STRING: usize = 200;
 /// A string with more spaces is a sentence or SQL, and only what it quotes is a value.
@@ -19,6 +21,11 @@ const MOST_CHARACTERS: usize = 200_000;
 
 /// The likeliest to matter come first.
 pub fn values(tokens: &[Token]) -> Vec<Data> {
+    // Only the first few of each kind count, so those in conditions go first.
+    let is_test = |token: &Token| matches!(token, Token::Word("if" | "elif" | "match" | "case"));
+    let starts = (0..tokens.len()).filter(|index| is_test(&tokens[*index]));
+    let conditions = starts.flat_map(|index| tokens[index..].iter().take(CONDITION_TOKENS));
+    let tokens = &Vec::from_iter(conditions.chain(tokens).cloned());
     let strings = first_few(tokens.iter().filter_map(|token| match token {
         Token::Text(text) if text.len() <= LONGEST_STRING => Some(text.as_str()),
         _ => None,

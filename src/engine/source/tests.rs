@@ -50,7 +50,8 @@ fn a_table_of_constants_gives_a_bounded_number_of_values() {
     let code = String::from_iter(
         (0..5_000).map(|at| format!("f('k{at} w{at}', {at}, {at}.5, {at}000)\n")),
     );
-    let found = values(&tokens(&code, Python));
+    let found = values(&tokens(&(code + "if a == 'last': pass"), Python));
+    assert!(found.contains(&Data::text("last")));
     assert!(found.len() < 2_500 && format!("{found:?}").len() < 3 << 20);
 }
 

@@ -1,7 +1,9 @@
 //! What an answer's code says, apart from its comments and spacing.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use sha2::{Digest, Sha256};
 
 use super::tree::{base_name, stem};
@@ -44,17 +46,13 @@ impl Submission {
     }
 }
 
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|next: char| !next.is_alphanumeric() && next != '_').filter(|word| !word.is_empty())
-}
-
 fn imported_words(code: &str) -> HashSet<&str> {
-    let imports = |line: &&str| {
-        words(line).take(4).any(|word| ["import", "from", "mod", "require"].contains(&word))
-    };
-    let is_comment =
-        |line: &&str| ["#", "//"].iter().any(|start| line.trim_start().starts_with(start));
-    code.lines().filter(|line| imports(line) && !is_comment(line)).flat_map(words).collect()
+    static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^[^#/\n]{0,60}?\b(?:import|from|mod|require)\b[^\n(]*(?:\([^)]*)?")
+            .expect("a valid pattern")
+    });
+    let is_gap = |next: char| !next.is_alphanumeric() && next != '_';
+    IMPORT.find_iter(code).flat_map(|found| found.as_str().split(is_gap)).collect()
 }
 
 fn module_name(file: &str) -> &str {

@@ -19,7 +19,7 @@ use tempfile::TempDir;
 
 use super::materials::Language;
 pub use answer::Answer;
-use tree::{Entry, Tree, base_name, has_extension, is_archive};
+use tree::{Entry, Tree, base_name, has_extension, is_archive, stem};
 pub use written::WrittenAnswer;
 
 const LARGEST_MIB: u64 = 64;
@@ -71,7 +71,7 @@ impl Submission {
         let is_source = |entry: &Entry| {
             Language::of(&entry.name).is_some() && !base_name(&entry.name).contains("test")
         };
-        let opens_tar = !entries.iter().any(is_source);
+        let has_source = entries.iter().any(is_source);
         for entry in entries.iter().filter(|entry| entry.is_file()) {
             let name = format!("{folder}{}", entry.name);
             let room = (LARGEST_MIB << 20) - self.unpacked_bytes;
@@ -79,7 +79,7 @@ impl Submission {
                 tree.read(entry, room + 1).with_context(|| format!("cannot read {name}"))?;
             self.unpacked_bytes += bytes.len() as u64;
             self.unpacked_files += 1;
-            let name = Some(true_name(&name, &bytes))
+            let name = Some(true_name(&name, &bytes, has_source))
                 .filter(|own| entries.iter().all(|it| format!("{folder}{}", it.name) != *own))
                 .unwrap_or(name);
             ensure!(
@@ -90,7 +90,7 @@ impl Submission {
                 self.unpacked_files <= MOST_FILES,
                 "the submission has more than {MOST_FILES} files"
             );
-            if has_extension(&name, "zip") || (opens_tar && is_archive(&name)) {
+            if has_extension(&name, "zip") || (!has_source && is_archive(&name)) {
                 ensure!(
                     archives < DEEPEST_ARCHIVE,
                     "{name} lies inside {DEEPEST_ARCHIVE} other archives"
@@ -182,17 +182,22 @@ impl Submission {
     }
 }
 
-/// Browsers add `.txt` or `.json` to a name, or put one in place of the real ending.
-fn true_name(name: &str, bytes: &[u8]) -> String {
-    let added = |ending: &&str| has_extension(name, ending);
-    let Some(ending) = ["txt", "json"].into_iter().find(added) else { return name.to_owned() };
-    let rest = &name[..name.len() - ending.len() - 1];
-    let is_notebook =
-        || !definitions::cells(&encoding_rs::UTF_8.decode(bytes).0, "code").is_empty();
-    match Language::of(rest) {
-        Some(_) => rest.to_owned(),
-        None if is_notebook() => format!("{rest}.ipynb"),
-        None => name.to_owned(),
+/// Browsers add `.txt` or `.json` to a name, or put another ending in place of the real one. Code in a
+/// `.txt` beside a source file is only someone's notes.
+fn true_name(name: &str, bytes: &[u8], has_source: bool) -> String {
+    static FUNCTION: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^(def|pub fn) \w+\(").expect("a valid pattern"));
+    if !["txt", "json", "py"].iter().any(|ending| has_extension(name, ending)) {
+        return name.to_owned();
+    }
+    let (rest, text) = (stem(name), encoding_rs::UTF_8.decode(bytes).0);
+    let function =
+        (!has_source && has_extension(name, "txt")).then(|| FUNCTION.captures(&text)).flatten();
+    match (Language::of(rest), function) {
+        (Some(_), _) if !has_extension(name, "py") => rest.to_owned(),
+        _ if !definitions::cells(&text, "code").is_empty() => format!("{rest}.ipynb"),
+        (_, Some(found)) => format!("{rest}.{}", if &found[1] == "def" { "py" } else { "rs" }),
+        _ => name.to_owned(),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Finds the student's own tests among a submission's files, and takes their answer out from under them.
 
+use std::collections::BTreeSet;
+
 use regex_lite::Regex;
 use syn::spanned::Spanned;
 
@@ -37,6 +39,12 @@ pub enum SuiteKind {
 impl Suite {
     pub fn language(&self) -> Language {
         if let SuiteKind::Rust { .. } = self.kind { Language::Rust } else { Language::Python }
+    }
+
+    /// The Python files that are run a statement at a time: the answer, and those whose tests are extracted.
+    pub fn mixed_files(&self) -> BTreeSet<String> {
+        let extracted = self.extracts().map(|(file, _)| stem(&file).to_owned());
+        extracted.chain(self.answers.first().map(|answer| answer.file.clone())).collect()
     }
 
     fn extracts(&self) -> impl Iterator<Item = (String, Vec<u8>)> {
@@ -84,7 +92,8 @@ impl Submission {
         for file in candidates {
             let (name, code) = (base_name(file), self.code(file));
             let (has_test, imports_lab) = (has_test.is_match(&code), imports_lab.is_match(&code));
-            let is_answer = !imports_lab && answers.iter().any(|answer| answer.file == *file);
+            let is_answer = (!imports_lab || name == lab.materials().python_file())
+                && answers.iter().any(|answer| answer.file == *file);
             let is_named_so =
                 self.named.is_some() || name.starts_with("test") || name.ends_with("_test.py");
             let is_mixed = is_answer || has_extension(file, "ipynb");

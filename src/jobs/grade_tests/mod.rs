@@ -5,6 +5,7 @@ pub mod mutants;
 mod own_answer;
 pub mod python;
 pub mod runs;
+mod work;
 
 use std::path::Path;
 use std::thread;
@@ -25,9 +26,9 @@ use crate::engine::worker::suite::rust::{self, RustRunner, Tried};
 use crate::engine::worker::suite::{Outcome, Variant};
 use marks::{Hint, MutantGrade, MutantStatus, Remark, TestsGrade};
 use mutants::SuiteMutant;
-use own_answer::OwnAnswer;
 use python::PythonSuite;
 use runs::{Pool, SuiteRuns};
+use work::Work;
 
 /// A test may take as long as this many cases.
 const CASES_A_TEST: u32 = 5;
@@ -113,9 +114,19 @@ impl SuiteGrader {
             .into_iter()
             .filter(|answer| language == Language::Python || answer.rust.is_some())
             .collect();
-        let runs = (suite.as_ref())
-            .map(|suite| self.run(runtimes, submission, suite, &mutants, &others, deadline))
-            .transpose()?;
+        let timeout = test_timeout(self.settings.answers);
+        let find_skipped =
+            |suite| python::skipped_statements(runtimes, submission, suite, timeout, deadline);
+        let skipped = &suite.as_ref().map(find_skipped).transpose()?.unwrap_or_default();
+        let work = suite.as_ref().map(|suite| Work {
+            runtimes,
+            submission,
+            suite,
+            skipped,
+            timeout,
+            deadline,
+        });
+        let runs = work.map(|work| self.run(work, &mutants, &others)).transpose()?;
 
         // A private mutant is worded unlike our reference, so a test that depends on wording or names would
         // kill it unfairly. The runs on restyled right answers show which tests those are.
@@ -141,18 +152,10 @@ impl SuiteGrader {
             }
         }
         // This comes last, so that it takes no time from what earns points.
-        let on_own_answer = || {
-            let (suite, timeout) = (suite.as_ref()?, test_timeout(self.settings.answers));
-            let own = OwnAnswer {
-                runtimes,
-                submission,
-                answer: suite.answers.first()?,
-                timeout,
-                deadline,
-            };
-            Some(own.failures(suite, runs.as_ref().filter(|_| !counted.is_empty())?))
+        let fail_on_own_answer = match (work, &runs) {
+            (Some(work), Some(runs)) if !counted.is_empty() => own_answer::failures(work, runs),
+            _ => Vec::new(),
         };
-        let fail_on_own_answer = on_own_answer().unwrap_or_default();
         let all_tests = runs.as_ref().map_or(&[][..], |runs| &runs.first.tests);
         let max_score = self.settings.points.unwrap_or(Points::from(grades.len() as f64));
         let worksheet = lab.sets()[0].0;
@@ -183,12 +186,9 @@ impl SuiteGrader {
 
     fn run(
         &self,
-        runtimes: &Runtimes,
-        submission: &Submission,
-        suite: &Suite,
+        Work { runtimes, submission, suite, skipped, timeout, deadline }: Work,
         mutants: &[&SuiteMutant],
         others: &[Alternative<()>],
-        deadline: &Deadline,
     ) -> Result<SuiteRuns> {
         let materials = runtimes.lab.materials();
         let reference =
@@ -201,7 +201,6 @@ impl SuiteGrader {
                 python: edited(materials.python_reference, answer.python),
             })
             .collect();
-        let timeout = test_timeout(self.settings.answers);
         let size = if self.settings.answers.is_parallel {
             thread::available_parallelism().map_or(1, usize::from).min(MOST_RUNNERS)
         } else {
@@ -212,7 +211,7 @@ impl SuiteGrader {
         match &suite.kind {
             &SuiteKind::Python { needs_pytest, .. } => {
                 let answer = suite.answers.first().map_or("", |answer| &answer.file);
-                PythonSuite { folder, files, answer, needs_pytest }.run(
+                PythonSuite { folder, files, answer, needs_pytest, skipped }.run(
                     runtimes,
                     deadline,
                     |launch| {

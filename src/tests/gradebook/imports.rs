@@ -31,6 +31,8 @@ fn canvas_gets_each_sure_mark_scaled_and_no_row_for_any_other() {
         of(course(CANVAS, "", ""), false, &[one()], |it| it.canvas().unwrap()),
         "Student,ID,Section,Lab (7)\nOne,101,A,3.33\n"
     );
+    let moved = "ID,Lab (7),Student,Section\n,20,Points\u{a0}Possible,\n101,,One,A";
+    assert_eq!(canvas(moved, &[one()]), "One,101,A,6.66");
     let stale = |it: &mut Graded| it.other_rubric = true;
     for doubtful in [one().held(), one().refused(), one().with(stale)] {
         assert_eq!(canvas(CANVAS, &[doubtful]), "");

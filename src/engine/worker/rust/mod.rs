@@ -7,9 +7,10 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
@@ -33,6 +34,8 @@ pub struct RustBuilder {
     libraries: Vec<(String, PathBuf)>,
     building: Policy,
     pub policy: Policy,
+    /// The compiler has been seen to build a program with the libraries.
+    is_working: AtomicBool,
 }
 
 /// What the compiler said of code that does not build.
@@ -83,7 +86,8 @@ impl RustBuilder {
             fs::write(folder.join("built.tmp"), messages)?;
             fs::rename(folder.join("built.tmp"), &built)?;
         }
-        let libraries = fs::read_to_string(built)?.lines().filter_map(library).collect();
+        let messages = fs::read_to_string(built)?;
+        let libraries = messages.lines().filter_map(|line| library(line, &folder)).collect();
         let toolchain =
             ["bin", "lib"].map(|part| sysroot.join(part)).into_iter().chain([folder.clone()]);
         let building = Policy {
@@ -91,7 +95,8 @@ impl RustBuilder {
             memory_mib: BUILD_MEMORY_MIB,
             ..policy.reading(toolchain)
         };
-        Ok(RustBuilder { lab, rustc, folder, libraries, building, policy: policy.clone() })
+        let (policy, is_working) = (policy.clone(), AtomicBool::new(false));
+        Ok(RustBuilder { lab, rustc, folder, libraries, building, policy, is_working })
     }
 
     pub fn launch(&self, program: PathBuf) -> Launch {
@@ -131,6 +136,43 @@ impl RustBuilder {
         product: &Path,
         deadline: &Deadline,
     ) -> Result<Result<(), BuildFailure>> {
+        let built = self.run_rustc(folder, source, &arguments, product, deadline)?;
+        if built.is_err() && !self.is_working.load(Ordering::Relaxed) {
+            self.check_toolchain(&arguments)?;
+        }
+        Ok(built)
+    }
+
+    /// A missing linker or a damaged cache is not a student's fault, so it must not become a mark.
+    fn check_toolchain(&self, arguments: &[OsString]) -> Result<()> {
+        let given = |path: &Path| {
+            arguments.iter().any(|word| word.to_string_lossy().ends_with(&*path.to_string_lossy()))
+        };
+        let crates = self.libraries.iter().filter(|(_, path)| given(path));
+        let uses = String::from_iter(crates.map(|(name, _)| format!("extern crate {name} as _;")));
+        let folder = tempfile::tempdir()?;
+        let (source, program) = (Path::new("empty.rs"), folder.path().join("empty"));
+        fs::write(folder.path().join(source), uses + "fn main() {}")?;
+        let built =
+            self.run_rustc(folder.path(), source, arguments, &program, &Deadline::default())?;
+        if let Err(BuildFailure(errors)) = built {
+            bail!(
+                "rustc cannot build even an empty program. See that a C compiler is installed, or delete {}:\n{errors}",
+                self.folder.display()
+            );
+        }
+        self.is_working.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    fn run_rustc(
+        &self,
+        folder: &Path,
+        source: &Path,
+        arguments: &[OsString],
+        product: &Path,
+        deadline: &Deadline,
+    ) -> Result<Result<(), BuildFailure>> {
         let (Some(out), Some(name)) = (product.parent(), product.file_name()) else {
             unreachable!("a product is a file")
         };
@@ -161,8 +203,6 @@ impl RustBuilder {
             Err(death) => format!("the compiler gave up: {death}"),
             Ok(_) => "the compiler wrote to its output".to_owned(),
         };
-        // Not a student's fault, so it must not become a mark.
-        ensure!(!errors.contains("error: linker `"), "rustc cannot run its linker: {errors}");
         let errors = errors.replace(&format!("{}/", self.folder.display()), "");
         Ok(Err(BuildFailure(
             errors
@@ -195,8 +235,8 @@ pub fn tool_output(tool: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
-/// The library that one of Cargo's messages announces.
-fn library(message: &str) -> Option<(String, PathBuf)> {
+/// The library that one of Cargo's messages announces. The cache may have been moved to `folder` since.
+fn library(message: &str, folder: &Path) -> Option<(String, PathBuf)> {
     #[derive(Deserialize)]
     struct Artifact {
         target: Target,
@@ -208,5 +248,7 @@ fn library(message: &str) -> Option<(String, PathBuf)> {
     }
     let Artifact { target, filenames } = serde_json::from_str(message).ok()?;
     let is_library = |file: &PathBuf| file.extension().is_some_and(|kind| kind == "rlib");
-    Some((target.name, filenames.into_iter().find(is_library)?))
+    let file = filenames.into_iter().find(is_library)?;
+    let built_in = file.ancestors().find(|above| above.file_name() == folder.file_name())?;
+    Some((target.name, folder.join(file.strip_prefix(built_in).ok()?)))
 }

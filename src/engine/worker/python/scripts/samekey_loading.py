@@ -80,7 +80,7 @@ class Answer:
         if name not in self.parsed:
             self.parsed[name] = statements(source, name)
         for statement in self.parsed[name]:
-            at = f"{name[len(confined.folder) + 1 :].replace(os.sep, '/')}:{statement.line}"
+            at = statement.place(name, confined.folder)
             if isinstance(statement.code, Exception):
                 self.note(statement.code, f"{at} is not valid Python, so that part of the file was left out")
             elif at not in self.skipped:

@@ -5,6 +5,7 @@ import __future__
 
 import _ast  # Importing `ast` would slow every start.
 import json
+import os
 import re
 
 TYPE_CHECKING = False
@@ -22,8 +23,13 @@ PYTHON_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file", "%%prun", "%%py
 
 
 class Statement:
-    def __init__(self, line: int, code: CodeType | Exception, defines: bool = False) -> None:
-        self.line, self.code, self.defines = line, code, defines
+    def __init__(self, line: int, code: CodeType | Exception, node: _ast.stmt | None = None) -> None:
+        self.line, self.code = line, code
+        self.defines, self.is_expression = isinstance(node, DEFINITIONS), isinstance(node, _ast.Expr)
+
+    def place(self, name: str, folder: str) -> str:
+        """Its file or cell, by its `name` within `folder`, and its line."""
+        return f"{name[len(folder) + 1 :].replace(os.sep, '/')}:{self.line}"
 
 
 def parts(source: bytes, path: str) -> Iterator[tuple[bytes | str, str]]:
@@ -51,7 +57,7 @@ def statements(source: bytes | str, name: str) -> list[Statement]:
             except UNPARSABLE as error:
                 found.append(Statement(node.lineno, error))
                 continue
-            found.append(Statement(node.lineno, code, isinstance(node, DEFINITIONS)))
+            found.append(Statement(node.lineno, code, node))
             if isinstance(part, _ast.ImportFrom) and part.module == "__future__":
                 flags |= getattr(__future__, part.names[0].name).compiler_flag & ~_ast.PyCF_ONLY_AST
     return found

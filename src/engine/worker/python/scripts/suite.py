@@ -17,12 +17,13 @@ import pathlib
 import re
 import shutil
 import sys
+import time
 import types
 import unittest
 
 import confined
 from confined import describe, link_files, take_streams
-from samekey_statements import parts, statements
+from samekey_statements import Statement, parts, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +35,10 @@ requests, send = take_streams()
 folder, module_name, listed_functions, answer, runner, *files = sys.argv[1:]
 functions = listed_functions.split(",")
 confined.folder = folder
+# The statements of the student's answer that hang or crash.
+skipped = json.loads(os.environ["SAMEKEY_SKIP"])
+# Why each file, or part of one, does not load.
+unloaded: dict[str, str] = {}
 
 
 def explain(error: BaseException) -> str:
@@ -83,10 +88,11 @@ def begin_run() -> set[str]:
     lab = sys.modules[module_name] = sys.modules["_variant"] = types.ModuleType(module_name)
     lab.__file__ = os.path.join(os.path.dirname(__file__), module_name + ".py")
     exec(compile(request["source"], lab.__file__, "exec", dont_inherit=True), vars(lab))
-    places = [folder, *(os.path.dirname(os.path.join(folder, file)) for file in files)]
+    # An import or a file's name may start from any folder above, such as the top of a zipped project.
+    above = [str(pathlib.Path(folder, parent)) for file in [*files, answer] for parent in pathlib.Path(file).parents]
     lend_own_names(vars(lab), os.path.join(folder, answer) if answer else os.devnull)
-    sys.path[:0] = places
-    for place in dict.fromkeys([places[1], folder]):
+    sys.path[:0] = dict.fromkeys([folder, *above])
+    for place in above[: files[0].count("/") + 1]:
         link_files(place)
     # A file that ends by running its own tests has only to load.
     vars(unittest)["main"] = lambda *_, **__: None
@@ -102,40 +108,68 @@ def stand_in(names: dict[str, Any]) -> None:
 def extract_tests(names: dict[str, Any]) -> None:
     """Fills the module `NAME.py` with the tests that are in the notebook or answer `NAME`."""
     errors = define(names["__file__"].removesuffix(".py"), names)
+    names["__extracted__"] = True
     has_tests = test_functions(names) or any(isinstance(it, type) and test_names(it) for it in names.values())
     if errors and not has_tests:
-        raise errors[-1]
+        raise [*errors.values()][-1]
+    unloaded.update((place, explain(error)) for place, error in errors.items() if isinstance(error, SyntaxError))
 
 
-def define(path: str, names: dict[str, Any]) -> list[BaseException]:
-    """Runs a student's definitions, with the variant's functions in place of the lab's. Gives what they raised."""
+def define(path: str, names: dict[str, Any]) -> dict[str, BaseException]:
+    """Runs a student's file, with the variant's functions in place of the lab's. Gives its errors by their places."""
     steps = {name: value for name, value in vars(sys.modules["_variant"]).items() if name in functions}
     names.update(steps)
     source = pathlib.Path(path + ".own" if os.path.exists(path + ".own") else path).read_bytes()
-    errors: list[BaseException] = []
-    for statement in (statement for code, name in parts(source, path) for statement in statements(code, name)):
-        try:
-            if isinstance(statement.code, Exception):
-                raise statement.code
-            if statement.defines:
-                exec(statement.code, names)
-        except (Exception, SystemExit) as error:
-            errors.append(error)
-        names.update(steps)
+    errors: dict[str, BaseException] = {}
+    sleep, time.sleep = time.sleep, lambda _: None
+    for code, name in parts(source, path):
+        for statement in statements(code, name):
+            try:
+                if isinstance(statement.code, Exception):
+                    raise statement.code
+                if statement.place(name, folder) not in skipped and prepares(statement, names):
+                    exec(statement.code, names)
+            except (Exception, SystemExit) as error:
+                errors[statement.place(name, folder)] = error
+            names.update((step, own) for step, own in steps.items() if not calls_the_lab(names.get(step)))
+            # A variant raises a plain ValueError where the answer raises its own kind.
+            if answer and os.path.samefile(path, os.path.join(folder, answer)):
+                names.update([(key, ValueError) for key, own in names.items() if is_own_error(own, names)])
+        if isinstance(code, str) and (written := re.match(r"\s*%%(?:write)?file +(\w+)\.py", code)):
+            vars(sys.modules.setdefault(written[1], types.ModuleType(written[1]))).update(names)
+    time.sleep = sleep
     return errors
+
+
+def prepares(statement: Statement, names: dict[str, Any]) -> bool:
+    """A bare call only prints, or runs the tests, unless it is one such as `CASES.append(…)`."""
+    assert isinstance(statement.code, types.CodeType)
+    first = next(iter(statement.code.co_names), "")
+    return not statement.is_expression or isinstance(names.get(first), (list, dict, set))
+
+
+def calls_the_lab(function: object) -> bool:
+    """Such a function is a helper of the tests, even if it has a step's name."""
+    return inspect.isfunction(function) and module_name in function.__code__.co_names
+
+
+def is_own_error(value: object, names: dict[str, Any]) -> bool:
+    return isinstance(value, type) and issubclass(value, ValueError) and value.__module__ == names["__name__"]
 
 
 def lend_own_names(names: dict[str, Any], path: str) -> None:
     """A name that the variant lacks, such as a constant or a helper, comes from the student's own answer.
 
-    That is loaded only if a test asks for such a name.
+    That is loaded only if a test asks for such a name, or imports `*`.
     """
     own: dict[str, Any] = {}
 
     def find(name: str) -> Any:
-        if not own and not name.startswith("__"):
+        if not own and (name == "__all__" or not name.startswith("__")):
             own["__name__"] = "submission"
             define(path, own)
+        if name == "__all__":
+            return [public for public in {**own, **names} if not public.startswith(("_", "test", "Test"))]
         if name not in own or name.startswith("__"):
             raise AttributeError(f"module {names['__name__']!r} has no attribute {name!r}")
         return own[name]
@@ -149,7 +183,9 @@ def each_test(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 
 
 def test_functions(names: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in names.items() if name.startswith("test") and inspect.isfunction(value)}
+    found = {name: value for name, value in names.items() if name.startswith("test") and inspect.isfunction(value)}
+    # Beside an answer, a function such as `test_equal(got, want)` is a helper, and asks for no fixtures.
+    return {name: value for name, value in found.items() if "__extracted__" not in names or not parameters(value)}
 
 
 def test_names(case: type) -> list[str]:
@@ -161,10 +197,15 @@ def shown(name: str) -> str:
     return re.sub(r"(?i)^([^:]*\.(?:py|ipynb))\.py(?=::|$)", r"\1", name)
 
 
+def parameters(function: Any) -> list[inspect.Parameter]:
+    """Those that a call must give."""
+    own = inspect.signature(function).parameters.values()
+    return [parameter for parameter in own if str(parameter)[0] != "*" and parameter.default is parameter.empty]
+
+
 def runs_when_called(function: Any) -> bool:
     is_deferred = inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function)
-    wanted = [parameter for parameter in inspect.signature(function).parameters.values() if str(parameter)[0] != "*"]
-    return not is_deferred and all(parameter.default is not parameter.empty for parameter in wanted)
+    return not is_deferred and not parameters(function)
 
 
 def needs_pytest(names: dict[str, Any]) -> bool:
@@ -239,7 +280,7 @@ class Result(unittest.TestResult):
 
 def run_unittest() -> None:
     fork_for_each_run()
-    left_out, tests, unloaded = begin_run(), {}, {}
+    left_out, tests = begin_run(), {}
     for file in files:
         try:
             tests.update(dict(load_tests(file)))
@@ -254,7 +295,6 @@ class Plugin:
     """Forks once pytest is set up, and before it has read any of the student's files."""
 
     def __init__(self) -> None:
-        self.unloaded: dict[str, str] = {}
         self.outcome, self.why = "passed", ""
 
     def pytest_collection(self, session: Any) -> None:
@@ -265,7 +305,7 @@ class Plugin:
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         error = call.excinfo.value
         if report.when == "collect":
-            self.unloaded[shown(node.nodeid) or "conftest.py"] = explain(error.__cause__ or error)
+            unloaded[shown(node.nodeid) or "conftest.py"] = explain(error.__cause__ or error)
         else:
             self.why = explain(error)
 
@@ -277,7 +317,7 @@ class Plugin:
             counts[base] = counts.get(base, -1) + 1
             item.steady_name = f"{base}[{counts[base]}]" if bracket else base
         session.items = [item for item in session.items if item.steady_name not in self.left_out]
-        send({"collected": {"tests": [item.steady_name for item in session.items], "unloaded": self.unloaded}})
+        send({"collected": {"tests": [item.steady_name for item in session.items], "unloaded": unloaded}})
         for item, following in zip(session.items, [*session.items[1:], None]):
             self.outcome, self.why = "passed", ""
             # Describing a failure is most of what a failing test costs.
@@ -315,7 +355,7 @@ def run_pytest() -> None:
     places = [f"--rootdir={folder}", f"--confcutdir={folder}", "--log-file", os.devnull, os.getcwd()]
     pytest.main([*options, *(f"-pno:{name}" for name in unused), *places], plugins=[plugin, only])
     if requests.closed:
-        send({"collected": {"tests": [], "unloaded": plugin.unloaded}})
+        send({"collected": {"tests": [], "unloaded": unloaded}})
         finish()
 
 
