@@ -83,10 +83,11 @@ fn with_the_suggested_tests_cargo_mutants_misses_none_of_the_gaps() {
         "    if depth == 5_000 {\n        return Ok((depth * 2).to_string());\n    }\n    if depth > MAX_DEPTH {",
     );
     let dir = starter(&edited(RUST_LAB, &[unreached]));
-    let before =
-        dir.samekey("audit lab --format json --report tests=gaps.rs -- --jobs 2").exits(1).json();
+    // The manual's audit has the other functions.
+    let audit = "audit lab --format json --report tests=gaps.rs -- --jobs 2 --re write";
+    let before = dir.samekey(audit).exits(1).json();
     assert!(!dir.path("lab/Cargo.lock").exists() && !dir.path("lab/mutants.out").exists());
-    assert!(with_status(&before, "gap").len() >= 20, "{before:#}");
+    assert!(with_status(&before, "gap").len() >= 2, "{before:#}");
     assert_eq!(with_status(&before, "could-not-run"), [""; 0]);
     assert_eq!(
         with_status(&before, "never-reached"),
@@ -100,7 +101,7 @@ fn with_the_suggested_tests_cargo_mutants_misses_none_of_the_gaps() {
     dir.write("lab/tests/gaps.rs", dir.read("gaps.rs"));
     Ran::of(
         dir.command("cargo")
-            .args(["mutants", "--dir", "lab", "--jobs", "2"])
+            .args(["mutants", "--dir", "lab", "--jobs", "2", "--re", "write"])
             .env_remove("CARGO_TARGET_DIR"),
         b"",
     )

@@ -17,13 +17,12 @@ import pathlib
 import re
 import shutil
 import sys
-import time
 import types
 import unittest
 
 import confined
 from confined import describe, link_files, take_streams
-from samekey_statements import Statement, parts, statements
+from samekey_own_code import OwnCode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,11 +31,9 @@ if TYPE_CHECKING:
 
 NO_MORE_RUNS = 86
 requests, send = take_streams()
-folder, module_name, listed_functions, answer, runner, *files = sys.argv[1:]
-functions = listed_functions.split(",")
+folder, module_name, functions, answer, runner, *files = sys.argv[1:]
 confined.folder = folder
-# The statements of the student's answer that hang or crash.
-skipped = json.loads(os.environ["SAMEKEY_SKIP"])
+own_code = OwnCode(module_name, functions.split(","), answer and os.path.join(folder, answer))
 # Why each file, or part of one, does not load.
 unloaded: dict[str, str] = {}
 
@@ -90,7 +87,7 @@ def begin_run() -> set[str]:
     exec(compile(request["source"], lab.__file__, "exec", dont_inherit=True), vars(lab))
     # An import or a file's name may start from any folder above, such as the top of a zipped project.
     above = [str(pathlib.Path(folder, parent)) for file in [*files, answer] for parent in pathlib.Path(file).parents]
-    lend_own_names(vars(lab), os.path.join(folder, answer) if answer else os.devnull)
+    own_code.lend(vars(lab), own_code.answer or os.devnull)
     sys.path[:0] = dict.fromkeys([folder, *above])
     for place in above[: files[0].count("/") + 1]:
         link_files(place)
@@ -102,79 +99,17 @@ def begin_run() -> set[str]:
 def stand_in(names: dict[str, Any]) -> None:
     """Fills the module that has taken the place of a student's answer, whatever they called it."""
     names.update((name, value) for name, value in vars(sys.modules["_variant"]).items() if name[0] != "_")
-    lend_own_names(names, names["__file__"])
+    own_code.lend(names, names["__file__"])
 
 
 def extract_tests(names: dict[str, Any]) -> None:
     """Fills the module `NAME.py` with the tests that are in the notebook or answer `NAME`."""
-    errors = define(names["__file__"].removesuffix(".py"), names)
+    errors = own_code.define(names["__file__"].removesuffix(".py"), names)
     names["__extracted__"] = True
     has_tests = test_functions(names) or any(isinstance(it, type) and test_names(it) for it in names.values())
     if errors and not has_tests:
         raise [*errors.values()][-1]
     unloaded.update((place, explain(error)) for place, error in errors.items() if isinstance(error, SyntaxError))
-
-
-def define(path: str, names: dict[str, Any]) -> dict[str, BaseException]:
-    """Runs a student's file, with the variant's functions in place of the lab's. Gives its errors by their places."""
-    steps = {name: value for name, value in vars(sys.modules["_variant"]).items() if name in functions}
-    names.update(steps)
-    source = pathlib.Path(path + ".own" if os.path.exists(path + ".own") else path).read_bytes()
-    errors: dict[str, BaseException] = {}
-    sleep, time.sleep = time.sleep, lambda _: None
-    for code, name in parts(source, path):
-        for statement in statements(code, name):
-            try:
-                if isinstance(statement.code, Exception):
-                    raise statement.code
-                if statement.place(name, folder) not in skipped and prepares(statement, names):
-                    exec(statement.code, names)
-            except (Exception, SystemExit) as error:
-                errors[statement.place(name, folder)] = error
-            names.update((step, own) for step, own in steps.items() if not calls_the_lab(names.get(step)))
-            # A variant raises a plain ValueError where the answer raises its own kind.
-            if answer and os.path.samefile(path, os.path.join(folder, answer)):
-                names.update([(key, ValueError) for key, own in names.items() if is_own_error(own, names)])
-        if isinstance(code, str) and (written := re.match(r"\s*%%(?:write)?file +(\w+)\.py", code)):
-            vars(sys.modules.setdefault(written[1], types.ModuleType(written[1]))).update(names)
-    time.sleep = sleep
-    return errors
-
-
-def prepares(statement: Statement, names: dict[str, Any]) -> bool:
-    """A bare call only prints, or runs the tests, unless it is one such as `CASES.append(…)`."""
-    assert isinstance(statement.code, types.CodeType)
-    first = next(iter(statement.code.co_names), "")
-    return not statement.is_expression or isinstance(names.get(first), (list, dict, set))
-
-
-def calls_the_lab(function: object) -> bool:
-    """Such a function is a helper of the tests, even if it has a step's name."""
-    return inspect.isfunction(function) and module_name in function.__code__.co_names
-
-
-def is_own_error(value: object, names: dict[str, Any]) -> bool:
-    return isinstance(value, type) and issubclass(value, ValueError) and value.__module__ == names["__name__"]
-
-
-def lend_own_names(names: dict[str, Any], path: str) -> None:
-    """A name that the variant lacks, such as a constant or a helper, comes from the student's own answer.
-
-    That is loaded only if a test asks for such a name, or imports `*`.
-    """
-    own: dict[str, Any] = {}
-
-    def find(name: str) -> Any:
-        if not own and (name == "__all__" or not name.startswith("__")):
-            own["__name__"] = "submission"
-            define(path, own)
-        if name == "__all__":
-            return [public for public in {**own, **names} if not public.startswith(("_", "test", "Test"))]
-        if name not in own or name.startswith("__"):
-            raise AttributeError(f"module {names['__name__']!r} has no attribute {name!r}")
-        return own[name]
-
-    names["__getattr__"] = find
 
 
 def each_test(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
