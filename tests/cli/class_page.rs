@@ -8,7 +8,8 @@ use crate::support::{LAB, PYTHON, Ran, Workdir, in_project, lab_and};
 fn three_thousand_students_are_sorted_and_filtered_and_their_text_stays_text() {
     let dir = Workdir::new();
     let markup = "</script><img src=x onerror=document.title=1>";
-    dir.write("class/submission_1/lab.py", LAB.replace("value", "own")).write("class/submission_2/lab.py", half_right());
+    dir.write("class/submission_1/lab.py", LAB.replace("value", "own"))
+        .write("class/submission_2/lab.py", half_right());
     dir.write(
         "class/submission_3/lab.py",
         lab_and(&format!("def valid_key(value):\n    raise KeyError({markup:?})")),

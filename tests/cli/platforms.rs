@@ -117,9 +117,11 @@ fn an_answer_is_found_and_imports_its_helper_whatever_was_done_to_their_names() 
         ("replaced_4_6_lab.json".into(), notebook.clone()),
         ("exported_5_7_lab.py".into(), notebook),
         ("text_6_8_lab.txt".into(), LAB.to_owned()),
+        ("notes_7_9_lab.txt".into(), half_right()),
+        ("notes_7_10_latest.py".into(), LAB.to_owned()),
     ];
     let grades = graded(files, "--through 1 --cases 1");
-    assert_eq!(Vec::from_iter(grades.values().map(|grade| grade["score"].clone())), [10; 6]);
+    assert_eq!(Vec::from_iter(grades.values().map(|grade| grade["score"].clone())), [10; 7]);
 
     let source = with_helper("src.helpers");
     let project = zipped(&[

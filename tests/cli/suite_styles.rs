@@ -260,7 +260,16 @@ fn tests_get_whatever_the_answer_s_file_prepares_for_them() {
         json!({"cells": Vec::from_iter(cells.iter().map(cell))}).to_string()
     };
     let plain = |first| test(first, "['a' * 65]", "ValueError");
+    let demos = "for BAD in ['a']: seen = BAD\nfor n in range(10**6): seen = canonical({})\nfor test in [test_long]: BAD += [test()]";
     let table = [
+        vec![(
+            "a.ipynb",
+            notebook(&[
+                "pip install lab",
+                &test("from lab import *\nBAD = ['a' * 65]", "BAD", "ValueError"),
+                demos,
+            ]),
+        )],
         vec![("lab.py", format!("{LAB}{}", test(filled, "BAD", "ValueError")))],
         vec![
             ("lab.py", format!("{LAB}{own_error}")),
@@ -292,10 +301,29 @@ fn tests_get_whatever_the_answer_s_file_prepares_for_them() {
     for files in table {
         let dir = Workdir::new();
         files.iter().for_each(|(name, text)| _ = dir.write(name, text));
-        dir.samekey("grade-tests . --through 1").exits(0);
+        let grade = dir.samekey("grade-tests . --through 1 --format json").exits(0).json();
+        assert_eq!(grade["set_aside"], json!([]));
     }
     let dir = Workdir::new();
     dir.write("lab.py", format!("{LAB}def test_a(): pass\ndef test_b(): = 1"));
     let grade = dir.samekey("grade-tests . --through 1 --format json").exits(1).json();
     assert!(grade["load_error"].as_str().unwrap().contains("SyntaxError"), "{grade}");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_test_beside_an_answer_may_take_a_fixture_a_mock_or_parameters() {
+    for (first, parameter) in [
+        ("", "capsys"),
+        ("from unittest import mock\n@mock.patch('builtins.print')", "printed"),
+        ("import pytest, nowhere\n@pytest.mark.parametrize('n', [1])", "n"),
+    ] {
+        assert_kills(&[(
+            "lab.py",
+            &format!(
+                "{}{first}\ndef test_it({parameter}): CHECK",
+                LAB.replace("from __future__", "#")
+            ),
+        )]);
+    }
 }

@@ -63,7 +63,28 @@ impl Submission {
     pub fn read(tree: &Tree, entries: &[Entry]) -> Result<Submission> {
         let mut submission = Submission::default();
         submission.add(tree, entries, "", 0)?;
+        submission.take_code_from_text();
         Ok(submission)
+    }
+
+    /// Code in a `.txt` is only someone's notes, unless no source file has any but tests.
+    fn take_code_from_text(&mut self) {
+        static FUNCTION: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?m)^(def|pub fn) (\w+)\(").expect("a valid pattern"));
+        let ending = |file: &str| {
+            let code = self.code(file);
+            let found =
+                FUNCTION.captures_iter(&code).find(|found| !found[2].starts_with("test"))?;
+            Some(if &found[1] == "def" { "py" } else { "rs" })
+        };
+        if self.files.keys().any(|file| Language::of(file).is_some() && ending(file).is_some()) {
+            return;
+        }
+        let texts = self.files.iter().filter(|(file, _)| has_extension(file, "txt"));
+        let sources = Vec::from_iter(texts.filter_map(|(file, bytes)| {
+            Some((format!("{}.{}", stem(file), ending(file)?), bytes.clone()))
+        }));
+        sources.into_iter().for_each(|(file, bytes)| _ = self.files.entry(file).or_insert(bytes));
     }
 
     fn add(&mut self, tree: &Tree, entries: &[Entry], folder: &str, archives: usize) -> Result<()> {
@@ -71,7 +92,7 @@ impl Submission {
         let is_source = |entry: &Entry| {
             Language::of(&entry.name).is_some() && !base_name(&entry.name).contains("test")
         };
-        let has_source = entries.iter().any(is_source);
+        let opens_tar = !entries.iter().any(is_source);
         for entry in entries.iter().filter(|entry| entry.is_file()) {
             let name = format!("{folder}{}", entry.name);
             let room = (LARGEST_MIB << 20) - self.unpacked_bytes;
@@ -79,7 +100,7 @@ impl Submission {
                 tree.read(entry, room + 1).with_context(|| format!("cannot read {name}"))?;
             self.unpacked_bytes += bytes.len() as u64;
             self.unpacked_files += 1;
-            let name = Some(true_name(&name, &bytes, has_source))
+            let name = Some(true_name(&name, &bytes))
                 .filter(|own| entries.iter().all(|it| format!("{folder}{}", it.name) != *own))
                 .unwrap_or(name);
             ensure!(
@@ -90,7 +111,7 @@ impl Submission {
                 self.unpacked_files <= MOST_FILES,
                 "the submission has more than {MOST_FILES} files"
             );
-            if has_extension(&name, "zip") || (!has_source && is_archive(&name)) {
+            if has_extension(&name, "zip") || (opens_tar && is_archive(&name)) {
                 ensure!(
                     archives < DEEPEST_ARCHIVE,
                     "{name} lies inside {DEEPEST_ARCHIVE} other archives"
@@ -182,21 +203,16 @@ impl Submission {
     }
 }
 
-/// Browsers add `.txt` or `.json` to a name, or put another ending in place of the real one. Code in a
-/// `.txt` beside a source file is only someone's notes.
-fn true_name(name: &str, bytes: &[u8], has_source: bool) -> String {
-    static FUNCTION: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?m)^(def|pub fn) \w+\(").expect("a valid pattern"));
+/// Browsers add `.txt` or `.json` to a name, or put another ending in place of the real one.
+fn true_name(name: &str, bytes: &[u8]) -> String {
     if !["txt", "json", "py"].iter().any(|ending| has_extension(name, ending)) {
         return name.to_owned();
     }
-    let (rest, text) = (stem(name), encoding_rs::UTF_8.decode(bytes).0);
-    let function =
-        (!has_source && has_extension(name, "txt")).then(|| FUNCTION.captures(&text)).flatten();
-    match (Language::of(rest), function) {
-        (Some(_), _) if !has_extension(name, "py") => rest.to_owned(),
-        _ if !definitions::cells(&text, "code").is_empty() => format!("{rest}.ipynb"),
-        (_, Some(found)) => format!("{rest}.{}", if &found[1] == "def" { "py" } else { "rs" }),
+    let is_notebook =
+        || !definitions::cells(&encoding_rs::UTF_8.decode(bytes).0, "code").is_empty();
+    match stem(name) {
+        rest if Language::of(rest).is_some() && !has_extension(name, "py") => rest.to_owned(),
+        rest if is_notebook() => format!("{rest}.ipynb"),
         _ => name.to_owned(),
     }
 }

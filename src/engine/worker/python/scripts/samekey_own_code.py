@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 import json
 import os
@@ -16,6 +17,7 @@ from samekey_statements import Statement, parts, statements
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 
@@ -30,26 +32,47 @@ class OwnCode:
         """Runs a student's file, with the variant's functions for the lab's. Gives each error by its place."""
         steps = {name: value for name, value in vars(sys.modules["_variant"]).items() if name in self.functions}
         names.update(steps)
-        source = pathlib.Path(path + ".own" if os.path.exists(path + ".own") else path).read_bytes()
+        is_answer = self.answer and os.path.samefile(path, self.answer)
         errors: dict[str, BaseException] = {}
         sleep, time.sleep = time.sleep, lambda _: None
-        for code, name in parts(source, path):
+        for code, name in own_parts(path):
             for statement in statements(code, name):
+                place = statement.place(name, confined.folder)
                 try:
-                    if isinstance(statement.code, Exception):
-                        raise statement.code
-                    if statement.place(name, confined.folder) not in self.skipped and prepares(statement, names):
-                        exec(statement.code, names)
+                    if place not in self.skipped:
+                        self.run(statement, names)
                 except (Exception, SystemExit) as error:
-                    errors[statement.place(name, confined.folder)] = error
+                    errors[place] = error
                 names.update((step, own) for step, own in steps.items() if not self.calls_the_lab(names.get(step)))
                 # A variant raises a plain ValueError where the answer raises its own kind.
-                if self.answer and os.path.samefile(path, self.answer):
+                if is_answer:
                     names.update([(key, ValueError) for key, own in names.items() if is_own_error(own, names)])
-            if isinstance(code, str) and (written := re.match(r"\s*%%(?:write)?file +(\w+)\.py", code)):
+            written = re.match(r"\s*%%(?:write)?file +(\w+)\.py", code) if isinstance(code, str) else None
+            if written and written[1] not in sys.modules:
                 vars(sys.modules.setdefault(written[1], types.ModuleType(written[1]))).update(names)
         time.sleep = sleep
         return errors
+
+    def run(self, statement: Statement, names: dict[str, Any]) -> None:
+        if isinstance(statement.code, Exception):
+            raise statement.code
+        nodes = [] if statement.defines or not statement.node else list(outside_functions(statement.node))
+        targets = [part for node in nodes if isinstance(node, ast.For) for part in ast.walk(node.target)]
+        variables = {target.id for target in targets if isinstance(target, ast.Name)}
+        # A loop's variable must not take the place of a value that a test reads.
+        before = {name: names[name] for name in variables & names.keys()}
+        if statement.defines or (any(map(prepares, nodes)) and not self.is_demo(nodes, variables, names)):
+            try:
+                exec(statement.code, names)
+            finally:
+                names.update(before)
+
+    def is_demo(self, nodes: list[ast.AST], variables: set[str], names: dict[str, Any]) -> bool:
+        """Whether it calls the lab's functions or the tests. That can take long, or spoil what the tests need."""
+        calls = [node.func for node in nodes if isinstance(node, ast.Call)]
+        called = {getattr(function, "id", None) or getattr(function, "attr", "") for function in calls}
+        tests = {name for name in called if name.startswith("test") and name in names}
+        return not called.isdisjoint([*self.functions, *variables, *tests, "main", "run", "input"])
 
     def calls_the_lab(self, function: object) -> bool:
         """Such a function is a helper of the tests, even if it has a step's name."""
@@ -75,11 +98,29 @@ class OwnCode:
         names["__getattr__"] = find
 
 
-def prepares(statement: Statement, names: dict[str, Any]) -> bool:
-    """A bare call only prints, or runs the tests, unless it is one such as `CASES.append(…)`."""
-    assert isinstance(statement.code, types.CodeType)
-    first = next(iter(statement.code.co_names), "")
-    return not statement.is_expression or isinstance(names.get(first), (list, dict, set))
+def own_parts(path: str) -> Iterator[tuple[bytes | str, str]]:
+    """The student's own source lies beside a file that stands in for it."""
+    return parts(pathlib.Path(path + ".own" if os.path.exists(path + ".own") else path).read_bytes(), path)
+
+
+def has_lost_tests(path: str, names: dict[str, Any]) -> bool:
+    """Whether a test function or a class that is written in the file is not among its `names`."""
+    texts = (code if isinstance(code, str) else code.decode(errors="replace") for code, _ in own_parts(path))
+    return any(name not in names for text in texts for name in re.findall(r"(?m)^(?:def (?=test)|class )(\w+)", text))
+
+
+def outside_functions(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)):
+        for child in ast.iter_child_nodes(node):
+            yield from outside_functions(child)
+
+
+def prepares(node: ast.AST) -> bool:
+    """Whether it binds a name, or fills a container."""
+    binds = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign, ast.AugAssign, ast.AnnAssign)
+    fills = ("append", "add", "extend", "insert", "update", "setdefault")
+    return isinstance(node, binds) or (isinstance(node, ast.Attribute) and node.attr in fills)
 
 
 def is_own_error(value: object, names: dict[str, Any]) -> bool:

@@ -24,8 +24,7 @@ PYTHON_MAGICS = ("%%time", "%%capture", "%%writefile", "%%file", "%%prun", "%%py
 
 class Statement:
     def __init__(self, line: int, code: CodeType | Exception, node: _ast.stmt | None = None) -> None:
-        self.line, self.code = line, code
-        self.defines, self.is_expression = isinstance(node, DEFINITIONS), isinstance(node, _ast.Expr)
+        self.line, self.code, self.node, self.defines = line, code, node, isinstance(node, DEFINITIONS)
 
     def place(self, name: str, folder: str) -> str:
         """Its file or cell, by its `name` within `folder`, and its line."""

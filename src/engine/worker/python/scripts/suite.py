@@ -22,7 +22,7 @@ import unittest
 
 import confined
 from confined import describe, link_files, take_streams
-from samekey_own_code import OwnCode
+from samekey_own_code import OwnCode, has_lost_tests
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,12 +104,14 @@ def stand_in(names: dict[str, Any]) -> None:
 
 def extract_tests(names: dict[str, Any]) -> None:
     """Fills the module `NAME.py` with the tests that are in the notebook or answer `NAME`."""
-    errors = own_code.define(names["__file__"].removesuffix(".py"), names)
-    names["__extracted__"] = True
+    path = names["__file__"].removesuffix(".py")
+    errors = own_code.define(path, names)
     has_tests = test_functions(names) or any(isinstance(it, type) and test_names(it) for it in names.values())
+    names["__extracted__"] = True
     if errors and not has_tests:
         raise [*errors.values()][-1]
-    unloaded.update((place, explain(error)) for place, error in errors.items() if isinstance(error, SyntaxError))
+    if errors and has_lost_tests(path, names):
+        unloaded.update((place, explain(error)) for place, error in errors.items() if isinstance(error, SyntaxError))
 
 
 def each_test(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
@@ -119,8 +121,14 @@ def each_test(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 
 def test_functions(names: dict[str, Any]) -> dict[str, Any]:
     found = {name: value for name, value in names.items() if name.startswith("test") and inspect.isfunction(value)}
-    # Beside an answer, a function such as `test_equal(got, want)` is a helper, and asks for no fixtures.
-    return {name: value for name, value in found.items() if "__extracted__" not in names or not parameters(value)}
+    return {name: value for name, value in found.items() if "__extracted__" not in names or not is_helper(value)}
+
+
+def is_helper(function: Any) -> bool:
+    """Beside an answer, a function such as `test_equal(got, want)` is no test, and asks for no fixtures."""
+    fixtures = {"cache", "capfd", "caplog", "capsys", "monkeypatch", "recwarn", "request", "tmp_path", "tmpdir"}
+    wanted = {parameter.name for parameter in parameters(function)}
+    return bool(wanted - fixtures) and not hasattr(function, "patchings") and not hasattr(function, "pytestmark")
 
 
 def test_names(case: type) -> list[str]:
