@@ -272,7 +272,7 @@ fn tests_get_whatever_the_answer_s_file_prepares_for_them() {
         )],
         vec![("lab.py", format!("{LAB}{}", test(filled, "BAD", "ValueError")))],
         vec![
-            ("lab.py", format!("{LAB}{own_error}")),
+            ("lab.py", LAB.replace("raise ValueError", "raise BadKey") + own_error),
             ("test_a.py", test("from lab import *", "BAD", "BadKey")),
         ],
         vec![(
@@ -302,7 +302,11 @@ fn tests_get_whatever_the_answer_s_file_prepares_for_them() {
         let dir = Workdir::new();
         files.iter().for_each(|(name, text)| _ = dir.write(name, text));
         let grade = dir.samekey("grade-tests . --through 1 --format json").exits(0).json();
-        assert_eq!(grade["set_aside"], json!([]));
+        assert_eq!(
+            json!([grade["set_aside"], grade["fail_on_own_answer"]]),
+            json!([[], []]),
+            "{files:?}"
+        );
     }
     let dir = Workdir::new();
     dir.write("lab.py", format!("{LAB}def test_a(): pass\ndef test_b(): = 1"));

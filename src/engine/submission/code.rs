@@ -39,6 +39,13 @@ impl Submission {
         Code { texts, language: *language }
     }
 
+    /// Whether it gets the lab's functions from a module that was not handed in, as tests that came alone do.
+    pub fn lacks_the_lab(&self, file: &str, lab: &'static dyn AnyLab) -> bool {
+        let module = lab.materials().module;
+        imported_words(&self.code(file)).contains(module)
+            && !self.files.keys().any(|other| module_name(other) == module)
+    }
+
     pub(super) fn imports_any(&self, file: &str, answers: &[Answer]) -> bool {
         let code = self.code(file);
         let words = imported_words(&code);

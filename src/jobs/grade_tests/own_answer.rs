@@ -21,7 +21,7 @@ pub fn failures(work: Work, runs: &SuiteRuns) -> Vec<Remark> {
         }
         _ => None,
     };
-    let counted = run.tests.iter().filter(|test| !runs.set_aside.contains_key(*test));
+    let counted = runs.counted().into_iter().filter(|test| run.tests.contains(test));
     let files = run.unloaded.iter().filter(|(file, _)| !runs.first.unloaded.contains_key(*file));
     let files =
         files.map(|(file, why)| Remark { test: file.clone(), reason: format!("{why:.300}") });
@@ -35,6 +35,9 @@ fn run(work: Work, left_out: &[String]) -> Result<Run> {
     let (folder, files) = (&unpacked.files(), &suite.files);
     match suite.kind {
         SuiteKind::Python { needs_pytest, .. } => {
+            if submission.lacks_the_lab(&answer.file, runtimes.lab) {
+                return Ok(Run::default());
+            }
             let own = &Variant::of_answer(folder, &answer.file, skipped)?;
             PythonSuite { folder, files, answer: "", needs_pytest, skipped }.run(
                 runtimes,
