@@ -12,7 +12,8 @@ fn three_thousand_students_are_sorted_and_filtered_and_their_text_stays_text() {
         .write("class/submission_2/lab.py", half_right());
     dir.write(
         "class/submission_3/lab.py",
-        lab_and(&format!("def valid_key(value):\n    raise KeyError({markup:?})")),
+        lab_and(&format!("def valid_key(value):\n    raise KeyError({markup:?})"))
+            .replace("value", "key"),
     );
     dir.write("class/submission_4/lab.zip", "torn");
     let team = |number: usize, size: usize| {
