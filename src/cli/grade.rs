@@ -51,7 +51,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments
         .output
         .prepare(arguments.path.iter().chain(&arguments.marking.rubric).map(PathBuf::as_path))?;
-    let rubric = arguments.marking.rubric()?;
+    let practice = arguments.marking.practice(arguments.path.as_deref());
+    let rubric = arguments.marking.rubric(&arguments.running, practice.as_deref())?;
     let grader = arguments.marking.grader(&rubric, &arguments.running, true)?;
     let feedback = rubric.feedback;
     let save = |so_far: &Grade| {

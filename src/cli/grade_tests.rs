@@ -51,7 +51,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments.output.prepare(
         [&arguments.path].into_iter().chain(&arguments.marking.rubric).map(PathBuf::as_path),
     )?;
-    let mut rubric = arguments.marking.rubric()?;
+    anyhow::ensure!(
+        arguments.marking.practice(Some(&arguments.path)).is_none(),
+        "a handout has no mutants to grade tests on; run the tests yourself, or give the lab's own folder as --lab"
+    );
+    let mut rubric = arguments.marking.rubric(&arguments.running, None)?;
     rubric.tests.hint = arguments.hint.or(rubric.tests.hint);
     if !arguments.set.is_empty() {
         rubric.tests.sets = arguments.set.iter().copied().map(SetName).collect();

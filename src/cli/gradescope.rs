@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::grading::Marking;
+use super::grading::{Marking, RunningReference};
 use super::options::Lang;
 use super::{Verdict, output};
 use crate::course::gradescope;
@@ -27,10 +27,14 @@ pub struct Arguments {
     lang: Lang,
     #[command(flatten)]
     marking: Marking,
+    #[command(flatten)]
+    reference: RunningReference,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
-    let rubric = arguments.marking.rubric()?;
+    let rubric = arguments.marking.rubric(&arguments.reference.running(), None)?;
+    // Otherwise the autograder's setup would be the first to say so.
+    rubric.lab().starter(arguments.lang.into())?;
     if rubric.late.as_ref().is_some_and(LatePolicy::has_penalty) {
         output::warn(
             "the autograder ignores [late]. Set the penalty in Gradescope, or apply it to the export with grade-class.",

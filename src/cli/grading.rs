@@ -1,14 +1,15 @@
 //! The options of the commands that run and mark students' code.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::options::{self, SamplingOptions};
+use super::lab;
+use super::options::SamplingOptions;
 use super::output::warn;
 use crate::course::own_check::OwnCheck;
-use crate::course::rubric::{Limits, Rubric, Show, WORKER_MEMORY_MIB, most_steps};
+use crate::course::rubric::{Draft, Limits, Rubric, Show, WORKER_MEMORY_MIB, most_steps};
 use crate::engine::lab::AnyLab;
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
@@ -21,18 +22,18 @@ use crate::files;
 use crate::jobs::checks::Checks;
 use crate::jobs::grade::Grader;
 use crate::jobs::grade_tests::{SuiteGrader, test_timeout};
+use crate::labs::own::{self, Practice};
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Marking")]
 pub struct Marking {
     /// A TOML file of weights, seed, limits, leniencies and what students see
     #[arg(long, value_name = "FILE")]
     pub rubric: Option<PathBuf>,
-    /// Which lab is graded [default: requests]
-    #[arg(long, value_parser = options::lab())]
-    lab: Option<&'static dyn AnyLab>,
+    #[arg(long, help = lab::help("requests"))]
+    pub lab: Option<PathBuf>,
     /// Grade steps 1 to N only
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=i64::from(most_steps())))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     through: Option<u8>,
     /// Take marks off for leniencies too
     #[arg(long)]
@@ -47,20 +48,20 @@ pub struct Marking {
     sampling: SamplingOptions,
 }
 
-#[derive(Args, Debug)]
+#[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Running")]
 pub struct Running {
     /// The Python to run answers with [default: the one that samekey was installed into, or else python3]
     #[arg(long, value_name = "PATH")]
-    python: Option<PathBuf>,
+    pub python: Option<PathBuf>,
     /// A worker for any other language; `{}` stands for the answer's file
     #[arg(long, value_name = "CMD")]
     pub command: Option<String>,
     #[command(flatten)]
-    sandbox: SandboxOptions,
+    pub sandbox: SandboxOptions,
 }
 
-#[derive(Args, Debug)]
+#[derive(Args, Clone, Debug, Default)]
 pub struct SandboxOptions {
     /// Let confined code read this too; may be repeated
     #[arg(long, value_name = "PATH")]
@@ -70,7 +71,29 @@ pub struct SandboxOptions {
     no_sandbox: bool,
 }
 
+/// The same for a command that runs no answers, and only a lab's reference.
+#[derive(Args)]
+#[command(next_help_heading = "Running a lab's reference")]
+pub struct RunningReference {
+    /// The Python to run it with [default: the one that samekey was installed into, or else python3]
+    #[arg(long, value_name = "PATH")]
+    python: Option<PathBuf>,
+    #[command(flatten)]
+    sandbox: SandboxOptions,
+}
+
+impl RunningReference {
+    pub fn running(&self) -> Running {
+        Running { python: self.python.clone(), command: None, sandbox: self.sandbox.clone() }
+    }
+}
+
 impl Marking {
+    /// With only these two options given.
+    pub fn of(rubric: Option<PathBuf>, lab: Option<PathBuf>) -> Marking {
+        Marking { rubric, lab, ..Marking::default() }
+    }
+
     /// With `is_parallel`, one submission may use several processes at a time.
     pub fn grader(&self, rubric: &Rubric, running: &Running, is_parallel: bool) -> Result<Grader> {
         let runtimes = running.runtimes(rubric.lab(), rubric.limits)?;
@@ -116,17 +139,33 @@ impl Marking {
         Ok(private)
     }
 
-    pub fn rubric(&self) -> Result<Rubric> {
-        let read = |path: &PathBuf| {
-            let text = files::read_text(path)?;
-            let mut rubric = Rubric::read(&text, self.lab).with_context(|| files::name(path))?;
-            rubric.open_checks(path.parent().unwrap_or(path))?;
-            anyhow::Ok(rubric)
+    /// The practice cases that come with this work, if nothing else says which lab it is for.
+    pub fn practice(&self, work: Option<&Path>) -> Option<PathBuf> {
+        work.filter(|_| self.rubric.is_none() && self.lab.is_none()).and_then(Practice::find)
+    }
+
+    /// Also opens its lab, or else the `practice` cases.
+    pub fn rubric(&self, running: &Running, practice: Option<&Path>) -> Result<Rubric> {
+        let text = self.rubric.as_deref().map_or(Ok(String::new()), files::read_text)?;
+        let name = || self.rubric.as_deref().map(files::name).unwrap_or_default();
+        let mut draft = Draft::parse(&text).with_context(name)?;
+        let (own, folder) = (
+            &mut draft.rubric,
+            self.rubric.as_deref().and_then(Path::parent).unwrap_or(Path::new("")),
+        );
+        Sampling { seed: own.seed, cases: own.cases } = self.sampling.or(own.sampling());
+        let lab = match (practice, &self.lab) {
+            (Some(file), _) => own::open_practice(file)?,
+            (_, Some(named)) => lab::open(named, Path::new(""), own, running)?,
+            _ => lab::open(Path::new(&own.lab_name), folder, own, running).with_context(name)?,
         };
-        let mut rubric = self.rubric.as_ref().map_or_else(|| Ok(Rubric::usual(self.lab)), read)?;
+        lab::ensure_fit(lab)?;
+        let mut rubric = draft.for_lab(lab).with_context(name)?;
+        rubric.open_checks(folder)?;
         rubric.feedback.show = self.show.unwrap_or(rubric.feedback.show);
-        Sampling { seed: rubric.seed, cases: rubric.cases } = self.sampling.or(rubric.sampling());
+        let most = most_steps().max(lab.steps().len() as u8);
         rubric.through = self.through.unwrap_or(rubric.through);
+        ensure!(rubric.through <= most, "--through must be from 1 to {}", lab.steps().len());
         if self.strict {
             rubric.strict = true;
             rubric.leniencies.clear();

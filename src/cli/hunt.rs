@@ -5,19 +5,21 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
-use super::Verdict;
+use super::grading::RunningReference;
 use super::options::{self, Gate, SamplingOptions};
 use super::output::Output;
-use crate::engine::lab::{MutantInfo, all_mutants, find_mutant};
+use super::{Verdict, lab};
+use crate::engine::lab::{AnyLab, MutantInfo, all_mutants, find_mutant};
 use crate::engine::strategy::Sampling;
 use crate::files::write_file;
 use crate::jobs::hunt::hunt;
-use crate::labs::LABS;
 use crate::report::matrix::{markdown, stryker};
 use crate::report::{self, html};
 
 #[derive(Args)]
 pub struct Arguments {
+    #[arg(long, help = lab::help("all that are built in"))]
+    lab: Option<PathBuf>,
     /// Hunt this set of mutants; may be repeated [default: all]
     #[arg(long, value_parser = options::set())]
     set: Vec<&'static str>,
@@ -36,6 +38,8 @@ pub struct Arguments {
     gate: Gate,
     #[command(flatten)]
     output: Output<Format>,
+    #[command(flatten)]
+    reference: RunningReference,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -50,10 +54,15 @@ enum Format {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments.output.prepare([])?;
-    let mutants = chosen(arguments)?;
+    let labs = &lab::all_or(
+        arguments.lab.as_ref(),
+        &arguments.sampling.usual_rubric(),
+        &arguments.reference.running(),
+    )?;
+    let mutants = chosen(labs, arguments)?;
     let matrix =
         arguments.matrix || arguments.output.wants(|format| matches!(format, Format::Html));
-    let hunt = hunt(LABS, &mutants, arguments.sampling.or(Sampling::default()), matrix)?;
+    let hunt = hunt(labs, &mutants, arguments.sampling.or(Sampling::default()), matrix)?;
     for row in &hunt.mutants {
         if let (Some(folder), Some(evidence)) = (&arguments.save_witnesses, &row.evidence) {
             write_file(&folder.join(format!("{}.json", row.id)), evidence.witness.json())?;
@@ -67,15 +76,27 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         Format::Stryker => stryker::report(&hunt.matrix()),
         Format::Markdown => markdown::summary(&hunt.matrix()),
     })?;
-    Ok(arguments.gate.verdict(hunt.percent()))
+    let is_gated = arguments.gate.fail_under.is_some();
+    Ok(if hunt.review.vouches() {
+        arguments.gate.verdict(hunt.percent(is_gated))
+    } else {
+        Verdict::Findings
+    })
 }
 
-fn chosen(Arguments { set: sets, mutant: ids, .. }: &Arguments) -> Result<Vec<MutantInfo>> {
-    ids.iter().try_for_each(|id| find_mutant(LABS, id).map(drop))?;
-    let mut mutants = all_mutants(LABS);
+fn chosen(
+    labs: &[&'static dyn AnyLab],
+    Arguments { set: sets, mutant: ids, .. }: &Arguments,
+) -> Result<Vec<MutantInfo>> {
+    ids.iter().try_for_each(|id| find_mutant(labs, id).map(drop))?;
+    let mut mutants = all_mutants(labs);
     for set in sets {
         let is_built = mutants.iter().any(|mutant| mutant.set == *set);
-        ensure!(is_built, "nothing was hunted, because this build has no mutant of the set {set}");
+        ensure!(
+            is_built,
+            "nothing was hunted, because this {} has no mutant of the set {set}",
+            if labs.len() > 1 { "build" } else { "lab" }
+        );
     }
     if !(sets.is_empty() && ids.is_empty()) {
         mutants.retain(|mutant| sets.contains(&mutant.set) || ids.iter().any(|id| id == mutant.id));

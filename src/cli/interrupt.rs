@@ -11,6 +11,10 @@ use crate::engine::deadline::{INTERRUPTION, is_interrupted};
 
 /// A second Ctrl-C ends samekey at once.
 pub fn listen() -> Result<()> {
+    static IS_LISTENING: AtomicBool = AtomicBool::new(false);
+    if IS_LISTENING.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     let is_second = Arc::new(AtomicBool::new(false));
     flag::register_conditional_default(SIGINT, is_second.clone())?;
     flag::register(SIGINT, is_second)?;

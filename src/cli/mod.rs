@@ -9,6 +9,7 @@ mod gradescope;
 mod grading;
 mod hunt;
 mod interrupt;
+mod lab;
 mod load;
 mod new;
 mod options;
@@ -97,6 +98,7 @@ pub fn main() -> ExitCode {
         let lines: Vec<_> = format!("{error:#}").lines().map(inert).collect();
         output::tell(&format!("{} {}", paint(BAD.bold(), "error:"), lines.join("\n")));
     }
+    crate::labs::own::close();
     interrupt::pass_on();
     ExitCode::from(exit_status(&result))
 }

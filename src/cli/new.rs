@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::options::{self, Lang};
-use super::{Verdict, output};
-use crate::engine::lab::AnyLab;
+use super::grading::{Marking, RunningReference};
+use super::options::Lang;
+use super::{Verdict, lab, output};
 use crate::files::write_file;
 use crate::labs::LABS;
 use crate::report::terminal::inert;
@@ -19,15 +19,21 @@ pub struct Arguments {
     /// The language of the answer
     #[arg(long, value_enum, default_value = "python")]
     lang: Lang,
-    /// Which lab it is for
-    #[arg(long, value_parser = options::lab(), default_value = LABS[0].name())]
-    lab: &'static dyn AnyLab,
+    #[arg(long, help = lab::help("requests"))]
+    lab: Option<PathBuf>,
+    /// Take the lab, and the names that it forbids, from this rubric
+    #[arg(long, value_name = "FILE")]
+    rubric: Option<PathBuf>,
+    #[command(flatten)]
+    reference: RunningReference,
 }
 
-pub fn run(Arguments { dir, lang, lab }: &Arguments) -> Result<Verdict> {
-    let (name, files) = (lab.name(), (lab.materials().starter)((*lang).into()));
-    let files = files.with_context(|| format!("the {name}'s starter is in Python only"))?;
-    let option = if name == LABS[0].name() { String::new() } else { format!(" --lab {name}") };
+pub fn run(Arguments { dir, lang, lab, rubric, reference }: &Arguments) -> Result<Verdict> {
+    let lab = Marking::of(rubric.clone(), lab.clone()).rubric(&reference.running(), None)?.lab();
+    let (name, files) = (lab.name(), lab.starter((*lang).into())?);
+    // A handout says which lab it is for.
+    let is_known = name == LABS[0].name() || lab.materials().folder.is_some();
+    let option = if is_known { String::new() } else { format!(" --lab {name}") };
     for (name, _) in &files {
         let path = dir.join(name);
         ensure!(

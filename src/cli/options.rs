@@ -7,33 +7,17 @@ use clap::{Args, ValueEnum};
 
 use super::Verdict;
 use super::output::tell;
-use crate::engine::lab::AnyLab;
+use crate::course::rubric::Rubric;
 use crate::engine::materials::Language;
 use crate::engine::strategy::Sampling;
-use crate::labs::{self, LABS};
-
-/// Takes the name of a lab that students answer.
-pub fn lab() -> impl TypedValueParser<Value = &'static dyn AnyLab> {
-    one_of(labs::graded().map(|lab| (lab.name(), lab.materials().summary, lab)).collect())
-}
+use crate::labs::{LABS, own};
 
 /// Takes the name of a set of mutants, of any lab.
 pub fn set() -> impl TypedValueParser<Value = &'static str> {
-    one_of(
-        LABS.iter()
-            .flat_map(|lab| lab.sets())
-            .map(|(name, summary)| (name, summary, name))
-            .collect(),
-    )
-}
-
-/// Each choice has a name, a line of help and a value.
-fn one_of<T: Copy + Send + Sync + 'static>(
-    choices: Vec<(&'static str, &'static str, T)>,
-) -> impl TypedValueParser<Value = T> {
-    let names = choices.iter().map(|(name, help, _)| PossibleValue::new(name).help(help));
+    let sets = Vec::from_iter(LABS.iter().flat_map(|lab| lab.sets()).chain(own::SETS));
+    let names = sets.iter().map(|(name, help)| PossibleValue::new(name).help(help));
     PossibleValuesParser::new(names).map(move |chosen| {
-        choices.iter().find(|(name, ..)| *name == chosen).expect("clap checked it").2
+        sets.iter().find(|(name, _)| *name == chosen).expect("clap checked it").0
     })
 }
 
@@ -52,7 +36,7 @@ impl From<Lang> for Language {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct SamplingOptions {
     /// A number, or `random` to pick and print one [default: 1]
     #[arg(long, value_name = "N", value_parser = seed)]
@@ -94,6 +78,13 @@ impl Gate {
 }
 
 impl SamplingOptions {
+    /// The rubric that a lab's folder is opened with, when there is no file.
+    pub fn usual_rubric(&self) -> Rubric {
+        let mut rubric = Rubric::default();
+        rubric.cases = self.cases.unwrap_or(rubric.cases);
+        rubric
+    }
+
     pub fn or(&self, default: Sampling) -> Sampling {
         let seed = match self.seed {
             None => default.seed,

@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
-use super::Verdict;
 use super::grading::Running;
 use super::output::Output;
-use crate::course::rubric::Limits;
-use crate::engine::lab::find_mutant;
+use super::{Verdict, lab};
+use crate::course::rubric::{Limits, Rubric};
+use crate::engine::lab::{AnyLab, find_mutant};
+use crate::engine::materials::Materials;
 use crate::engine::submission::Submission;
 use crate::files;
 use crate::jobs::probe;
 use crate::jobs::replay::{self, Saved};
-use crate::labs::{self, LABS};
 use crate::report;
 
 #[derive(Args)]
@@ -27,6 +27,9 @@ pub struct Arguments {
     /// Run it on this answer to the lab
     #[arg(long, value_name = "PATH", conflicts_with = "mutant")]
     submission: Option<PathBuf>,
+    /// The folder of the lab that the witnesses are of, unless that is built in
+    #[arg(long, value_name = "DIR")]
+    lab: Option<PathBuf>,
     #[command(flatten)]
     output: Output<Format>,
     #[command(flatten)]
@@ -44,15 +47,22 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     arguments.output.prepare(
         [&arguments.path].into_iter().chain(&arguments.submission).map(PathBuf::as_path),
     )?;
-    let witnesses =
-        files::json_files(&arguments.path)?.into_iter().map(read).collect::<Result<Vec<_>>>()?;
-    let labs =
-        labs::graded().filter(|lab| witnesses.iter().any(|saved| saved.lab.name() == lab.name()));
-    let runtimes = labs.map(|lab| arguments.running.runtimes(lab, Limits::default()));
+    let files = files::json_files(&arguments.path)?;
+    let labs = &lab::all_or(arguments.lab.as_ref(), &Rubric::default(), &arguments.running)?;
+    let witnesses = files.into_iter().map(|file| read(labs, file)).collect::<Result<Vec<_>>>()?;
+    let is_needed = |lab: &&dyn AnyLab| {
+        let Materials { name, .. } = lab.materials();
+        lab.materials().is_graded() && witnesses.iter().any(|saved| saved.lab.name() == *name)
+    };
+    let runtimes = labs
+        .iter()
+        .copied()
+        .filter(is_needed)
+        .map(|lab| arguments.running.runtimes(lab, Limits::default()));
     let runtimes = runtimes.collect::<Result<Vec<_>>>()?;
     let replay = match (&arguments.mutant, &arguments.submission, &arguments.running.command) {
         (Some(_), _, Some(_)) => bail!("give --mutant or --command, not both"),
-        (Some(id), ..) => replay::on_mutant(&witnesses, find_mutant(LABS, id)?)?,
+        (Some(id), ..) => replay::on_mutant(&witnesses, find_mutant(labs, id)?)?,
         (None, None, None) => replay::on_reference(&witnesses),
         (None, path, _) => {
             let submission = path.as_deref().map(Submission::open).transpose()?;
@@ -67,12 +77,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     Ok(Verdict::held_if(replay.broken() == 0))
 }
 
-fn read(file: PathBuf) -> Result<Saved> {
+fn read(labs: &[&'static dyn AnyLab], file: PathBuf) -> Result<Saved> {
     let name = files::name(&file);
     let json = files::read_text(&file)?;
     ensure!(
         !probe::is_witness(&json),
         "{name} is a witness against a service; give it to `samekey probe` with --replay"
     );
-    Saved::read(LABS, &name, &json).context(name)
+    Saved::read(labs, &name, &json).context(name)
 }

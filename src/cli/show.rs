@@ -1,15 +1,17 @@
 //! `samekey show`.
 
+use std::path::PathBuf;
+
 use anstyle::Style;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 
+use super::grading::RunningReference;
 use super::options::SamplingOptions;
-use super::{Verdict, output};
+use super::{Verdict, lab, output};
 use crate::engine::evidence::{Evidence, TestStyle};
-use crate::engine::lab::{MutantInfo, all_mutants, find_mutant};
+use crate::engine::lab::{AnyLab, MutantInfo, all_mutants, find_mutant};
 use crate::engine::strategy::Sampling;
-use crate::labs::LABS;
 use crate::report::terminal::{self, BAD, BOLD, GOOD, block, field, paint};
 
 #[derive(Args)]
@@ -22,8 +24,12 @@ pub struct Arguments {
     /// Print that one thing alone, to be saved as a file
     #[arg(long, value_enum, value_name = "WHAT", requires = "id", conflicts_with = "reveal")]
     only: Option<Only>,
+    #[arg(long, help = lab::help("all that are built in"))]
+    lab: Option<PathBuf>,
     #[command(flatten)]
     sampling: SamplingOptions,
+    #[command(flatten)]
+    reference: RunningReference,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -35,10 +41,15 @@ enum Only {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
+    let labs = &lab::all_or(
+        arguments.lab.as_ref(),
+        &arguments.sampling.usual_rubric(),
+        &arguments.reference.running(),
+    )?;
     let Some(id) = &arguments.id else {
-        return output::print(&list()).map(|()| Verdict::AllHeld);
+        return output::print(&list(labs)).map(|()| Verdict::AllHeld);
     };
-    let mutant = &find_mutant(LABS, id)?;
+    let mutant = &find_mutant(labs, id)?;
     let evidence = || {
         let kill = mutant.lab.kill(id, arguments.sampling.or(Sampling::default()));
         kill.map(|kill| kill.evidence)
@@ -63,20 +74,22 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     Ok(Verdict::AllHeld)
 }
 
-fn list() -> String {
+fn list(labs: &[&'static dyn AnyLab]) -> String {
     let line = |mutant: &MutantInfo| {
         format!("{:<26}{:<11}{}  {}\n", mutant.id, mutant.set, mutant.step, mutant.step().function)
     };
     paint(BOLD, format!("{:<26}{:<11}step", "mutant", "set"))
         + "\n"
-        + &all_mutants(LABS).iter().map(line).collect::<String>()
+        + &all_mutants(labs).iter().map(line).collect::<String>()
 }
 
 fn puzzle(mutant: &MutantInfo) -> String {
     let step = mutant.step();
     format!("{}  step {}, {}\n\n", paint(BOLD, mutant.id), step.number, step.function)
         + &field(0, "promise   ", Style::new(), step.promise)
-        + &field(0, "why       ", Style::new(), step.why)
+        + &String::from_iter(
+            (!step.why.is_empty()).then(|| field(0, "why       ", Style::new(), step.why)),
+        )
         + &format!("\n{}\n", paint(BOLD, "Broken"))
         + &block(0, BAD, &mutant.python_lines(mutant.python.broken))
 }

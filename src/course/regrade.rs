@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use sha2::{Digest, Sha256};
 
 use super::class::{Class, Course, Graded, Origin};
@@ -14,6 +14,7 @@ use super::rubric::Rubric;
 use crate::engine::submission::Submission;
 use crate::engine::submission::tree::Tree;
 use crate::jobs::grade::{Grade, Grader, Status};
+use crate::labs;
 
 pub struct ClassGrader<'a> {
     grader: Grader,
@@ -44,6 +45,32 @@ impl<'a> ClassGrader<'a> {
         let settings =
             Sha256::new_with_prefix(format!("{chosen:?} {options} {}", program_checksum()?));
         Ok(ClassGrader { grader, rubric, digest: rubric.digest(private), tree, path, settings })
+    }
+
+    /// Refuses a class in which someone has written Python, and nobody has written any step of this lab.
+    /// `earlier` grades under the same rubric show that the lab is the right one.
+    pub fn ensure_right_lab<'g>(
+        &self,
+        students: &[Student],
+        mut earlier: impl Iterator<Item = &'g Graded>,
+    ) -> Result<()> {
+        let (lab, mut other_functions) = (self.grader.runtimes.lab, None);
+        let is_known = earlier.any(|graded| graded.rubric.as_ref() == Some(&self.digest));
+        for student in
+            students.iter().filter(|_| !is_known && self.grader.runtimes.command.is_none())
+        {
+            let Ok(submission) = Submission::read(self.tree, &student.entries) else { continue };
+            if labs::graded().chain([lab]).any(|any| submission.functions_defined(any) > 0) {
+                return Ok(());
+            }
+            other_functions = other_functions.or_else(|| submission.first_definition());
+        }
+        let Some(found) = other_functions else { return Ok(()) };
+        bail!(
+            "no submission has any step of the {} lab, such as {}, though one defines {found}; name the right lab with --lab",
+            lab.name(),
+            lab.functions()[0]
+        )
     }
 
     /// Also says whether the `earlier` grade was kept.

@@ -22,7 +22,7 @@ use crate::engine::submission::tree::has_extension;
 use crate::engine::suggestion::nearest;
 use crate::jobs::grade_tests::SuiteSettings;
 use crate::jobs::grade_tests::marks::Hint;
-use crate::labs::{self, LABS};
+use crate::labs::{self, LABS, own};
 
 const VERSION: u32 = 2;
 /// A platform needs some of its time to start the grader and to collect the results.
@@ -33,14 +33,14 @@ pub const WORKER_MEMORY_MIB: u64 = 1_024;
 
 /// A type for the names that the registry has, so that any other is an error with a line number.
 macro_rules! known_name {
-    ($name:ident, $of_lab:expr) => {
+    ($name:ident, $of_lab:expr, $of_folders:expr) => {
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
         pub struct $name(pub &'static str);
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
                 static KNOWN: LazyLock<Vec<&str>> =
-                    LazyLock::new(|| labs::graded().flat_map($of_lab).collect());
+                    LazyLock::new(|| labs::graded().flat_map($of_lab).chain($of_folders).collect());
                 let name = String::deserialize(input)?;
                 let known = KNOWN.iter().find(|known| **known == name).map(|known| $name(known));
                 known.ok_or_else(|| de::Error::unknown_variant(&name, &KNOWN))
@@ -48,11 +48,18 @@ macro_rules! known_name {
         }
     };
 }
-known_name!(LabName, |lab| [lab.name()]);
-known_name!(SetName, |lab| lab.sets().into_iter().map(|(name, _)| name));
-known_name!(LeniencyName, |lab| lab.materials().leniencies.iter().map(|leniency| leniency.name));
+known_name!(
+    SetName,
+    |lab| lab.sets().into_iter().map(|(name, _)| name),
+    own::SETS.map(|(name, _)| name)
+);
+known_name!(
+    LeniencyName,
+    |lab| lab.materials().leniencies.iter().map(|leniency| leniency.name),
+    [own::SHARING.name]
+);
 
-/// How many steps the longest lab has.
+/// How many steps the longest built-in lab has.
 pub fn most_steps() -> u8 {
     labs::graded().map(|lab| lab.steps().len() as u8).max().unwrap_or(0)
 }
@@ -62,7 +69,11 @@ pub fn most_steps() -> u8 {
 pub struct Rubric {
     version: u32,
     pub title: String,
-    lab: LabName,
+    /// A built-in lab's name, or the path of a folder.
+    #[serde(rename = "lab")]
+    pub lab_name: String,
+    #[serde(skip)]
+    lab: &'static dyn AnyLab,
     pub seed: u64,
     pub cases: u32,
     pub through: u8,
@@ -72,6 +83,9 @@ pub struct Rubric {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     laws: BTreeMap<String, Price>,
     must_pass: Option<MustPass>,
+    /// By step, the names that an answer may not use.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub forbid: BTreeMap<String, BTreeSet<String>>,
     pub limits: Limits,
     pub feedback: Feedback,
     pub tests: Tests,
@@ -162,7 +176,9 @@ impl Default for Rubric {
         Rubric {
             version: VERSION,
             title: "Idempotency lab".to_owned(),
-            lab: LabName(LABS[0].name()),
+            lab_name: LABS[0].name().to_owned(),
+            lab: LABS[0],
+            forbid: BTreeMap::new(),
             seed: Settings::default().sampling.seed,
             cases: Settings::default().sampling.cases,
             through: most_steps(),
@@ -198,15 +214,15 @@ impl Limits {
     }
 }
 
-impl Rubric {
-    /// For when there is no file.
-    pub fn usual(lab: Option<&'static dyn AnyLab>) -> Rubric {
-        let usual = Rubric::default();
-        Rubric { lab: lab.map_or(usual.lab, |lab| LabName(lab.name())), ..usual }.with_own_set()
-    }
+/// A rubric whose lab has not been opened yet.
+pub struct Draft {
+    pub rubric: Rubric,
+    table: toml::Table,
+}
 
-    /// `lab`, if given, takes the place of the file's own.
-    pub fn read(text: &str, lab: Option<&'static dyn AnyLab>) -> Result<Rubric> {
+impl Draft {
+    /// An empty text gives the usual rubric.
+    pub fn parse(text: &str) -> Result<Draft> {
         // Text that is copied from a web page has these for spaces.
         let text = &text.replace(['\u{a0}', '\u{202f}'], " ");
         let table = text.parse::<toml::Table>()?;
@@ -217,12 +233,28 @@ impl Rubric {
                 "this is a rubric of version {version}, and this samekey reads versions 1 to {VERSION}"
             );
         }
-        let mut rubric: Rubric = toml::from_str(text)?;
         // Every version has the same keys, and is marked alike.
-        rubric.version = VERSION;
-        rubric.lab = lab.map_or(rubric.lab, |lab| LabName(lab.name()));
+        let rubric = Rubric { version: VERSION, ..toml::from_str(text)? };
+        ensure!(
+            (1..=Sampling::MOST_CASES).contains(&rubric.cases),
+            "cases must be from 1 to {}",
+            Sampling::MOST_CASES
+        );
+        Ok(Draft { rubric, table })
+    }
+
+    /// Fills in the defaults that depend on the lab, and checks every name against it.
+    pub fn for_lab(self, lab: &'static dyn AnyLab) -> Result<Rubric> {
+        let Draft { rubric, table } = self;
+        let mut rubric = Rubric { lab, lab_name: lab.name().to_owned(), ..rubric };
         if table.get("tests").and_then(|tests| tests.get("sets")).is_none() {
-            rubric = rubric.with_own_set();
+            rubric.tests.sets = vec![SetName(lab.sets()[0].0)];
+        }
+        if !table.contains_key("through") {
+            rubric.through = rubric.through.max(lab.steps().len() as u8);
+        }
+        if !table.contains_key("title") && lab.materials().folder.is_some() {
+            rubric.title = lab.name().to_owned();
         }
         let functions = rubric.lab().functions();
         for (name, points) in &rubric.points {
@@ -233,15 +265,11 @@ impl Rubric {
             );
             ensure!((0.0..=10_000.0).contains(points), "points.{name} must be from 0 to 10000");
         }
+        let most = most_steps().max(functions.len() as u8);
+        ensure!((1..=most).contains(&rubric.through), "through must be from 1 to {most}");
         ensure!(
-            (1..=Sampling::MOST_CASES).contains(&rubric.cases),
-            "cases must be from 1 to {}",
-            Sampling::MOST_CASES
-        );
-        ensure!(
-            (1..=most_steps()).contains(&rubric.through),
-            "through must be from 1 to {}",
-            most_steps()
+            rubric.forbid.is_empty() || lab.materials().folder.is_some(),
+            "[forbid] is only for a lab that is a folder"
         );
         ensure!(
             (0.1..=600.0).contains(&rubric.limits.seconds),
@@ -280,6 +308,16 @@ impl Rubric {
         }
         Ok(rubric)
     }
+}
+
+impl Rubric {
+    /// For a built-in lab. `lab`, if given, takes the place of the file's own.
+    #[cfg(test)]
+    pub fn read(text: &str, lab: Option<&'static dyn AnyLab>) -> Result<Rubric> {
+        let draft = Draft::parse(text)?;
+        let lab = lab.or(labs::built_in(&draft.rubric.lab_name));
+        draft.for_lab(lab.ok_or_else(|| anyhow::anyhow!("no such lab"))?)
+    }
 
     /// Reads each check, with the modules that it imports. A solution that lies beside it is left out.
     pub fn open_checks(&mut self, folder: &Path) -> Result<()> {
@@ -294,12 +332,6 @@ impl Rubric {
     /// Whether anything but the steps earns points.
     pub fn runs_tests(&self) -> bool {
         self.tests.points > 0.0 || !self.checks.is_empty()
-    }
-
-    /// Tests are run on the lab's first set of mutants.
-    fn with_own_set(mut self) -> Rubric {
-        self.tests.sets = vec![SetName(self.lab().sets()[0].0)];
-        self
     }
 
     fn check_laws(&self) -> Result<()> {
@@ -345,6 +377,9 @@ impl Rubric {
         (marking.title, marking.feedback, marking.tests.hint) = Default::default();
         marking.limits.platform_seconds = None;
         marking.seed = 0;
+        // A folder is known by what it holds, not by its path.
+        marking.lab_name =
+            self.lab.materials().folder.map_or(self.lab.name(), |it| it.version).to_owned();
         marking.through = self.scheme().points.len() as u8;
         marking.points.retain(|_, points| *points != USUAL_POINTS);
         // A default that is written out changes nothing.
@@ -371,7 +406,7 @@ impl Rubric {
     }
 
     pub fn lab(&self) -> &'static dyn AnyLab {
-        *LABS.iter().find(|lab| lab.name() == self.lab.0).expect("the name is a lab's")
+        self.lab
     }
 
     pub fn sampling(&self) -> Sampling {

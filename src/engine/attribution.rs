@@ -21,12 +21,13 @@ impl<C: Case> Candidates<'_, C> {
     }
 
     /// The first law's own step comes before the others. No step's simplest law is among them: to
-    /// fail that is to fail the whole step, so it stands on its own simple cases.
+    /// fail that is to fail the whole step, so it stands on its own simple cases. So does a law with a quorum.
     fn in_order(&self) -> impl Iterator<Item = &'static Law<C>> + use<'_, C> {
         let own = self.first.map(|law| law.step);
         let (kin, others): (Vec<_>, Vec<_>) =
             self.steps.iter().partition(|step| Some(step.number) == own);
-        self.first.into_iter().chain(kin.into_iter().chain(others).flat_map(|step| &step.laws[1..]))
+        let others = kin.into_iter().chain(others).flat_map(|step| &step.laws[1..]);
+        self.first.into_iter().chain(others.filter(|law| law.quorum().is_none()))
     }
 
     /// The first law that claims a deviation, and that `may_own` it.

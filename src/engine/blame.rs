@@ -25,7 +25,7 @@ type Blamer<C> = fn(u8, &Comparison<C>, &mut dyn Subject<C>) -> Blames<C>;
 /// How a lab's steps depend on one another.
 pub struct BlameRules<C: Case> {
     /// The steps whose faults can reach this one.
-    pub helpers: fn(u8) -> &'static [u8],
+    pub helpers: &'static (dyn Fn(u8) -> &'static [u8] + Sync),
     /// Lays blame for a case that was made for this step.
     pub blames: Blamer<C>,
     /// Whether this deviation leaves nothing for the step's other laws to look at.
@@ -44,7 +44,7 @@ pub struct Setup<C> {
 impl<C: Case> BlameRules<C> {
     /// For a step that has nobody to blame.
     pub const NONE: Self = BlameRules {
-        helpers: |_| &[],
+        helpers: &|_| &[],
         blames: |_, comparison, _| vec![None; comparison.deviations.len()],
         hides_laws: |seen| seen.comparison.is_cut_short,
         setup: None,

@@ -20,6 +20,9 @@ pub trait Case: Shrink + Debug + Serialize + DeserializeOwned + Send + Sync + 's
     /// The lab's own kinds of deviation, as an enum.
     type Kind: Clone + Debug + PartialEq + Send + Sync;
 
+    /// Whether a right answer takes next to no time on most cases, so that one which does is worth a closer look.
+    const IS_QUICK: bool = false;
+
     /// How many observations a subject makes of this case.
     fn observations(&self) -> usize;
 
@@ -166,4 +169,4 @@ pub fn within<C: Case>(case: C, lacks: &[Lack]) -> Option<C> {
 }
 
 /// The cases that give a step this value, in each place where it fits. The contract need not judge them all.
-pub type CasesWith<C> = fn(u8, &Data) -> Vec<C>;
+pub type CasesWith<C> = &'static (dyn Fn(u8, &Data) -> Vec<C> + Sync);

@@ -62,8 +62,8 @@ impl Finding {
 
     pub fn add_advice(&mut self, all: &[Advice]) {
         let own = all.iter().find(|advice| advice.law == self.evidence.law);
-        (self.harm, self.hint) = own
-            .map(|own| (own.harm.to_owned(), self.evidence.hint.unwrap_or(own.hint).to_owned()))
-            .unzip();
+        let said = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+        self.harm = own.and_then(|own| said(own.harm));
+        self.hint = own.and_then(|own| said(self.evidence.hint.unwrap_or(own.hint)));
     }
 }

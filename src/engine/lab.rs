@@ -1,18 +1,20 @@
 //! A lab is a value. [`AnyLab`] is that value as the jobs see it, whatever its case type.
 
 use rayon::prelude::*;
+use serde::Serialize;
 
 use super::attribution::Candidates;
 use super::blame::BlameRules;
-use super::case::{Case, CasesWith, Subject};
+use super::case::{Case, CasesWith, Subject, Trace};
 use super::comparison::{Comparison, DeviationRef};
 use super::counterexample::Counterexample;
+use super::embedded::Files;
 use super::evidence::{Evidence, WriteTest};
 use super::grading::results::StepResult;
 use super::grading::{self, Checker, Laws};
 use super::hunt;
 use super::law::{Law, Step, laws_of};
-use super::materials::Materials;
+use super::materials::{Language, Materials};
 use super::mutant::{self, Alternative, Fragment, MutantSet};
 use super::strategy::Sampling;
 use super::suggestion::no_mutant_named;
@@ -43,6 +45,16 @@ pub trait AnyLab: Sync {
     /// Each one's `rust` says only whether it has a Rust form.
     fn alternatives(&self) -> Vec<Alternative<()>>;
 
+    fn review(&self) -> Review {
+        Review::default()
+    }
+
+    /// What students are handed.
+    fn starter(&self, language: Language) -> anyhow::Result<Files> {
+        let Materials { name, starter, .. } = self.materials();
+        starter(language).ok_or_else(|| anyhow::anyhow!("the {name}'s starter is in Python only"))
+    }
+
     /// Runs every law on the reference, and gives how many cases that took.
     fn check_reference(&self, sampling: Sampling) -> Result<usize, Box<Evidence>>;
     /// `None` if the mutant survives.
@@ -54,6 +66,26 @@ pub trait AnyLab: Sync {
     fn checker(&self, settings: grading::Settings) -> Box<dyn Checker>;
     /// The result of each step if there was no time for any of its laws.
     fn untried_steps(&self) -> Vec<StepResult>;
+}
+
+/// What its author is told of a lab.
+#[derive(Clone, Default, Serialize)]
+pub struct Review {
+    /// With any of these its marks could be unfair, so it grades nobody.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refusals: Vec<String>,
+    /// With any of these a wrong answer could pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<String>,
+    /// What it leaves unjudged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+impl Review {
+    pub fn vouches(&self) -> bool {
+        self.refusals.is_empty() && self.problems.is_empty()
+    }
 }
 
 #[derive(Clone)]
@@ -73,6 +105,18 @@ pub struct MutantInfo {
     pub step: u8,
     pub summary: &'static str,
     pub python: Fragment,
+    /// The whole of it in Python, unless the fragment gives that.
+    pub source: Option<&'static str>,
+    /// Nobody wrote it, so it may be no fault at all.
+    pub is_automatic: bool,
+    /// Whether a fair test can fail on it.
+    pub suits_tests: bool,
+}
+
+impl StepInfo {
+    pub fn of<C: Case>(&Step { number, function, promise, why, laws }: &Step<C>) -> StepInfo {
+        StepInfo { number, function, promise, why, laws: laws.iter().map(|law| law.name).collect() }
+    }
 }
 
 pub struct Kill {
@@ -116,6 +160,18 @@ impl<C: Case, R: Sync> Lab<C, R> {
             ReplayOn::Mutant(id) => (self.subject)(Some(self.replacement(id))).observe(case),
             ReplayOn::Worker(worker) => worker.observe(case),
         };
+        self.checked_by().replayed(law, case, trace)
+    }
+}
+
+impl<C: Case> Laws<C> {
+    /// What a witness of `law` shows, given a subject's trace of it.
+    pub fn replayed(
+        &self,
+        law: &'static Law<C>,
+        case: &C,
+        trace: Trace<C>,
+    ) -> Result<Evidence, Box<Evidence>> {
         let comparison = Comparison::of(case, trace).expect("a witness is checked as it is read");
         let counts =
             |seen: &DeviationRef<C>| !seen.is_lenient() || seen.deviation.leniency == law.leniency;
@@ -139,14 +195,7 @@ impl<C: Case, R: Sync> AnyLab for Lab<C, R> {
     }
 
     fn steps(&self) -> Vec<StepInfo> {
-        let info = |&Step { number, function, promise, why, laws }: &Step<C>| StepInfo {
-            number,
-            function,
-            promise,
-            why,
-            laws: laws.iter().map(|law| law.name).collect(),
-        };
-        self.steps.iter().map(info).collect()
+        self.steps.iter().map(StepInfo::of).collect()
     }
 
     fn sets(&self) -> Vec<(&'static str, &'static str)> {
@@ -162,6 +211,9 @@ impl<C: Case, R: Sync> AnyLab for Lab<C, R> {
                 step: (self.step_of)(&mutant.rust),
                 summary: mutant.summary,
                 python: mutant.python,
+                source: None,
+                is_automatic: false,
+                suits_tests: true,
             })
         };
         self.mutants.iter().flat_map(infos).collect()
@@ -202,7 +254,7 @@ impl<C: Case, R: Sync> AnyLab for Lab<C, R> {
     fn read_witness(&'static self, json: &str) -> Result<Replay, WitnessError> {
         let name = witness::law_of(json)?;
         let law = self.law(&name).ok_or(WitnessError::UnknownLaw(name))?;
-        let case = witness::case_of(json)?;
+        let case = witness::case_of(json, |case| case)?;
         Ok(Box::new(move |on| self.replay(law, &case, on)))
     }
 
@@ -211,12 +263,7 @@ impl<C: Case, R: Sync> AnyLab for Lab<C, R> {
     }
 
     fn untried_steps(&self) -> Vec<StepResult> {
-        let untried = |step: &Step<C>| {
-            let mut result = StepResult::new(step, false);
-            result.laws.iter_mut().for_each(|law| law.is_out_of_time = true);
-            result
-        };
-        self.steps.iter().map(untried).collect()
+        self.steps.iter().map(StepResult::untried).collect()
     }
 }
 
@@ -250,11 +297,13 @@ impl MutantInfo {
     }
 
     pub fn python_source(&self) -> String {
-        mutant::edited(self.lab.materials().reference().1, &[self.python])
+        let edited = || mutant::edited(self.lab.materials().reference().1, &[self.python]);
+        self.source.map_or_else(edited, String::from)
     }
 
     /// The whole lines in which the fragment lies, with `text` in its place.
     pub fn python_lines(&self, text: &str) -> String {
-        self.python.lines(self.lab.materials().reference().1, text)
+        let within = || self.python.lines(self.lab.materials().reference().1, text);
+        self.source.map_or_else(within, |_| text.to_owned())
     }
 }

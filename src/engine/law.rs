@@ -28,12 +28,45 @@ pub struct Law<C: Case> {
     pub is_essential: bool,
     /// It claims every deviation, so that none goes free. It costs nothing beside another core law.
     pub is_last_resort: bool,
+    /// To break it loses the whole step, though the other laws are still checked.
+    pub forfeits: bool,
     /// An answer with this lack cannot be judged on it.
     pub barred_by: Option<Lack>,
-    strategy: fn() -> Cases<C>,
+    source: Source<C>,
     claims: fn(DeviationRef<C>) -> bool,
     /// Takes out of a case what this law is about. If the rest fails too, the fault lies elsewhere.
     pub control: Option<fn(&C) -> C>,
+}
+
+enum Source<C: Case> {
+    Drawn(fn() -> Cases<C>),
+    #[cfg(feature = "cli")]
+    Listed(&'static Listed<C>),
+}
+
+/// The cases and the claim of a law that is made at run time. They are the same for every seed.
+#[cfg(feature = "cli")]
+pub struct Listed<C: Case> {
+    pub cases: Vec<C>,
+    /// How many of the first are run however slow an answer is.
+    pub required: usize,
+    /// If set, it is broken only if this share of its own cases break it.
+    pub quorum: Option<f64>,
+    pub claims: Claims<C>,
+}
+
+#[cfg(feature = "cli")]
+type Claims<C> = Box<dyn Fn(DeviationRef<C>) -> bool + Send + Sync>;
+
+#[cfg(feature = "cli")]
+impl<C: Case> Listed<C> {
+    pub fn of(cases: Vec<C>) -> Self {
+        Listed { cases, required: 1, quorum: None, claims: Box::new(|_| true) }
+    }
+
+    pub fn about(self, claims: impl Fn(DeviationRef<C>) -> bool + Send + Sync + 'static) -> Self {
+        Listed { claims: Box::new(claims), ..self }
+    }
 }
 
 /// A law that claims every deviation in its step, until [`Law::about`] narrows it.
@@ -43,6 +76,15 @@ pub const fn law<C: Case>(
     sentence: &'static str,
     strategy: fn() -> Cases<C>,
 ) -> Law<C> {
+    from_source(step, name, sentence, Source::Drawn(strategy))
+}
+
+const fn from_source<C: Case>(
+    step: u8,
+    name: &'static str,
+    sentence: &'static str,
+    source: Source<C>,
+) -> Law<C> {
     Law {
         name,
         step,
@@ -51,8 +93,9 @@ pub const fn law<C: Case>(
         is_core: false,
         is_essential: false,
         is_last_resort: false,
+        forfeits: false,
         barred_by: None,
-        strategy,
+        source,
         claims: |_| true,
         control: None,
     }
@@ -91,15 +134,60 @@ impl<C: Case> Law<C> {
     pub fn claims(&self, seen: DeviationRef<C>) -> bool {
         seen.deviation.leniency == self.leniency
             && seen.deviation.step.is_none_or(|step| step == self.step)
-            && (self.claims)(seen)
+            && match self.source {
+                Source::Drawn(_) => (self.claims)(seen),
+                #[cfg(feature = "cli")]
+                Source::Listed(listed) => (listed.claims)(seen),
+            }
     }
 
-    pub fn cases(&self, sampling: Sampling) -> impl Iterator<Item = C> + use<C> {
-        sampling.draw((self.strategy)().random, self.name)
+    pub fn cases(&self, sampling: Sampling) -> Box<dyn Iterator<Item = C>> {
+        match self.source {
+            Source::Drawn(strategy) => Box::new(sampling.draw(strategy().random, self.name)),
+            #[cfg(feature = "cli")]
+            Source::Listed(listed) => Box::new(listed.cases.iter().cloned()),
+        }
     }
 
-    pub fn all_cases(&self) -> Cases<C> {
-        (self.strategy)()
+    pub fn quorum(&self) -> Option<f64> {
+        match self.source {
+            Source::Drawn(_) => None,
+            #[cfg(feature = "cli")]
+            Source::Listed(listed) => listed.quorum,
+        }
+    }
+}
+
+#[cfg(feature = "cli")]
+impl<C: Case> Law<C> {
+    pub fn listed(step: u8, name: &'static str, sentence: &'static str, listed: Listed<C>) -> Self {
+        from_source(step, name, sentence, Source::Listed(Box::leak(Box::new(listed))))
+    }
+
+    pub const fn forfeits(self) -> Self {
+        Law { forfeits: true, ..self.core() }
+    }
+
+    /// The cases that an answer is always graded on, and then the others. Half of those that are drawn are the same
+    /// for every seed, and come first, so the first case to show a fault seldom depends on the seed.
+    pub fn edges_first(&self, Sampling { seed, cases }: Sampling) -> (Vec<C>, Vec<C>) {
+        let all = match self.source {
+            Source::Drawn(strategy) => strategy(),
+            Source::Listed(Listed { cases, required, .. }) => {
+                let (required, others) = cases.split_at(cases.len().min(*required));
+                return (required.to_vec(), others.to_vec());
+            }
+        };
+        let sweeps = all.sweeps();
+        let fixed = Sampling { seed: 0, cases: cases.div_ceil(2) };
+        let fixed = fixed.draw(all.random.clone(), &format!("{} on every seed", self.name));
+        let seeded = Sampling { seed, cases: cases / 2 }.draw(all.random, self.name);
+        let mut seen: std::collections::HashSet<_> =
+            sweeps.iter().map(super::shrink::hash_of).collect();
+        (
+            sweeps,
+            fixed.chain(seeded).filter(|case| seen.insert(super::shrink::hash_of(case))).collect(),
+        )
     }
 }
 

@@ -198,7 +198,8 @@ impl MarkScheme {
             let is_hidden = !law.is_broken() && !law.is_out_of_time;
             let kind = if is_hidden { LawKind::Detail } else { self.kind(law) };
             let weight = self.prices.get(law.name).and_then(|price| price.weight).unwrap_or(1.0);
-            if index == 0 { 0.0 } else { kind.kept().powf(weight) }
+            let forfeits = law.forfeits && law.is_broken() && !self.prices.contains_key(law.name);
+            if index == 0 || forfeits { 0.0 } else { kind.kept().powf(weight) }
         };
         let mut lost: Vec<_> = (0..laws.len()).filter(|index| grades[*index].is_lost()).collect();
         lost.sort_by_key(|index| laws[*index].is_incidental);

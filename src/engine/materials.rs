@@ -1,5 +1,7 @@
 //! The files of a lab: what students are handed, and what their work is run with.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::case::Leniency;
@@ -39,7 +41,23 @@ pub struct Materials {
     pub python_mutants: &'static [PythonMutant],
     /// Set if nobody is graded on the lab: the name and the text of the file that its mutants edit.
     pub ungraded_reference: Option<(&'static str, &'static str)>,
+    /// Set for a lab that was made from a folder. Nothing that a student receives may hold its reference.
+    pub folder: Option<FromFolder>,
 }
+
+#[derive(Clone, Copy)]
+pub struct FromFolder {
+    /// Changes with any file that bears on a mark.
+    pub version: &'static str,
+    /// The names of the data classes, aliases and constants that students are given.
+    pub given: &'static [String],
+    /// By their paths. A handout has none.
+    pub files: Option<&'static BTreeMap<String, String>>,
+    pub excerpt: Excerpt,
+}
+
+/// As much of the reference as these steps need, if there is a reference.
+type Excerpt = &'static (dyn Fn(&[&str]) -> Option<String> + Sync);
 
 /// What a student is told of a broken law, beside its counterexample.
 pub struct Advice {
@@ -101,6 +119,7 @@ impl Materials {
             grades_suites: false,
             python_mutants: &[],
             ungraded_reference: Some(reference),
+            folder: None,
         }
     }
 
@@ -110,7 +129,8 @@ impl Materials {
 
     /// The name and the text of the file that mutants are shown as edits of.
     pub fn reference(&self) -> (String, &'static str) {
-        let python = || (self.python_file(), self.python_reference);
+        let file = || self.folder.map_or_else(|| self.python_file(), |_| "reference.py".to_owned());
+        let python = || (file(), self.python_reference);
         self.ungraded_reference.map_or_else(python, |(file, text)| (file.to_owned(), text))
     }
 

@@ -9,6 +9,8 @@ use anyhow::{Context, Result, anyhow};
 
 use super::deadline::Deadline;
 use super::embedded::Files;
+use super::grading::results::StepResult;
+use super::grading::{Checker, Runnable};
 use super::lab::AnyLab;
 use super::materials::{Language, RustCrates};
 use super::rust_answer::{Program, RustAnswer};
@@ -68,6 +70,23 @@ impl Runtimes {
             Language::Python => self.python().map(drop),
             Language::Rust => self.answer_builder().map(drop),
             Language::Other => Ok(()),
+        }
+    }
+
+    /// Checks a Python answer that is only this text. The inner error says why it does not load.
+    pub fn check_source(
+        &self,
+        checker: &dyn Checker,
+        python: &str,
+    ) -> Result<Result<Vec<StepResult>, String>> {
+        let (mut submission, file) = (Submission::default(), self.lab.materials().python_file());
+        submission.files.insert(file.clone(), python.into());
+        let unpacked = submission.unpack()?;
+        let launch = self.python()?.launch("worker.py", &unpacked.files(), &[&file]);
+        match checker.check(&Runnable::alone(&launch, Language::Python)) {
+            Ok(results) => Ok(Ok(results.steps)),
+            Err(error) if error.is_the_answers_fault() => Ok(Err(error.to_string())),
+            Err(error) => Err(error.into_error()),
         }
     }
 
@@ -133,7 +152,10 @@ impl Prepared<'_> {
         let Kept::Rust { source, crates, programs } = &self.files else {
             launch.environment.push(("SAMEKEY_REPLACE", functions.join(",").into()));
             if !launch.lab.plays_reference {
-                let needed = excerpt(launch.lab.python_reference, functions, Language::Python);
+                let needed = match launch.lab.folder {
+                    Some(folder) => (folder.excerpt)(functions)?,
+                    None => excerpt(launch.lab.python_reference, functions, Language::Python),
+                };
                 launch.environment.push((REFERENCE, needed.into()));
             }
             return Some(launch);

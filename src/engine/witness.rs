@@ -63,12 +63,13 @@ pub fn law_of(json: &str) -> Result<String, WitnessError> {
     }
 }
 
-pub fn case_of<C: Case>(json: &str) -> Result<C, WitnessError> {
+/// `in_lab` gives the case whatever else it needs to be judged.
+pub fn case_of<C: Case>(json: &str, in_lab: impl FnOnce(C) -> C) -> Result<C, WitnessError> {
     #[derive(Deserialize)]
     struct Saved<C> {
         ops: C,
     }
-    let Saved::<C> { ops: case } = read(json)?;
+    let case = in_lab(read::<Saved<C>>(json)?.ops);
     if !case.calls_the_answer() {
         return Err(WitnessError::NoCalls);
     }
@@ -87,7 +88,9 @@ impl fmt::Display for WitnessError {
                 out,
                 "this is a witness of version {version}, and this samekey reads version {VERSION}"
             ),
-            WitnessError::UnknownLaw(law) => write!(out, "no law is named {law:?}"),
+            WitnessError::UnknownLaw(law) => {
+                write!(out, "no law is named {law:?}; if its lab is a folder, give that as --lab")
+            }
             WitnessError::NoCalls => out
                 .write_str("the witness calls none of the lab's functions, so it can show nothing"),
             WitnessError::NotJudged => out.write_str(

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::edit::Edit;
 use crate::engine::evidence::Evidence;
-use crate::engine::lab::{AnyLab, MutantInfo};
+use crate::engine::lab::{AnyLab, MutantInfo, Review};
 use crate::engine::strategy::Sampling;
 use crate::engine::witness::Witness;
 
@@ -18,6 +18,8 @@ pub struct Hunt {
     /// Whether `killed_by` lists every law that a mutant breaks, or only the first.
     pub matrix: bool,
     pub mutants: Vec<Row>,
+    #[serde(flatten)]
+    pub review: Review,
     /// The laws of every lab, hunted or not.
     #[serde(skip)]
     pub laws: Vec<&'static str>,
@@ -41,6 +43,8 @@ pub struct Row {
     pub cases_to_kill: Option<usize>,
     #[serde(flatten, serialize_with = "or_null_witness")]
     pub evidence: Option<Evidence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<String>,
     #[serde(skip)]
     pub edit: Edit,
     #[serde(skip)]
@@ -48,10 +52,12 @@ pub struct Row {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Status {
     Killed,
     Survived,
+    /// An automatic mutant that survived. It may be no fault.
+    NoDifference,
 }
 
 fn or_null_witness<S: serde::Serializer>(
@@ -65,12 +71,15 @@ fn or_null_witness<S: serde::Serializer>(
 }
 
 impl Hunt {
-    pub fn survivors(&self) -> usize {
-        self.mutants.iter().filter(|row| row.status == Status::Survived).count()
+    pub fn count(&self, status: Status) -> usize {
+        self.mutants.iter().filter(|row| row.status == status).count()
     }
 
-    pub fn percent(&self) -> f64 {
-        (100 * (self.mutants.len() - self.survivors())) as f64 / self.mutants.len() as f64
+    /// How many are killed. Those with no difference are left out, unless `counts_all`.
+    pub fn percent(&self, counts_all: bool) -> f64 {
+        let all =
+            self.mutants.len() - if counts_all { 0 } else { self.count(Status::NoDifference) };
+        if all == 0 { 100.0 } else { (100 * self.count(Status::Killed)) as f64 / all as f64 }
     }
 }
 
@@ -81,12 +90,14 @@ pub fn hunt(
     sampling: Sampling,
     matrix: bool,
 ) -> Result<Hunt> {
+    let is_one_folder = matches!(labs, [lab] if lab.materials().folder.is_some());
     ensure!(
-        !mutants.is_empty(),
+        !mutants.is_empty() || is_one_folder,
         "nothing was hunted, because this build has no mutants; build with `--features mutants-worksheet`"
     );
-    let hunted =
-        labs.iter().filter(|lab| mutants.iter().any(|mutant| mutant.lab.name() == lab.name()));
+    let hunted = labs.iter().filter(|lab| {
+        is_one_folder || mutants.iter().any(|mutant| mutant.lab.name() == lab.name())
+    });
     let (reference, mutants) = rayon::join(
         || check(hunted.copied(), sampling),
         || mutants.par_iter().with_max_len(1).map(|mutant| row(mutant, sampling, matrix)).collect(),
@@ -98,6 +109,7 @@ pub fn hunt(
         reference: reference?,
         matrix,
         mutants,
+        review: labs[0].review(),
         laws,
     })
 }
@@ -118,16 +130,20 @@ fn row(mutant: &MutantInfo, sampling: Sampling, matrix: bool) -> Row {
     let (kill, (file, reference)) = (lab.kill(id, sampling), lab.materials().reference());
     let killer = kill.as_ref().map(|kill| kill.evidence.law);
     let kills = |law: &&str| Some(*law) == killer || (matrix && lab.breaks(id, law, sampling));
+    let alive = if mutant.is_automatic { Status::NoDifference } else { Status::Survived };
+    let status = if kill.is_some() { Status::Killed } else { alive };
+    let edit = Edit::between(&file, reference, &mutant.python_source());
     Row {
         id,
         set,
         step,
         summary,
-        status: if kill.is_some() { Status::Killed } else { Status::Survived },
+        status,
+        diff: (status == Status::NoDifference).then(|| edit.diff()),
         killed_by: lab.laws().into_iter().filter(kills).collect(),
         cases_to_kill: kill.as_ref().map(|kill| kill.cases),
         evidence: kill.map(|kill| kill.evidence),
-        edit: Edit::between(&file, reference, &mutant.python_source()),
+        edit,
         lab,
     }
 }

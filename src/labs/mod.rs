@@ -8,6 +8,8 @@ pub mod durable;
 pub mod layer;
 #[cfg(any(feature = "cli", feature = "mutants-loader"))]
 pub mod loader;
+#[cfg(feature = "cli")]
+pub mod own;
 pub mod requests;
 #[cfg(all(test, feature = "default"))]
 pub mod tests;
@@ -24,4 +26,9 @@ pub static LABS: &[&dyn AnyLab] =
 #[cfg(feature = "cli")]
 pub fn graded() -> impl Iterator<Item = &'static dyn AnyLab> {
     LABS.iter().copied().filter(|lab| lab.materials().is_graded())
+}
+
+#[cfg(feature = "cli")]
+pub fn built_in(name: &str) -> Option<&'static dyn AnyLab> {
+    graded().find(|lab| lab.name() == name)
 }

@@ -141,7 +141,7 @@ impl<S: Send + Sync + 'static> Layer<S> {
     pub fn replay(&self, json: &str) -> Report {
         let read = witness::law_of(json).and_then(|name| {
             let law = laws::named(&name).ok_or(witness::WitnessError::UnknownLaw(name))?;
-            Ok((law, witness::case_of(json)?))
+            Ok((law, witness::case_of(json, |case| case)?))
         });
         let (law, script) = read.unwrap_or_else(|error| panic!("{error}"));
         let mut checker = self.checker();

@@ -118,9 +118,10 @@ impl TestsGrade {
             sections.push(self.mutants.iter().map(row).collect());
         }
         if self.hint >= Hint::Fragment && self.cause.is_none() {
-            sections.extend(
-                self.survivors().take(MOST_HINTS).map(|mutant| hint(mutant, &self.edit(mutant))),
-            );
+            sections.extend(self.survivors().take(MOST_HINTS).map(|mutant| {
+                let is_public = self.lab.materials().folder.is_none();
+                hint(mutant, &String::from_iter(is_public.then(|| self.edit(mutant).diff())))
+            }));
             let unhinted = self.survivors().skip(MOST_HINTS).count();
             sections.extend((unhinted > 0).then(|| {
                 prose(
@@ -245,11 +246,11 @@ fn row(mutant: &MutantGrade) -> String {
     format!("{mark} {}{step:>2}  {status}\n", paint(BOLD, format!("{:<26}", mutant.id)))
 }
 
-fn hint(mutant: &MutantGrade, edit: &Edit) -> String {
+fn hint(mutant: &MutantGrade, diff: &str) -> String {
     let test = mutant.hint.iter().filter_map(|finding| finding.test.as_ref());
     prose(0, BOLD, &format!("{}: {}", mutant.id, mutant.summary))
         + &String::from_iter(mutant.cause.iter().map(|cause| field(2, "stopped by ", NOTE, cause)))
-        + &terminal::clipped(block(4, Style::new(), &edit.diff()))
+        + &terminal::clipped(block(4, Style::new(), diff))
         + &test
             .map(|test| prose(2, DIM, "This test would kill it:") + &block(4, CODE, test))
             .collect::<String>()

@@ -35,10 +35,12 @@ pub fn results(grade: &Grade, Feedback { show, visibility }: Feedback) -> String
         let (number, has_passed) = (tests.lab.steps().len() + 1, tests.score == tests.max_score);
         scored("your tests", number, [tests.score, tests.max_score], has_passed, &tests.detail())
     });
-    let checks = (usize::from(most_steps()) + 2..).zip(&grade.checks).map(|(number, check)| {
-        let points = [check.score, check.max_score];
-        scored(&check.name, number, points, check.has_passed(), &check.detail(show))
-    });
+    let checks = (usize::from(most_steps()).max(grade.steps.len()) + 2..).zip(&grade.checks).map(
+        |(number, check)| {
+            let points = [check.score, check.max_score];
+            scored(&check.name, number, points, check.has_passed(), &check.detail(show))
+        },
+    );
     // Students always see the top-level output, and the remarks can tell a score.
     let (shown, withheld) = match (remarks(grade), visibility) {
         (remarks, Visibility::Visible) => (remarks, None),

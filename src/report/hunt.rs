@@ -1,39 +1,77 @@
 //! The result of a hunt.
 
 use super::matrix::{Cell, KillMatrix, MutantRow, Verdict};
-use super::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE, WIDTH, paint};
+use super::terminal::{self, BAD, BOLD, DIM, GOOD, NOTE, WIDTH, field, paint};
 use super::{junit, plural};
 use crate::engine::counterexample::where_they_part;
 use crate::engine::evidence::Evidence;
 use crate::jobs::hunt::{Checked, Hunt, Row, Status};
 
+const NO_DIFFERENCE: &str = "no difference found";
+
 impl Hunt {
     pub fn text(&self) -> String {
         let Checked { laws, cases } = self.reference;
-        let mut out =
-            format!("The reference holds all {laws} laws on {cases} cases (seed {}).\n", self.seed);
+        let folder = self.mutants.first().and_then(|row| row.lab.materials().folder);
+        let mut out = match folder {
+            Some(folder) => format!(
+                "Version {} of the lab has {laws} laws and {cases} cases.\n",
+                folder.version
+            ),
+            None => format!(
+                "The reference holds all {laws} laws on {cases} cases (seed {}).\n",
+                self.seed
+            ),
+        };
+        let longest = |text: fn(&Row) -> Option<&str>| {
+            self.mutants
+                .iter()
+                .filter_map(text)
+                .map(|it| it.chars().count() + 1)
+                .fold(26, usize::max)
+        };
+        let widths = [longest(|row| Some(row.id)), longest(|row| Some(row.evidence.as_ref()?.law))];
         for rows in self.mutants.chunk_by(|left, right| left.set == right.set) {
-            let set = rows[0].set.to_owned();
-            let header = format!(
-                "  {:<24}step  {:<25} cases  expected / observed",
-                set + " mutant",
-                "killed by"
-            );
+            let title = if rows[0].set == "mutations" {
+                "mutation".to_owned()
+            } else {
+                format!("{} mutant", rows[0].set)
+            };
+            let [id, law] = [widths[0] - 2, widths[1] - 1];
+            let header =
+                format!("  {title:<id$}step  {:<law$} cases  expected / observed", "killed by");
             out += &format!("\n{}\n", paint(BOLD, header));
-            out.extend(rows.iter().map(row));
+            out.extend(rows.iter().map(|own| row(own, widths)));
         }
         if self.matrix {
             out += &self.grid();
         }
-        let (total, survivors) = (self.mutants.len(), self.survivors());
-        let verdict = format!("{} of {} killed", total - survivors, plural(total, "mutant"));
-        out + &match survivors {
+        let verdict = format!(
+            "{} of {} killed",
+            self.count(Status::Killed),
+            plural(self.mutants.len(), "mutant")
+        );
+        let verdict = match self.count(Status::NoDifference) {
+            0 => verdict,
+            count => format!("{verdict}; no difference found in {count}"),
+        };
+        let option = if folder.is_some() { " --lab DIR" } else { "" };
+        out += &match self.count(Status::Survived) {
             0 => format!(
-                "\n{} `samekey show ID --reveal` has the detail.\n",
+                "\n{} `samekey show ID --reveal{option}` has the detail.\n",
                 paint(GOOD, verdict + ".")
             ),
-            _ => format!("\n{}\n", paint(BAD, format!("{verdict}; {survivors} survived."))),
-        }
+            survivors => format!("\n{}\n", paint(BAD, format!("{verdict}; {survivors} survived."))),
+        };
+        let notes = self.review.notes.iter().map(|note| field(0, "note: ", NOTE, note));
+        let remarks = String::from_iter(
+            notes.chain(self.problems().map(|problem| field(0, "problem: ", BAD, problem))),
+        );
+        if remarks.is_empty() { out } else { format!("{out}\n{remarks}") }
+    }
+
+    fn problems(&self) -> impl Iterator<Item = &String> {
+        self.review.refusals.iter().chain(&self.review.problems)
     }
 
     /// A mark for each law that each mutant breaks, the laws of a step in their declared order.
@@ -65,7 +103,7 @@ impl Hunt {
         let row_of = |row: &Row| MutantRow {
             id: row.id.to_owned(),
             summary: row.summary.to_owned(),
-            status: if row.status == Status::Killed { "killed" } else { "survived" },
+            status: ["killed", "survived", NO_DIFFERENCE][row.status as usize],
             verdict: if row.status == Status::Killed { Verdict::Killed } else { Verdict::Survived },
             cells: self
                 .laws
@@ -81,11 +119,11 @@ impl Hunt {
             title: "Which laws kill each mutant?".to_owned(),
             summary: format!(
                 "{} of {} killed. The reference holds all {laws} laws on {cases} cases (seed {}).",
-                total - self.survivors(),
+                self.count(Status::Killed),
                 plural(total, "mutant"),
                 self.seed
             ),
-            remarks: Vec::new(),
+            remarks: self.problems().chain(&self.review.notes).cloned().collect(),
             killers: self.laws.iter().map(|law| (*law).to_owned()).collect(),
             rows: self.mutants.iter().map(row_of).collect(),
         }
@@ -95,7 +133,7 @@ impl Hunt {
         let reference = junit::Entry {
             suite: "samekey.reference".to_owned(),
             name: "holds every law".to_owned(),
-            failure: None,
+            failure: self.problems().next().cloned(),
             detail: format!(
                 "{} laws, {} cases, seed {}",
                 self.reference.laws, self.reference.cases, self.seed
@@ -114,14 +152,22 @@ impl Hunt {
     }
 }
 
-fn row(row: &Row) -> String {
-    let (id, step) = (paint(BOLD, format!("{:<26}", row.id)), row.step);
+/// The widths are those of the columns for the mutant and for the law.
+fn row(row: &Row, [id_width, law_width]: [usize; 2]) -> String {
+    let (id, step) = (paint(BOLD, format!("{:<id_width$}", row.id)), row.step);
+    if let Some(diff) = &row.diff {
+        return format!("{} {id}{step}   {}\n", paint(NOTE, "?"), paint(NOTE, NO_DIFFERENCE))
+            + &terminal::block(4, DIM, diff);
+    }
     let (Some(evidence), Some(cases)) = (&row.evidence, row.cases_to_kill) else {
         return format!("{} {id}{step}   {}\n", paint(BAD, "✗"), paint(BAD, "SURVIVED"));
     };
     let [expected, observed] =
         where_they_part([&evidence.expected, &evidence.observed], WIDTH - 68);
     let contrast = format!("{} / {}", paint(GOOD, expected), paint(NOTE, observed));
-    format!("{} {id}{step}   {:<26}{cases:>5}  {contrast}\n", paint(GOOD, "✓"), evidence.law)
-        + &terminal::script(4, "", &evidence.input)
+    format!(
+        "{} {id}{step}   {:<law_width$}{cases:>5}  {contrast}\n",
+        paint(GOOD, "✓"),
+        evidence.law
+    ) + &terminal::script(4, "", &evidence.input)
 }

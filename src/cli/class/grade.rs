@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let Arguments { path, out, shard, reporting, marking, running, .. } = arguments;
     interrupt::listen()?;
     reporting.prepare([path].into_iter().chain(&marking.rubric))?;
-    let rubric = &marking.rubric()?;
+    let rubric = &marking.rubric(running, None)?;
     let (grader, tree) = (marking.grader(rubric, running, false)?, &Tree::open(path)?);
     grader.runtimes.policy.ensure_guarded(path)?;
     let private = marking.private_mutants(rubric.tests.points > 0.0)?;
@@ -64,6 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 
     let everyone = export::students(tree, &Vec::from_iter(earlier.keys().map(String::as_str)))?;
     ensure!(!everyone.is_empty(), "{} holds no submission", path.display());
+    grader.ensure_right_lab(&everyone, earlier.values())?;
     let is_ours = |student: &&Student| shard.is_none_or(|shard| shard.holds(&student.upload.id));
     let students = Vec::from_iter(everyone.iter().filter(is_ours));
     let ids = BTreeSet::from_iter(students.iter().map(|student| &student.upload.id));

@@ -87,18 +87,26 @@ pub fn zip(
     let run = include_str!("run_autograder.sh").replace("@SECONDS@", &seconds.to_string());
     let rust = if language == Language::Rust { include_str!("setup_rust.sh") } else { "" };
     let pytest = if rubric.runs_tests() { include_str!("setup_pytest.sh") } else { "" };
-    let mut checks = Vec::new();
+    let mut own_files = Vec::new();
     for (number, check) in (1..).zip(&mut rubric.checks) {
         let folder = format!("checks/{number}");
         check.file = format!("{folder}/{}", check.check().file);
-        checks.extend(
+        own_files.extend(
             check.files.iter().map(|(name, bytes)| (format!("{folder}/{name}"), bytes.clone())),
         );
     }
     // Gradescope has a due time of its own.
     rubric.late = None;
-    let setup = [include_str!("setup.sh"), pytest, rust].concat();
-    let (setup, rubric) = (setup.replace("@LAB@", rubric.lab().name()), toml::to_string(&rubric)?);
+    if let Some(files) = rubric.lab().materials().folder.and_then(|folder| folder.files) {
+        rubric.lab_name = format!("lab/{}", rubric.lab_name);
+        own_files.extend(
+            files
+                .iter()
+                .map(|(name, text)| (format!("{}/{name}", rubric.lab_name), text.clone().into())),
+        );
+    }
+    let (setup, rubric) =
+        ([include_str!("setup.sh"), pytest, rust].concat(), toml::to_string(&rubric)?);
     let files: [(&str, &[u8], u32); 4] = [
         ("setup.sh", setup.as_bytes(), 0o755),
         ("run_autograder", run.as_bytes(), 0o755),
@@ -108,12 +116,12 @@ pub fn zip(
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let mutants =
         private.files.iter().map(|(name, bytes)| (format!("mutants/{name}"), &bytes[..], 0o600));
-    let checks = checks.iter().map(|(name, bytes)| (name.clone(), &bytes[..], 0o600));
+    let own_files = own_files.iter().map(|(name, bytes)| (name.clone(), &bytes[..], 0o600));
     for (name, bytes, mode) in files
         .map(|(name, bytes, mode)| (name.to_owned(), bytes, mode))
         .into_iter()
         .chain(mutants)
-        .chain(checks)
+        .chain(own_files)
     {
         zip.start_file(name, SimpleFileOptions::default().unix_permissions(mode))?;
         zip.write_all(bytes)?;

@@ -12,6 +12,7 @@ cat >results/results.json <<'JSON'
 {"score": 0, "output_format": "text", "output": "The grader did not finish, so this is not your mark. Tell your instructor."}
 JSON
 [ ! -d source/checks ] || chmod -R go-rwx source/checks
+[ ! -d source/lab ] || chmod -R go-rwx source/lab
 private=()
 [ ! -d source/mutants ] || { chmod -R go-rwx source/mutants; private=(--mutants source/mutants); }
 timeout --kill-after 10 @SECONDS@ source/samekey grade submission --rubric source/rubric.toml "${private[@]}" \

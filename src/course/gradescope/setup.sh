@@ -11,5 +11,5 @@ rm -rf trial
 # A grader that cannot run should fail here, and not on the first student.
 private=()
 [ ! -d mutants ] || private=(--mutants mutants)
-./samekey new trial/python --lang python --lab @LAB@
+./samekey new trial/python --lang python --rubric rubric.toml
 ./samekey grade trial/python --rubric rubric.toml "${private[@]}" --fail-under 0 >/dev/null

@@ -7,5 +7,5 @@ if ! command -v cargo; then
     curl --proto '=https' -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal
 fi
 # This also builds the dependencies, once for all students.
-./samekey new trial/rust --lang rust --lab @LAB@
+./samekey new trial/rust --lang rust --rubric rubric.toml
 ./samekey grade trial/rust --rubric rubric.toml --fail-under 0 >/dev/null

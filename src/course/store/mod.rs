@@ -136,7 +136,7 @@ impl MarksFolder {
         let stale = Vec::from_iter(self.graded.iter().filter(is_stale));
         ensure!(
             stale.is_empty(),
-            "{} holds {} made under another rubric, such as {}'s, and this run would not replace them. \
+            "{} holds {} made under another rubric or another version of the lab, such as {}'s, and this run would not replace them. \
              Use the same rubric and options as before, or grade one export that holds every student, or choose another --out. \
              A rubric of version 1, or of no version, counts as changed since the release that had other rules for it.",
             self.path.display(),

@@ -126,7 +126,13 @@ impl<'a, C: Case> AnswerCheck<'a, C> {
         if blamed.is_none() && !check.judge.result.has_fault() {
             check.follow_history(runner);
         }
-        check.judge.result.laws.iter_mut().for_each(|law| law.replaced.clone_from(&functions));
+        for law in &mut check.judge.result.laws {
+            law.replaced.clone_from(&functions);
+            // The answer ran beside private code, and could have put that into a result or an error.
+            if let Some(evidence) = law.evidence.as_mut().filter(|_| launch.lab.folder.is_some()) {
+                (evidence.observed, evidence.raised_at) = ("something else".to_owned(), None);
+            }
+        }
         worker.restart_error.is_none().then_some((check, blamed))
     }
 }

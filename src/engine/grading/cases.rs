@@ -1,13 +1,11 @@
 //! The cases of each law, drawn once for a whole class.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use crate::engine::case::{Case, within};
 use crate::engine::law::{Law, Step, laws_of};
-use crate::engine::shrink::hash_of;
 use crate::engine::strategy::Sampling;
 use crate::engine::worker::protocol::Request;
 use crate::value::data::Lack;
@@ -45,7 +43,7 @@ impl<C: Case> DrawnCases<C> {
         let draw = |law: &'static Law<C>| {
             let (sweeps, drawn) = match law.barred_by.is_some_and(|lack| lacks.contains(&lack)) {
                 true => Default::default(),
-                false => edges_first(law, sampling),
+                false => law.edges_first(sampling),
             };
             let requests = |cases: Vec<C>| {
                 cases.into_iter().filter_map(|case| within(case, lacks)).map(Request::new)
@@ -75,16 +73,4 @@ impl<C: Case> DrawnCases<C> {
     pub fn of(&self, law: &Law<C>) -> &LawCases<C> {
         &self.laws.iter().find(|(other, _)| *other == law).expect("every law has its cases").1
     }
-}
-
-/// The sweeps, and then the drawn cases. The first half of those are the same for every seed, so the
-/// first case to show a fault seldom depends on the seed.
-fn edges_first<C: Case>(law: &Law<C>, Sampling { seed, cases }: Sampling) -> (Vec<C>, Vec<C>) {
-    let all = law.all_cases();
-    let sweeps = all.sweeps();
-    let fixed = Sampling { seed: 0, cases: cases.div_ceil(2) };
-    let fixed = fixed.draw(all.random.clone(), &format!("{} on every seed", law.name));
-    let seeded = Sampling { seed, cases: cases / 2 }.draw(all.random, law.name);
-    let mut seen: HashSet<_> = sweeps.iter().map(hash_of).collect();
-    (sweeps, fixed.chain(seeded).filter(|case| seen.insert(hash_of(case))).collect())
 }

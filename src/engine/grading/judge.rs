@@ -22,6 +22,14 @@ pub struct Laws<C: Case> {
     pub write_test: WriteTest<C>,
 }
 
+impl<C: Case> Clone for Laws<C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<C: Case> Copy for Laws<C> {}
+
 pub struct Judge<'a, C: Case> {
     pub laws: &'a Laws<C>,
     pub step: &'static Step<C>,
@@ -88,7 +96,10 @@ impl<'a, C: Case> Judge<'a, C> {
 
     /// Whether a law that is broken already accounts for it.
     pub fn is_explained(&self, seen: DeviationRef<C>) -> bool {
-        self.step.laws.iter().any(|law| self.is_broken(law) && law.claims(seen))
+        self.step
+            .laws
+            .iter()
+            .any(|law| self.is_broken(law) && law.quorum().is_none() && law.claims(seen))
     }
 
     fn is_broken(&self, law: &Law<C>) -> bool {
@@ -160,8 +171,19 @@ impl<'a, C: Case> Judge<'a, C> {
     pub fn record(&mut self, found: Counterexample<C>, is_flaky: bool) {
         let comparison = Comparison::of(&found.case, found.trace.clone()).expect("it was judged");
         let seen = DeviationRef { comparison: &comparison, deviation: &found.deviation };
+        // A law with a quorum is about no one input, so its own counterexample says which fault it was charged for.
+        let has_shown_it = |earlier: &Counterexample<C>| {
+            let comparison =
+                Comparison::of(&earlier.case, earlier.trace.clone()).expect("it was judged");
+            found
+                .law
+                .claims(DeviationRef { comparison: &comparison, deviation: &earlier.deviation })
+        };
         let is_broken_too = |law: &Law<C>| match found.law.is_last_resort {
-            true => law.is_core,
+            true => law.is_core && !law.forfeits,
+            false if law.quorum().is_some() => {
+                self.counterexamples.iter().filter(|it| it.law == law).any(has_shown_it)
+            }
             false => law.claims(seen) && !law.is_last_resort,
         };
         let others = self.step.laws.iter().filter(|law| *law != found.law && is_broken_too(law));

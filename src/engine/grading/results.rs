@@ -27,6 +27,7 @@ pub struct LawResult {
     pub leniency: Option<Leniency>,
     pub is_core: bool,
     pub is_essential: bool,
+    pub forfeits: bool,
     /// Set if the law is broken.
     pub evidence: Option<Evidence>,
     /// The step's other laws that this counterexample breaks too.
@@ -53,6 +54,7 @@ impl StepResult {
             leniency: law.leniency,
             is_essential: law.is_essential,
             is_core: law.is_core,
+            forfeits: law.forfeits,
             evidence: None,
             also_breaks: Vec::new(),
             is_incidental: false,
@@ -70,6 +72,13 @@ impl StepResult {
             is_missing,
             was_too_slow: false,
         }
+    }
+
+    /// As if there had been no time for any of its laws.
+    pub fn untried<C: Case>(step: &Step<C>) -> StepResult {
+        let mut result = StepResult::new(step, false);
+        result.laws.iter_mut().for_each(|law| law.is_out_of_time = true);
+        result
     }
 
     /// The other step whose fault hid even the simplest law.

@@ -4,12 +4,16 @@ use std::time::Duration;
 
 use crate::engine::budget::Budget;
 use crate::engine::case::{Case, Subject, Trace, death_in};
+use crate::engine::comparison::Comparison;
 use crate::engine::deadline::Deadline;
+use crate::engine::failure::Death;
 use crate::engine::worker::Process;
 use crate::engine::worker::protocol::Request;
 
 /// For a subject that is known to hang. No mark is lost on this timeout alone.
 const SHORT_TIMEOUT: Duration = Duration::from_millis(200);
+/// What a quick lab's case gets in a batch, unless the answer has turned out to be slow.
+const HASTY_TIMEOUT: Duration = Duration::from_millis(100);
 /// Once a hang is confirmed, the timeout is divided by this.
 const AFTER_A_HANG: u32 = 4;
 /// Past either, the smallest case so far has to do. Only a slow or dying subject gets there.
@@ -24,8 +28,19 @@ pub struct Runner<'a, C> {
     pub resets_each_case: bool,
     pub uses_short_timeout: bool,
     has_hung: bool,
+    haste: Haste,
     /// How many times the process has died or timed out.
     deaths: usize,
+}
+
+/// Whether batches get [`HASTY_TIMEOUT`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Haste {
+    /// They do, and the first case to run out of it is given the whole timeout.
+    Untested,
+    /// They do, since that case did not finish even then.
+    Justified,
+    Off,
 }
 
 impl<'a, C: Case> Runner<'a, C> {
@@ -37,6 +52,7 @@ impl<'a, C: Case> Runner<'a, C> {
             resets_each_case: false,
             uses_short_timeout: false,
             has_hung: false,
+            haste: if C::IS_QUICK { Haste::Untested } else { Haste::Off },
             deaths: 0,
         }
     }
@@ -44,6 +60,12 @@ impl<'a, C: Case> Runner<'a, C> {
     /// So that a step's result does not depend on which steps this process ran before.
     pub fn begin_step(&mut self) {
         (self.resets_each_case, self.uses_short_timeout) = (false, false);
+        if C::IS_QUICK && std::mem::take(&mut self.has_hung) {
+            self.timeout *= AFTER_A_HANG;
+        }
+        if self.haste == Haste::Justified {
+            self.haste = Haste::Untested;
+        }
         self.process.reset();
     }
 
@@ -53,7 +75,23 @@ impl<'a, C: Case> Runner<'a, C> {
             // Alone, each call is timed by itself, so a hang in a long case costs little.
             return vec![self.run(&requests[0].case, self.current_timeout())];
         }
-        self.process.run_batch(requests, self.current_timeout(), late)
+        let timeout =
+            if self.haste == Haste::Off { self.timeout } else { HASTY_TIMEOUT.min(self.timeout) };
+        let mut traces = self.process.run_batch(requests, timeout, late);
+        let has_timed_out = |trace: &Trace<C>| death_in(trace).is_some_and(Death::is_timeout);
+        let (case, last) =
+            (&requests[traces.len() - 1].case, traces.last_mut().expect("a batch runs a case"));
+        if self.haste == Haste::Untested && has_timed_out(last) {
+            *last = self.run_in_new_process(case);
+            self.haste = if has_timed_out(last) { Haste::Justified } else { Haste::Off };
+            if has_timed_out(last)
+                && Comparison::of(case, last.clone()).is_some_and(|it| it.first_wrong().is_some())
+            {
+                self.note_hang();
+                self.uses_short_timeout = true;
+            }
+        }
+        traces
     }
 
     /// Records that a hang has come again in a new process.

@@ -13,10 +13,13 @@ use crate::engine::case::{Case, Subject, Trace, death_in};
 use crate::engine::comparison::Comparison;
 use crate::engine::counterexample::Counterexample;
 use crate::engine::failure::Death;
+use crate::engine::law::Law;
 use crate::engine::search::{Smallest, Trial, search};
 
 /// After so many deaths a law's other cases are left out. Its edges come first, and tell the most.
 const LAW_DEATHS: usize = 2;
+/// The same, for deaths on inputs so large that the lab holds them against nobody.
+const EXCUSED_DEATHS: usize = 4;
 
 /// Searches the law at `index` for about `time`. Gives false if the deadline came before it could be judged.
 pub fn search_law<'c, C: Case>(
@@ -30,6 +33,12 @@ pub fn search_law<'c, C: Case>(
     if judge.result.laws[index].is_broken() {
         return true;
     }
+    if let Some(quorum) = judge.step.laws[index].quorum()
+        && !has_quorum(&judge.step.laws[index], quorum, cases, time, runner)
+    {
+        judge.result.laws[index].is_checked = true;
+        return !runner.deadline.has_passed();
+    }
     let batches = Batches {
         index,
         cases,
@@ -39,12 +48,38 @@ pub fn search_law<'c, C: Case>(
         traces: Vec::new().into_iter(),
         is_trusted: false,
         deaths: 0,
+        excused_deaths: 0,
         alone: None,
         end: None,
     };
     let mut trial = StepTrial::new(judge, runner, Some(index), Some(batches));
     search(cases.requests.iter().map(|request| &request.case), &mut trial);
     trial.batches.is_none_or(|batches| batches.end != Some(End::OutOfTime))
+}
+
+/// Whether at least this share of the cases break the law, of those that there is time for.
+fn has_quorum<C: Case>(
+    law: &Law<C>,
+    quorum: f64,
+    cases: &LawCases<C>,
+    time: Duration,
+    runner: &mut Runner<C>,
+) -> bool {
+    let (late, all) = (runner.process.charged() + time / 2, &cases.requests[..]);
+    let (mut ran, mut broken, mut deaths) = (0, 0, 0);
+    while ran < all.len()
+        && (ran == 0 || runner.process.charged() <= late)
+        && deaths < EXCUSED_DEATHS
+    {
+        for trace in runner.run_batch(&all[ran..], late) {
+            deaths += usize::from(death_in(&trace).is_some());
+            let comparison = Comparison::of(&all[ran].case, trace);
+            broken +=
+                usize::from(comparison.is_some_and(|it| it.iter().any(|seen| law.claims(seen))));
+            ran += 1;
+        }
+    }
+    broken > 0 && broken as f64 >= quorum * ran as f64
 }
 
 /// Runs each case by itself. `drawn_for` is the index of their law, if they have one.
@@ -83,6 +118,7 @@ struct Batches<'t, 'c, C: Case> {
     /// One failure has been run alone already.
     is_trusted: bool,
     deaths: usize,
+    excused_deaths: usize,
     /// The latest case's trace, if it was run alone and the process lived.
     alone: Option<Trace<C>>,
     end: Option<End>,
@@ -118,6 +154,11 @@ impl<'c, C: Case> Batches<'_, 'c, C> {
         let comparison = Comparison::of(case, trace).expect("a drawn case is judged");
         if !comparison.iter().any(|seen| judge.is_news(seen)) {
             judge.result.laws[self.index].is_checked = true;
+            if death_in(&comparison.trace).is_some() {
+                judge.result.was_too_slow = true;
+                self.excused_deaths += usize::from(!is_required);
+                self.end = (self.excused_deaths >= EXCUSED_DEATHS).then_some(End::Judged);
+            }
             return None;
         }
         match isolate(case, comparison.trace, self.is_trusted, runner) {

@@ -195,7 +195,7 @@ impl Submission {
         static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
             [
                 r#"(?m)(?:^|"|\\n)(\w+)\s*=[^=]"#,
-                r"(?:\b|\\n)(?:def|fn)\s+(\w+)",
+                r"(?:\b|\\n)(?:def|fn|class)\s+(\w+)",
                 r"(?:\bfrom\s+\S+\s+import|\bpub use)\s*(\([^)]*\)|[^;\n]*\{[^}]*\}|[^\n]*)",
                 r"\w+|\*",
             ]

@@ -20,9 +20,17 @@ impl Submission {
         code
     }
 
+    /// The name of a function or class in one of its Python files.
+    pub fn first_definition(&self) -> Option<String> {
+        let pattern = Regex::new(r"(?m)^(?:def|class) +(\w{1,60})").expect("a valid pattern");
+        let mut files =
+            self.files.keys().filter(|file| Language::of(file) == Some(Language::Python));
+        files.find_map(|file| Some(pattern.captures(&self.code(file))?[1].to_owned()))
+    }
+
     /// Its last definition in the `answer` file, or else in another file of that language.
     pub fn defined_at(&self, answer: &str, function: &str) -> Option<String> {
-        let pattern = format!(r"^\s*(?:pub\S* )?(?:def|fn|function) +{function}\b");
+        let pattern = format!(r"^\s*(?:pub\S* )?(?:def|fn|function|class) +{function}\b");
         let pattern = Regex::new(&pattern).expect("a function's name is a word");
         let in_text = |name: &str, text: &str| {
             let lines = text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line));

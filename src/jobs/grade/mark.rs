@@ -22,6 +22,9 @@ pub struct Grade {
     /// Why the score may not be the student's, and so is in no import file.
     #[serde(default)]
     pub held: Option<String>,
+    /// Set for a lab that is a folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lab: Option<LabVersion>,
     pub file: Option<String>,
     pub language: Option<Language>,
     pub score: Points,
@@ -37,6 +40,14 @@ pub struct Grade {
     pub notes: Vec<String>,
     pub guards_off: Vec<Guard>,
     pub written_answers: Vec<WrittenAnswer>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct LabVersion {
+    pub name: String,
+    pub version: String,
+    /// The cases were a handout's, so the score is no mark.
+    pub practice: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,6 +90,7 @@ impl Grade {
             status: Status::Graded,
             cause: None,
             held: None,
+            lab: None,
             file: None,
             language: None,
             score: steps.iter().map(|step| step.score).sum(),

@@ -14,14 +14,15 @@ use crate::engine::grading::results::StepResult;
 use crate::engine::grading::{Checker, Runnable, Settings};
 use crate::engine::health::Health;
 use crate::engine::marks::{self, MarkScheme, StepGrade};
-use crate::engine::materials::Language;
+use crate::engine::materials::{Language, Materials};
 use crate::engine::runtimes::Runtimes;
+use crate::engine::submission::tree::base_name;
 use crate::engine::submission::{Answer, Submission};
 use crate::engine::worker::Launch;
 use crate::engine::worker::rust::BuildFailure;
-use crate::labs;
+use crate::labs::{self, own};
 pub use mark::{Grade, Status};
-use mark::{OUT_OF_TIME, TESTS_NOT_RUN};
+use mark::{LabVersion, OUT_OF_TIME, TESTS_NOT_RUN};
 
 /// The answer's share of the time, if there are tests or checks to run after it.
 const ANSWER_SHARE: f64 = 0.65;
@@ -71,13 +72,20 @@ impl Grader {
 
     /// Says so if the submission has at most half of this lab's functions, and more of another's.
     fn other_lab(&self, submission: &Submission) -> Option<String> {
-        let own = submission.functions_defined(self.runtimes.lab);
-        if 2 * own > self.runtimes.lab.functions().len() {
+        let defined = submission.functions_defined(self.runtimes.lab);
+        if 2 * defined > self.runtimes.lab.functions().len() {
             return None;
+        }
+        let is_handout = submission.files.keys().any(|file| base_name(file) == own::PRACTICE);
+        if is_handout && self.runtimes.lab.materials().folder.is_none() {
+            return Some(
+                "it is the handout of a lab that is a folder, which needs --lab and that folder"
+                    .to_owned(),
+            );
         }
         let others = labs::graded().filter(|lab| lab.name() != self.runtimes.lab.name());
         let counts = others.map(|lab| (submission.functions_defined(lab), lab.name()));
-        let (_, name) = counts.max().filter(|(count, _)| *count > own.max(1))?;
+        let (_, name) = counts.max().filter(|(count, _)| *count > defined.max(1))?;
         Some(format!("it looks like an answer to the {name} lab, which needs --lab {name}"))
     }
 
@@ -241,6 +249,12 @@ impl Grader {
         if grade.checks.is_empty() {
             grade.checks = self.checks.unearned();
         }
+        let Materials { name, folder, .. } = self.runtimes.lab.materials();
+        grade.lab = folder.map(|it| LabVersion {
+            name: (*name).to_owned(),
+            version: it.version.to_owned(),
+            practice: it.files.is_none(),
+        });
         let for_tests = self.suites.as_ref().and_then(|suites| suites.settings.points);
         grade.totalled(for_tests.unwrap_or_default(), &self.scheme)
     }

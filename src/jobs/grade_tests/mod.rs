@@ -1,5 +1,6 @@
 //! Grades a student's own tests by the mutants that they kill.
 
+mod discretion;
 pub mod marks;
 pub mod mutants;
 mod own_answer;
@@ -24,6 +25,7 @@ use crate::engine::submission::{Answer, Submission};
 use crate::engine::worker::suite::python::PythonRunner;
 use crate::engine::worker::suite::rust::{self, RustRunner, Tried};
 use crate::engine::worker::suite::{Outcome, Variant};
+use discretion::Discretion;
 use marks::{Hint, MutantGrade, MutantStatus, Remark, TestsGrade};
 use mutants::SuiteMutant;
 use python::PythonSuite;
@@ -126,7 +128,9 @@ impl SuiteGrader {
             timeout,
             deadline,
         });
-        let runs = work.map(|work| self.run(work, &mutants, &others)).transpose()?;
+        let discretion = lab.materials().folder.map(|_| Discretion::new(submission));
+        let runs =
+            work.map(|work| self.run(work, &mutants, &others, discretion.as_ref())).transpose()?;
 
         // A private mutant is worded unlike our reference, so a test that depends on wording or names would
         // kill it unfairly. The runs on restyled right answers show which tests those are.
@@ -159,7 +163,7 @@ impl SuiteGrader {
         let all_tests = runs.as_ref().map_or(&[][..], |runs| &runs.first.tests);
         let max_score = self.settings.points.unwrap_or(Points::from(grades.len() as f64));
         let worksheet = lab.sets()[0].0;
-        Ok(TestsGrade {
+        let mut grade = TestsGrade {
             cause: counted.is_empty().then(|| why_none_counts(runs.as_ref())),
             score: max_score.share(
                 grades.iter().filter(|grade| grade.status == MutantStatus::Killed).count(),
@@ -181,7 +185,9 @@ impl SuiteGrader {
             out_of_time: runs.is_some_and(|runs| runs.is_cut_short),
             feedback: None,
             hint,
-        })
+        };
+        discretion.iter().for_each(|discretion| discretion.rename(&mut grade));
+        Ok(grade)
     }
 
     fn run(
@@ -189,6 +195,7 @@ impl SuiteGrader {
         Work { runtimes, submission, suite, skipped, timeout, deadline }: Work,
         mutants: &[&SuiteMutant],
         others: &[Alternative<()>],
+        discretion: Option<&Discretion>,
     ) -> Result<SuiteRuns> {
         let materials = runtimes.lab.materials();
         let reference =
@@ -218,6 +225,7 @@ impl SuiteGrader {
                         Pool::with(
                             size,
                             reference,
+                            discretion,
                             || PythonRunner::new(&launch, timeout),
                             |pool| SuiteRuns::collect(pool, &mutants, &others),
                         )
@@ -236,6 +244,7 @@ impl SuiteGrader {
                 Pool::with(
                     size,
                     reference,
+                    discretion,
                     || RustRunner { built, timeout, listed: None },
                     |pool| SuiteRuns::collect(pool, &mutants, &others),
                 )

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::engine::evidence::Evidence;
 use crate::engine::finding::Finding;
+use crate::engine::grading::Checker;
 use crate::engine::grading::results::StepResult;
-use crate::engine::grading::{Checker, Runnable};
 use crate::engine::lab::AnyLab;
 use crate::engine::materials::Language;
 use crate::engine::mutant::edited;
@@ -48,9 +48,9 @@ impl SuiteMutant {
     ) -> Option<Finding> {
         let search = || match self.has_rust_form {
             true => Some(runtimes.lab.kill(&self.variant.id, Sampling::default())?.evidence),
-            false => {
-                Some(first_fault(&check(runtimes, checker, &self.variant.python).ok()?.ok()?)?.1)
-            }
+            false => Some(
+                first_fault(&runtimes.check_source(checker, &self.variant.python).ok()?.ok()?)?.1,
+            ),
         };
         let name = self.variant.id.replace(|next: char| !next.is_ascii_alphanumeric(), "_");
         let finding = Finding::of(self.evidence.get_or_init(search).as_ref()?, &name, language);
@@ -61,16 +61,22 @@ impl SuiteMutant {
 /// The lab's own mutants in these sets.
 pub fn of_sets(lab: &'static dyn AnyLab, sets: &[&str]) -> Vec<SuiteMutant> {
     let materials = lab.materials();
-    let both = lab.mutants().into_iter().map(|mutant| SuiteMutant {
-        has_rust_form: true,
-        ..SuiteMutant::new(
-            mutant.id,
-            mutant.python_source(),
-            Some(mutant.set),
-            Some(mutant.step),
-            mutant.summary,
-        )
-    });
+    let both =
+        lab.mutants().into_iter().filter(|mutant| mutant.suits_tests).map(|mutant| SuiteMutant {
+            has_rust_form: true,
+            ..SuiteMutant::new(
+                mutant.id,
+                mutant.python_source(),
+                Some(mutant.set),
+                Some(mutant.step),
+                // What was changed is a part of the reference.
+                if mutant.is_automatic {
+                    "A small change to a right answer."
+                } else {
+                    mutant.summary
+                },
+            )
+        });
     let python_only = materials.python_mutants.iter().map(|mutant| {
         let source = edited(materials.python_reference, &[mutant.python]);
         SuiteMutant::new(mutant.id, source, Some(mutant.set), Some(mutant.step), mutant.summary)
@@ -94,7 +100,8 @@ pub fn add_private(
             mutants.iter().all(|known| known.variant.id != id),
             "{file} has the name of one of samekey's own mutants"
         );
-        let steps = match check(runtimes, checker, &source)
+        let steps = match runtimes
+            .check_source(checker, &source)
             .with_context(|| format!("the private mutant {file}"))?
         {
             Ok(steps) => steps,
@@ -116,23 +123,6 @@ pub fn add_private(
         mutants.push(SuiteMutant { evidence: evidence.into(), ..mutant });
     }
     Ok(warnings)
-}
-
-/// The inner error says why the source does not load.
-fn check(
-    runtimes: &Runtimes,
-    checker: &dyn Checker,
-    python: &str,
-) -> Result<Result<Vec<StepResult>, String>> {
-    let (mut submission, file) = (Submission::default(), runtimes.lab.materials().python_file());
-    submission.files.insert(file.clone(), python.into());
-    let unpacked = submission.unpack()?;
-    let launch = runtimes.python()?.launch("worker.py", &unpacked.files(), &[&file]);
-    match checker.check(&Runnable::alone(&launch, Language::Python)) {
-        Ok(results) => Ok(Ok(results.steps)),
-        Err(error) if error.is_the_answers_fault() => Ok(Err(error.to_string())),
-        Err(error) => Err(error.into_error()),
-    }
 }
 
 /// The first broken law that no leniency covers, and its step.

@@ -50,7 +50,11 @@ impl PythonSuite<'_> {
         deadline: &Deadline,
         run: impl Fn(Launch) -> Result<T>,
     ) -> Result<T> {
-        let functions = runtimes.lab.functions().join(",");
+        let functions = runtimes.lab.functions().into_iter();
+        // The variant's errors and records are its own classes, and not the student's copies.
+        let given =
+            runtimes.lab.materials().folder.into_iter().flat_map(|it| it.given).map(String::as_str);
+        let functions = Vec::from_iter(functions.chain(given)).join(",");
         let under = |runner: &str| {
             let words =
                 [runtimes.lab.materials().module, &functions, self.answer, runner].into_iter();

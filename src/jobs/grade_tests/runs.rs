@@ -7,6 +7,7 @@ use std::thread;
 
 use anyhow::Result;
 
+use super::discretion::Discretion;
 use crate::engine::worker::suite::{Outcome, SuiteRunner, Tested, Variant};
 
 /// A kill is seen this many times, with passing runs of the reference before, between and after.
@@ -23,7 +24,7 @@ const MOST_STOPS: usize = 40;
 pub struct Run {
     pub tests: Vec<String>,
     pub unloaded: BTreeMap<String, String>,
-    results: BTreeMap<String, (Outcome, String)>,
+    pub(super) results: BTreeMap<String, (Outcome, String)>,
     /// What stopped the run early, which stands as the result of each test that has none.
     pub stop: Option<(Outcome, String)>,
 }
@@ -243,6 +244,8 @@ impl SuiteRuns {
 /// Runners on threads that last as long as the pool, since a process ends with its thread.
 pub struct Pool<'a> {
     reference: &'a Variant,
+    /// Set if the variants are private.
+    discretion: Option<&'a Discretion>,
     jobs: Sender<Job<'a>>,
     runs: Receiver<(usize, Result<Run>)>,
 }
@@ -253,6 +256,7 @@ impl<'a> Pool<'a> {
     pub fn with<R: SuiteRunner, T>(
         size: usize,
         reference: &'a Variant,
+        discretion: Option<&'a Discretion>,
         runner: impl Fn() -> R + Sync,
         work: impl FnOnce(&Pool<'a>) -> T,
     ) -> T {
@@ -269,7 +273,7 @@ impl<'a> Pool<'a> {
                     }
                 });
             }
-            let pool = Pool { reference, jobs, runs };
+            let pool = Pool { reference, discretion, jobs, runs };
             work(&pool)
         })
     }
@@ -279,6 +283,10 @@ impl<'a> Pool<'a> {
             let _ = self.jobs.send((index, variant, except.to_vec()));
         }
         let runs: BTreeMap<_, _> = self.runs.iter().take(variants.len()).collect();
-        runs.into_values().collect()
+        let mut runs = runs.into_values().collect::<Result<Vec<_>>>()?;
+        self.discretion
+            .iter()
+            .for_each(|discretion| runs.iter_mut().for_each(|run| discretion.reword(run)));
+        Ok(runs)
     }
 }

@@ -147,7 +147,7 @@ impl<'a> Probe<'a> {
             let law =
                 laws::named(&name).with_context(|| format!("{name} is no law of the probe"))?;
             let (law, outcome) = checker
-                .replay(law, &witness::case_of(json)?)
+                .replay(law, &witness::case_of(json, |case| case)?)
                 .map_err(|cause| self.explained(cause))?;
             Ok(promises::row(law, outcome, &checker.bench.setup, &client.service))
         };

@@ -203,7 +203,7 @@ fn a_core_law_halves_what_is_left_and_a_detail_takes_15_percent() {
 fn a_counterexample_that_breaks_two_laws_is_charged_once() {
     let mut steps = results(&[(7, "+x+x")]);
     steps[6].laws[3].also_breaks = vec!["replay-copies"];
-    let grade = Rubric::usual(None).scheme().mark(&steps, Language::Python).swap_remove(6);
+    let grade = Rubric::default().scheme().mark(&steps, Language::Python).swap_remove(6);
     let findings = grade.findings.iter().map(|finding| json!([finding.cost, finding.charged_to]));
     assert_eq!(
         json!([grade.score, Vec::from_iter(findings)]),

@@ -27,6 +27,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         grades_suites: true,
         python_mutants: &[],
         ungraded_reference: None,
+        folder: None,
     },
     steps: &laws::STEPS,
     subject: |replacement| {
@@ -38,9 +39,9 @@ pub static LAB: Lab<Case, Replacement> = Lab {
     // The other workers of a case are correct, so a step inherits a fault only by calling an earlier step.
     // Grading finds that when it takes a second look at the step.
     blame: &BlameRules {
-        helpers: |step| &[1, 2, 3, 4, 5, 6][..usize::from(step) - 1],
+        helpers: &|step| &[1, 2, 3, 4, 5, 6][..usize::from(step) - 1],
         ..BlameRules::NONE
     },
-    cases_with: scenarios::with_value,
+    cases_with: &scenarios::with_value,
     write_test: as_test::write,
 };

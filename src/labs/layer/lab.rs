@@ -21,7 +21,7 @@ pub static LAB: Lab<Script, Replacement> = Lab {
     mutants: &[mutants::SET],
     alternatives: &[],
     blame: &BlameRules::NONE,
-    cases_with: |_, _| Vec::new(),
+    cases_with: &|_, _| Vec::new(),
     write_test: |_, _, _| None,
 };
 

@@ -10,7 +10,7 @@ use crate::engine::comparison::Comparison;
 use crate::value::data::Data;
 
 pub static RULES: BlameRules<Case> = BlameRules {
-    helpers: |step| if step == 2 { &[1] } else { &[] },
+    helpers: &|step| if step == 2 { &[1] } else { &[] },
     blames: |step, comparison, subject| {
         comparison.iter().map(|seen| (step == 2).then(|| from_key(seen, subject))?).collect()
     },

@@ -29,6 +29,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         grades_suites: false,
         python_mutants: &[],
         ungraded_reference: None,
+        folder: None,
     },
     steps: &laws::STEPS,
     subject: |replacement| Box::new(InProcess(move || Reference::new(replacement))),
@@ -36,7 +37,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
     mutants: &[mutants::SET],
     alternatives: &[],
     blame: &blame::RULES,
-    cases_with: with_value::cases,
+    cases_with: &with_value::cases,
     write_test: |found, style, name| match style {
         TestStyle::Python => Some(wording::python_test(found, name)),
         TestStyle::PythonSnippet => Some(wording::python_snippet(found)),

@@ -37,6 +37,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
         grades_suites: true,
         python_mutants: &python_only::MUTANTS,
         ungraded_reference: None,
+        folder: None,
     },
     steps: &laws::STEPS,
     subject: |replacement| match replacement {
@@ -47,7 +48,7 @@ pub static LAB: Lab<Case, Replacement> = Lab {
     mutants: &mutants::SETS,
     alternatives: &ALTERNATIVES,
     blame: &blame::RULES,
-    cases_with: with_value::cases,
+    cases_with: &with_value::cases,
     write_test,
 };
 

@@ -80,7 +80,7 @@ fn evidence_reads_as_plain_lines_and_its_witness_reads_back() {
     );
     let saved = evidence.witness.json();
     assert_eq!(
-        (witness::law_of(&saved).unwrap(), witness::case_of(&saved).unwrap()),
+        (witness::law_of(&saved).unwrap(), witness::case_of(&saved, |case| case).unwrap()),
         (law.name.to_owned(), key(""))
     );
 }

@@ -207,7 +207,7 @@ impl Subject<Toy> for InProcess {
 }
 
 static BLAME: BlameRules<Toy> = BlameRules {
-    helpers: |step| if step == 2 { &[1] } else { &[] },
+    helpers: &|step| if step == 2 { &[1] } else { &[] },
     blames: |_, comparison, subject| {
         let Toy::Deposits { amounts, .. } = comparison.case else { return vec![None] };
         let mut sums = amounts.iter().map(|amount| Toy::Add(0, *amount));
@@ -252,6 +252,7 @@ pub static LAB: Lab<Toy, Replacement> = Lab {
         grades_suites: true,
         python_mutants: &[],
         ungraded_reference: None,
+        folder: None,
     },
     steps: &STEPS,
     subject: |replacement| Box::new(InProcess(Vec::from_iter(replacement.copied()))),
@@ -259,6 +260,6 @@ pub static LAB: Lab<Toy, Replacement> = Lab {
     mutants: &[MutantSet { name: "toy", summary: "Two mistakes", lists: &[MUTANTS] }],
     alternatives: &[],
     blame: &BLAME,
-    cases_with: |_, _| Vec::new(),
+    cases_with: &|_, _| Vec::new(),
     write_test: |_, _, _| None,
 };

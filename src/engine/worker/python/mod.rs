@@ -28,7 +28,7 @@ const LOCAL_TIME: &str = "LAB-3:30";
 /// scripts compiled, which spares each worker that work.
 const DESCRIBE_SELF: &str = "import json, sys; print(json.dumps({'version': sys.version_info[:2], \
     'executable': sys.executable, 'path': [path for path in sys.path if path], \
-    'prefixes': [sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]})); import samekey_worker";
+    'prefixes': [sys.prefix, getattr(sys, 'base_prefix', sys.prefix)]})); import worker";
 
 #[derive(Deserialize)]
 struct Installation {
@@ -92,6 +92,10 @@ impl Python {
             libraries.chain(path.clone()).chain([executable.clone(), scripts.path().to_owned()]),
         );
         Ok(Python { executable, path: env::join_paths(path)?, lab, scripts, policy })
+    }
+
+    pub fn scripts(&self) -> &Path {
+        self.scripts.path()
     }
 
     /// Changes when the interpreter does, or a package is installed, upgraded or removed.

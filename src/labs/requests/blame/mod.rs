@@ -16,7 +16,7 @@ use direct::{Blame, Direct};
 use scripts::{on_bodies, on_records, on_scopes};
 
 pub static RULES: BlameRules<Case> = BlameRules {
-    helpers: |step| match step {
+    helpers: &|step| match step {
         3 => &[2],
         4 => &[1],
         5 | 7 => &[6],

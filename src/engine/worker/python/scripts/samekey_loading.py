@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MODULE = "submission"
-IS_COROUTINE = 0x80
+IS_COROUTINE, TAKES_ANY_NUMBER = 0x80, 0x04
 # A statement that takes more processor time is run once in a process, and later loads reuse what it assigned.
 SLOW_SECONDS = 0.5
 
@@ -45,6 +45,8 @@ class Answer:
         self.parsed: dict[str, list[Statement]] = {}
         self.slow: dict[Statement, dict[str, Any]] = {}
         self.is_first = self.is_loading = True
+        # Each takes the place of the answer's own as soon as that is defined, so that subclasses derive from it.
+        self.classes: dict[str, type] = {}
         answer, sleep = self, time.sleep
 
         class Loader(SourceFileLoader):
@@ -87,6 +89,7 @@ class Answer:
                 if self.is_first:
                     self.send({"loading": {"at": at, "defines": statement.defines}})
                 self.execute(statement, at, vars(module))
+                vars(module).update((key, value) for key, value in self.classes.items() if key in vars(module))
 
     def execute(self, statement: Statement, at: str, names: dict[str, Any]) -> None:
         assert isinstance(statement.code, types.CodeType)
@@ -145,9 +148,15 @@ def replace(module: types.ModuleType, name: str, correct: Any) -> None:
     def called_alike(*arguments: Any, **named: Any) -> Any:
         # The student's calls use the student's names for the parameters.
         if named and callable(own):
-            arguments, named = __import__("inspect").signature(own).bind(*arguments, **named).args, {}
-        return correct(*arguments[: correct.__code__.co_argcount], **named)
+            bound = __import__("inspect").signature(own).bind(*arguments, **named)
+            arguments, named = bound.args, {key: value for key, value in bound.kwargs.items() if key in keywords}
+        return correct(*(arguments if code.co_flags & TAKES_ANY_NUMBER else arguments[: code.co_argcount]), **named)
 
+    if isinstance(correct, type):
+        setattr(module, name, correct)
+        return
+    code = getattr(correct, "__wrapped__", correct).__code__
+    keywords = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
     setattr(module, name, called_alike)
     function = getattr(own, "__func__", own)
     if getattr(function, "__module__", None) not in own_modules():

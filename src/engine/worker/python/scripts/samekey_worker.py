@@ -15,7 +15,7 @@ from samekey_loading import Answer, replace
 
 TYPE_CHECKING = False  # Importing `typing` would cost a quarter of the start-up time.
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
     from typing import Any
 
 DEEPEST_OBSERVED = 110
@@ -92,7 +92,7 @@ def observed(value: Any) -> Any:
 
 
 # Taken before the answer can replace it.
-decode = json.JSONDecoder(object_hook=untag).decode
+decode, decode_plain = json.JSONDecoder(object_hook=untag).decode, json.JSONDecoder().decode
 
 
 class Run:
@@ -136,20 +136,25 @@ class Run:
 class Loader:
     """Loads the answer as the parent's variables ask."""
 
-    def __init__(self, functions: list[str], send: Callable[[object], None]) -> None:
+    def __init__(self, functions: list[str], given: Sequence[str], send: Callable[[object], None]) -> None:
         (root, file), skipped = sys.argv[1:], json.loads(os.environ.pop("SAMEKEY_SKIP"))
-        self.functions = functions
+        self.functions, self.given = functions, given
         self.answer = Answer(root, file, skipped, send)
         # The correct answer is no module, and has no global name, so that no import can reach it.
         self.reference: dict[str, Any] = {}
-        exec(os.environ.pop("SAMEKEY_REFERENCE", ""), self.reference)
+        # Without its asserts, since an answer may rely on its own function's taking more than the lab requires.
+        exec(compile(os.environ.pop("SAMEKEY_REFERENCE", ""), "<string>", "exec", optimize=1), self.reference)
         replaced = os.environ.pop("SAMEKEY_REPLACE", "")
         self.correct = {name: self.reference[name] for name in replaced.split(",") if name}
+        self.answer.classes = {name: value for name, value in self.correct.items() if isinstance(value, type)}
 
     def load(self) -> Any:
         lab = self.answer.load()
         for function, correct in self.correct.items():
             replace(lab, function, correct)
+        # The correct code must raise the errors that the answer catches, and make the records that it expects.
+        copies = {name: getattr(lab, name, None) for name in self.given if name in self.reference}
+        self.reference.update((name, value) for name, value in copies.items() if isinstance(value, type))
         return lab
 
     def load_and_report(self, new_run: type[Run]) -> tuple[Any, dict[str, Any]]:
@@ -164,12 +169,13 @@ class Loader:
         return lab, {"loaded": {"missing": missing, "notes": self.answer.notes, "cannot_hold": lacks}}
 
 
-def serve(lab_name: str, functions: list[str], new_run: type[Run]) -> None:
+def serve(lab_name: str, functions: list[str], new_run: type[Run], given: Sequence[str] = ()) -> None:
+    """`given` names the classes that an answer has its own copies of."""
     # Cases make many small objects and few cycles.
     gc.set_threshold(50_000)
     requests, send = take_streams()
     send({"protocol": 1, "labs": [lab_name], "can_reset": True})
-    loader = Loader(functions, send)
+    loader = Loader(functions, given, send)
     lab, loaded = loader.load_and_report(new_run)
     send(loaded)
     for line in requests:

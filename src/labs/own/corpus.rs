@@ -1,0 +1,239 @@
+//! The scripts of one step that the reference judges. They are drawn in rounds, each of which varies the
+//! scripts before it, and most of all those on which the reference took a rare path.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::mem::discriminant;
+
+use anyhow::Result;
+
+use super::call::{Call, Form, without};
+use super::draw::{self, Sources};
+use super::observation::{Doubt, Observation};
+use super::oracle::{Oracle, doubts};
+use super::script::Script;
+use super::session::{Run, Session};
+use super::shrink::size_of;
+use super::value::Value;
+use crate::engine::shrink::hash_of;
+use crate::engine::strategy::Sampling;
+
+const CALLS_A_ROUND: usize = 250;
+/// Drawing stops once this many times the wanted calls have been drawn.
+const MOST_DRAWN: usize = 8;
+/// How often a script is tried again, without the calls that were not judged.
+const REPAIRS: usize = 3;
+/// After so many scripts have stalled the reference, numbers are kept small, and after twice as many drawing stops.
+const MOST_STALLS: usize = 3;
+
+pub struct Corpus {
+    sources: Sources,
+    oracle: &'static Oracle,
+    session: Session,
+    /// In the order in which they were drawn, each with the lines of the reference that it runs.
+    pub cases: Vec<(Script, Vec<u32>)>,
+    /// The index in `sources.parents` of each path that the reference has taken.
+    paths: HashMap<u64, usize>,
+    tried: HashSet<u64>,
+    /// By the name of each call: how many were drawn, and how many of those were judged.
+    pub counts: BTreeMap<String, [usize; 2]>,
+    pub unjudged: BTreeMap<(Doubt, String), Unjudged>,
+    pub prints_at: Option<u32>,
+    stalls: usize,
+    rounds: u64,
+}
+
+/// The calls that were not judged for one reason, at one place in the reference.
+pub struct Unjudged {
+    pub count: usize,
+    /// It ends with such a call.
+    pub smallest: Vec<Call>,
+    pub error: Option<String>,
+}
+
+impl Corpus {
+    /// Another `seed` gives other scripts.
+    pub fn new(oracle: &'static Oracle, sources: Sources, seed: u64) -> Result<Corpus> {
+        let (cases, paths, tried, counts, unjudged, prints_at, stalls) = Default::default();
+        let (session, rounds) = (oracle.new_session()?, seed << 32);
+        Ok(Corpus {
+            sources,
+            oracle,
+            session,
+            cases,
+            paths,
+            tried,
+            counts,
+            unjudged,
+            prints_at,
+            stalls,
+            rounds,
+        })
+    }
+
+    pub fn step(&self) -> u8 {
+        self.sources.step
+    }
+
+    pub fn scripts(&self) -> impl Iterator<Item = &Script> {
+        self.cases.iter().map(|(script, _)| script)
+    }
+
+    /// Some of the reference's results, for other steps to be given.
+    pub fn results(&self) -> impl Iterator<Item = &Value> {
+        let answers = self.scripts().filter_map(Script::answer).flat_map(|answer| answer.iter());
+        answers
+            .filter_map(|seen| seen.returned.as_ref())
+            .filter(|it| it.length().is_some_and(|length| length > 0))
+            .take(60)
+    }
+
+    pub fn set_library(&mut self, library: Vec<Value>) {
+        self.sources.library = library;
+    }
+
+    /// Draws until its scripts have so many calls between them, or there is little hope of that.
+    pub fn grow(&mut self, wanted: usize) -> Result<()> {
+        let mut drawn = 0;
+        while self.scripts().map(|script| script.calls.len()).sum::<usize>() < wanted
+            && drawn < MOST_DRAWN * wanted
+            && self.stalls < 2 * MOST_STALLS
+        {
+            self.sources.is_tame = self.stalls >= MOST_STALLS;
+            self.rounds += 1;
+            let (sampling, name) = (
+                Sampling { seed: self.rounds, cases: CALLS_A_ROUND as u32 },
+                &self.oracle.interface.step(self.step()).name,
+            );
+            let mut calls = 0;
+            let round =
+                sampling.draw(draw::scripts(self.sources.clone()), name).take_while(|script| {
+                    calls += script.len();
+                    calls - script.len() < CALLS_A_ROUND
+                });
+            let before = self.tried.len();
+            self.add(round.collect())?;
+            drawn +=
+                if self.tried.len() > before { CALLS_A_ROUND } else { MOST_DRAWN * wanted / 2 };
+        }
+        Ok(())
+    }
+
+    /// Keeps as much of each script as the reference judges.
+    pub fn add(&mut self, mut scripts: Vec<Vec<Call>>) -> Result<()> {
+        for repair in 0..=REPAIRS {
+            scripts.retain(|calls| calls.iter().any(|call| call.form != Form::State));
+            scripts.retain(|calls| {
+                self.oracle.interface.admits(calls) && self.tried.insert(hash_of(calls))
+            });
+            let mut repaired = Vec::new();
+            let runs = self.run_all(&scripts)?;
+            for (calls, run) in scripts.into_iter().zip(runs) {
+                let doubted = Vec::from_iter(run.iter().flat_map(doubts).map(|(index, ..)| index));
+                for (index, call) in calls.iter().enumerate().filter(|_| repair == 0) {
+                    let counts = self.counts.entry(call.name.clone()).or_default();
+                    *counts = [
+                        counts[0] + 1,
+                        counts[1] + usize::from(run.is_some() && !doubted.contains(&index)),
+                    ];
+                }
+                match run {
+                    Some(run) if doubted.is_empty() => self.keep(calls, run),
+                    Some(run) => {
+                        self.note(&calls, &run);
+                        repaired.push(without(&calls, |index| doubted.contains(&index)));
+                    }
+                    None => {}
+                }
+            }
+            scripts = repaired;
+        }
+        Ok(())
+    }
+
+    /// The script whole, if the reference judges it. It does not join the corpus.
+    pub fn judged(&mut self, calls: Vec<Call>) -> Result<Option<Script>> {
+        let run = self
+            .run_all(std::slice::from_ref(&calls))?
+            .pop()
+            .flatten()
+            .filter(|run| doubts(run).is_empty());
+        Ok(run.map(|run| Script::new(self.oracle, self.step(), calls).answered(run.trace.into())))
+    }
+
+    /// `None` is for one that stalled the reference, or was left out because too many have.
+    fn run_all(&mut self, scripts: &[Vec<Call>]) -> Result<Vec<Option<Run>>> {
+        let (scripts, mut runs) = (Vec::from_iter(scripts.iter().map(Vec::as_slice)), Vec::new());
+        let most_stalls = self.stalls + MOST_STALLS;
+        while runs.len() < scripts.len() && self.stalls < most_stalls {
+            runs.extend(self.session.run(&scripts[runs.len()..])?.into_iter().map(Result::ok));
+            if let Some(None) = runs.last() {
+                self.stalls += 1;
+                self.note_one(scripts[runs.len() - 1], Doubt::Endless, "", None);
+            }
+        }
+        Ok(runs)
+    }
+
+    fn note(&mut self, calls: &[Call], run: &Run) {
+        self.prints_at = self.prints_at.or(run.prints_at);
+        // A later call may go wrong only because this one has.
+        if let Some((index, doubt, place)) = doubts(run).into_iter().next() {
+            let error = run.trace[index].raised.as_ref().map(|raised| raised.name.clone());
+            self.note_one(&calls[..=index], doubt, place, error);
+        }
+    }
+
+    fn note_one(&mut self, calls: &[Call], doubt: Doubt, place: &str, error: Option<String>) {
+        let new = Unjudged { count: 0, smallest: calls.to_vec(), error };
+        let known = self.unjudged.entry((doubt, place.to_owned())).or_insert_with(|| Unjudged {
+            error: new.error.clone(),
+            smallest: calls.to_vec(),
+            ..new
+        });
+        if size_of(calls) < size_of(&known.smallest) {
+            *known = Unjudged { count: known.count, ..new };
+        }
+        known.count += 1;
+    }
+
+    fn keep(&mut self, calls: Vec<Call>, run: Run) {
+        self.prints_at = self.prints_at.or(run.prints_at);
+        let shape = |seen: &Observation| {
+            let result = seen.returned.as_ref().map(|value| {
+                let sign =
+                    value.number().map(|number| number.signum() as i8 * i8::from(number != 0.0));
+                (
+                    discriminant(value),
+                    *value == Value::Bool(true),
+                    sign,
+                    value.length().map(|it| it.min(3)),
+                )
+            });
+            hash_of(&(result, seen.raised.as_ref().map(|raised| &raised.name)))
+        };
+        let path = hash_of(&(&run.lines, run.trace.last().map(shape)));
+        let group = *self.paths.entry(path).or_insert(self.sources.parents.len());
+        let script = Script::new(self.oracle, self.step(), calls).answered(run.trace.into());
+        self.sources.parents.resize(self.paths.len(), Vec::new());
+        self.sources.parents[group].push(script.clone());
+        self.cases.push((script, run.lines));
+    }
+
+    /// Scripts with about so many calls between them. Half take the reference's paths in turn, and half are as they came.
+    pub fn selection(&self, calls: usize) -> Vec<Script> {
+        let groups = &self.sources.parents;
+        let longest = groups.iter().map(Vec::len).max().unwrap_or(0);
+        let in_turn =
+            (0..longest).flat_map(|place| groups.iter().filter_map(move |group| group.get(place)));
+        let (mut seen, mut taken) = (HashSet::new(), 0);
+        let both = in_turn
+            .zip(self.scripts())
+            .flat_map(|(one, other)| [one, other])
+            .filter(|it| seen.insert(hash_of(it)));
+        let fits = |script: &&Script| {
+            taken += script.calls.len();
+            taken - script.calls.len() < calls
+        };
+        both.take_while(fits).cloned().collect()
+    }
+}

@@ -1,0 +1,284 @@
+//! Draws the calls of a script: afresh, or by varying one that the reference has judged.
+
+use super::Draw;
+use crate::engine::shrink::hash_of;
+use crate::labs::own::call::{Call, Form};
+use crate::labs::own::interface::{Parameter, Signature};
+use crate::labs::own::shrink::replace_in;
+use crate::labs::own::value::Value;
+
+const MOST_CALLS: usize = 40;
+
+impl<'a> Draw<'a> {
+    pub(super) fn script(mut self) -> Vec<Call> {
+        let sources = self.sources;
+        let group = sources.parents.get(self.below(sources.parents.len()));
+        match self.below(100) {
+            0..40 if let Some(parent) = group.and_then(|group| self.pick(group)) => {
+                let results = parent.answer().into_iter().flat_map(|answer| answer.iter());
+                results
+                    .filter_map(|seen| seen.returned.as_ref())
+                    .for_each(|result| self.remember(result));
+                self.vary(&parent.calls);
+            }
+            40..50 if let Some(seed) = self.pick(&sources.seeds) => self.vary(&seed),
+            _ => self.afresh(),
+        }
+        self.calls
+    }
+
+    /// The step's function, or the ways to make one of its objects.
+    fn openings(&self) -> Vec<&'a Signature> {
+        let all = self.sources.interface.signatures.iter();
+        all.filter(|it| it.step == self.sources.step && it.receiver().is_none()).collect()
+    }
+
+    fn afresh(&mut self) {
+        let openings = self.openings();
+        let opening =
+            if self.chance(60) { openings.first().copied() } else { self.pick(&openings) };
+        self.add(opening.expect("a step can be called"), None);
+        let count = match self.below(10) {
+            _ if !self.has_state() => usize::from(self.chance(3)),
+            _ if self.objects().is_empty() => self.below(5),
+            0..3 => 1 + self.below(3),
+            3..9 => 3 + self.below(8),
+            _ => 8 + self.below(16),
+        };
+        self.extend(count);
+    }
+
+    fn has_state(&self) -> bool {
+        self.calls.iter().any(|call| call.form == Form::State) || !self.objects().is_empty()
+    }
+
+    /// The index of each call that gave an object, with its class.
+    fn objects(&self) -> Vec<(usize, &'a str)> {
+        let class = |(index, call)| Some((index, self.sources.interface.class_given(call)?));
+        self.calls.iter().enumerate().filter_map(class).collect()
+    }
+
+    fn extend(&mut self, count: usize) {
+        for _ in 0..count {
+            if self.calls.len() >= MOST_CALLS {
+                return;
+            }
+            let (objects, openings) = (self.objects(), self.openings());
+            let object =
+                if self.chance(60) { objects.last().copied() } else { self.pick(&objects) };
+            let is_of_class = openings[0].form == Form::New;
+            let opens = object.is_none() || self.chance(if is_of_class { 2 } else { 15 });
+            let is_repeated = self.chance(if opens { 75 } else { 12 });
+            let again = |call: &&Call| call.form != Form::State && call.on.is_none() == opens;
+            let again = Vec::from_iter(self.calls.iter().filter(again).cloned());
+            match (self.pick(&again).filter(|_| is_repeated), object.filter(|_| !opens)) {
+                (Some(call), _) => self.repeat(call),
+                (_, Some((index, class))) => self.add_member(index, class),
+                _ => self.pick(&openings).into_iter().for_each(|opening| self.add(opening, None)),
+            }
+        }
+    }
+
+    /// Each script favours some members, so that one of them is called often enough to reach a limit.
+    fn add_member(&mut self, object: usize, class: &str) {
+        let members =
+            self.sources.interface.signatures.iter().filter(|it| it.receiver() == Some(class));
+        let weight = |member: &Signature| {
+            let own = [1, 2, 2, 8][(hash_of(&(self.style.salt, &member.name)) % 4) as usize];
+            if member.parameters.is_empty() { own } else { 2 * own }
+        };
+        let tickets =
+            Vec::from_iter(members.flat_map(|member| std::iter::repeat_n(member, weight(member))));
+        if let Some(member) = self.pick(&tickets) {
+            self.add(member, Some(object));
+        }
+    }
+
+    /// An object of this class: an earlier one, or a new one that has been used a little.
+    pub(super) fn object(&mut self, class: &str) -> Value {
+        let known = Vec::from_iter(self.objects().into_iter().filter(|(_, own)| *own == class));
+        if let Some((index, _)) = self.pick(&known).filter(|_| self.depth > 3 || self.chance(25)) {
+            return Value::Earlier(index);
+        }
+        let mut makers = self.sources.interface.signatures.iter();
+        let Some(maker) =
+            makers.find(|it| it.form == Form::New && it.name == class).filter(|_| self.depth < 8)
+        else {
+            return Value::None;
+        };
+        let outer = (std::mem::take(&mut self.examples), self.habit);
+        self.depth += 1;
+        self.add(maker, None);
+        let index = self.calls.len() - 1;
+        for _ in 0..if self.depth < 3 { self.one_of([0, 0, 1, 2, 4]) } else { 0 } {
+            self.add_member(index, class);
+        }
+        self.depth -= 1;
+        (self.examples, self.habit) = outer;
+        Value::Earlier(index)
+    }
+
+    fn add(&mut self, signature: &'a Signature, on: Option<usize>) {
+        let mut call = Call { on, ..Call::new(signature.form, &signature.name, Vec::new()) };
+        let drawn = self.pick(&signature.drawn).filter(|_| self.chance(60)).unwrap_or_default();
+        let mut has_gap = false;
+        for (place, parameter) in signature.parameters.iter().enumerate() {
+            let is_left_out = parameter.is_optional && drawn.len() <= place && self.chance(40);
+            if is_left_out || (has_gap && !parameter.is_keyword) {
+                has_gap |= !parameter.is_keyword;
+                continue;
+            }
+            for _ in 0..if parameter.is_repeated { self.below(4) } else { 1 } {
+                let argument = self.argument(signature, parameter, drawn.get(place));
+                call.arguments.push(argument);
+            }
+            call.keywords.extend(parameter.is_keyword.then(|| parameter.name.clone()));
+        }
+        self.push(call);
+    }
+
+    fn push(&mut self, mut call: Call) {
+        let has_clock = self
+            .calls
+            .iter()
+            .chain([&call])
+            .flat_map(Call::values)
+            .any(|it| matches!(it, Value::Clock(_)));
+        call.wait = if has_clock { self.wait() } else { 0 };
+        self.calls.push(call);
+    }
+
+    fn attend_to(&mut self, parameter: &'a Parameter) {
+        self.examples = parameter.examples.iter().flat_map(Value::parts).take(200).collect();
+        self.habit = if self.style.is_uniform {
+            self.style.salt
+        } else {
+            hash_of(&(self.style.salt, &parameter.name))
+        };
+    }
+
+    /// `given` is used if it fits.
+    fn argument(
+        &mut self,
+        signature: &Signature,
+        parameter: &'a Parameter,
+        given: Option<&Value>,
+    ) -> Value {
+        self.attend_to(parameter);
+        let (interface, earlier) =
+            (self.sources.interface, self.earlier_arguments(signature, parameter));
+        let value =
+            match (given.and_then(|value| self.fitted(&parameter.kind, value)), earlier.last()) {
+                (_, Some(state)) if parameter.is_shared && self.chance(95) => return state.clone(),
+                (Some(value), _) => value,
+                (_, Some(_)) if let Some(later) = self.rising(parameter, &earlier) => later,
+                // Keys and names come again, or no call would meet what another has stored.
+                (_, Some(_)) if self.below(100) < [20, 50, 80][self.habit("again", 3)] => self
+                    .pick(&earlier)
+                    .filter(|it| interface.fits(&parameter.kind, it, &self.calls))
+                    .unwrap_or_else(|| self.value(&parameter.kind)),
+                _ if parameter.is_shared && self.chance(50) => self.emptied(&parameter.kind),
+                _ => self.value(&parameter.kind),
+            };
+        self.remember(&value);
+        if !parameter.is_shared {
+            return value;
+        }
+        self.calls.push(Call::new(Form::State, &parameter.name, vec![value]));
+        Value::Earlier(self.calls.len() - 1)
+    }
+
+    /// What parameters of this name have been given so far.
+    fn earlier_arguments(&self, signature: &Signature, parameter: &Parameter) -> Vec<Value> {
+        let of_call = |call: &Call| {
+            let own =
+                self.sources.interface.signature(call).filter(|it| it.step == signature.step)?;
+            let place = own
+                .parameters_of(call)?
+                .iter()
+                .position(|it| it.name == parameter.name && it.kind == parameter.kind)?;
+            Some(call.arguments[place].clone())
+        };
+        self.calls.iter().filter_map(of_call).collect()
+    }
+
+    /// The same call again, or with an argument changed.
+    fn repeat(&mut self, mut call: Call) {
+        for _ in 0..self.one_of([0, 0, 1, 1, 1, 2]) {
+            self.change_argument(&mut call);
+        }
+        self.push(call);
+    }
+
+    fn change_argument(&mut self, call: &mut Call) {
+        let Some(signature) = self.sources.interface.signature(call) else { return };
+        let place = self.below(call.arguments.len());
+        let Some(&parameter) = signature.parameters_of(call).unwrap_or_default().get(place) else {
+            return;
+        };
+        self.attend_to(parameter);
+        if !parameter.is_shared {
+            let old = &call.arguments[place];
+            call.arguments[place] = if self.chance(70) {
+                self.nudged(&parameter.kind, old)
+            } else {
+                self.value(&parameter.kind)
+            };
+            self.remember(&call.arguments[place]);
+        }
+    }
+
+    /// Makes these calls again, with a change or two. An argument that does not fit its type is drawn afresh.
+    fn vary(&mut self, calls: &[Call]) {
+        let has_state = calls.iter().any(|call| call.on.is_some() || call.form == Form::State);
+        let grows = has_state && self.chance(60);
+        let kept = if grows && self.chance(50) { 1 + self.below(calls.len()) } else { calls.len() };
+        let changed = (!grows || self.chance(20)).then(|| self.below(kept));
+        calls[..kept]
+            .iter()
+            .flat_map(|call| &call.arguments)
+            .for_each(|value| self.remember(value));
+        let mut places = Vec::new();
+        for (index, call) in calls[..kept].iter().enumerate() {
+            let mut call = call.renumbered(|needed| places.get(needed).copied().unwrap_or(0));
+            if let Some(signature) = self.sources.interface.signature(&call) {
+                for (place, parameter) in
+                    signature.parameters_of(&call).into_iter().flatten().enumerate()
+                {
+                    if !self.sources.interface.takes(parameter, &call.arguments[place], &self.calls)
+                    {
+                        call.arguments[place] =
+                            self.argument(signature, parameter, Some(&call.arguments[place]));
+                    }
+                }
+            }
+            for _ in 0..if changed == Some(index) { self.one_of([1, 1, 1, 2, 3]) } else { 0 } {
+                self.change_argument(&mut call);
+            }
+            places.push(self.calls.len());
+            self.calls.push(call);
+        }
+        if self.chance(10) {
+            self.merge_two_values();
+        }
+        let more = if grows || (!has_state && self.has_state()) { 1 + self.below(6) } else { 0 };
+        self.extend(more);
+    }
+
+    /// Puts one of the script's values wherever another of its kind was, which makes ties and repeats.
+    fn merge_two_values(&mut self) {
+        let is_leaf =
+            |value: &&Value| matches!(value, Value::Int(_) | Value::Float(_) | Value::Str(_));
+        let leaves =
+            Vec::from_iter(self.calls.iter().flat_map(Call::values).filter(is_leaf).cloned());
+        let (Some(old), Some(new)) = (self.pick(&leaves), self.pick(&leaves)) else { return };
+        let mut calls = self.calls.clone();
+        calls
+            .iter_mut()
+            .flat_map(|call| &mut call.arguments)
+            .for_each(|value| replace_in(value, &old, &new));
+        if self.sources.interface.admits(&calls) {
+            self.calls = calls;
+        }
+    }
+}

@@ -1,0 +1,90 @@
+"""Runs the author's side of a lab: its reference, its mutants and its contract. `session.rs` is the other end.
+
+Each line asks for one thing, by the name of a method of `Author`, and gets one line in reply.
+"""
+
+from __future__ import annotations
+
+import inspect
+import json
+import sys
+from typing import Any
+
+import confined
+from samekey_calls import Given, Script
+from samekey_source import FILE, Mistake
+from samekey_watch import Endless, Output, Tracer, WatchedScript, load, other_roundings, time_limit
+
+
+class Author:
+    def __init__(self) -> None:
+        self.output = sys.stdout = Output()  # type: ignore[assignment]
+
+    def read(self, files: dict[str, str]) -> Any:
+        return __import__("samekey_reading").Reading(files, self.output).whole()
+
+    def start(self, request: dict[str, Any]) -> None:
+        self.given, settings = Given(**request["given"]), request["settings"]
+        self.tracer, self.accepts = Tracer(settings["budget"]), settings["accepts"]
+        self.lab = self.reference = load([(FILE, request["reference"])])
+        self.contract = load([("contract.py", request["contract"])], vars(self.reference))
+        self.tracer.read(request["reference"])
+        self.roundings = other_roundings() if settings["has_floats"] else ()
+
+    def mutate(self, files: list[tuple[str, str]]) -> None:
+        """Later scripts are run on this mutant."""
+        self.tracer, self.roundings = Tracer(self.tracer.budget), ()
+        self.lab = load(files)
+
+    def run(self, calls: list[dict[str, Any]]) -> Any:
+        def trace(rounding: int = 0) -> list[Any]:
+            return list(WatchedScript(self.lab, self.given, self.tracer, rounding).observations(calls))
+
+        self.tracer.lines, self.output.line = set(), None
+        seen = trace()
+        if self.lab is not self.reference:
+            return {"trace": seen}
+        reply = {"trace": seen, "lines": sorted(self.tracer.lines), "prints_at": self.output.line}
+        if not any("doubt" in it for it in seen):
+            reply["rounded"] = [other for other in map(trace, self.roundings) if other != seen]
+        return reply
+
+    def accept(self, request: list[Any]) -> bool:
+        """A result on which the contract's function fails, such as `None` for a list, is not accepted."""
+        call, got = request
+        script, function = Script(self.reference, self.given), getattr(self.contract, self.accepts[call["name"]])
+        try:
+            with time_limit():
+                arguments, keywords = script.build(call.get("arguments", [])), call.get("keywords", [])
+                count = len(arguments) - len(keywords)
+                arguments, named = arguments[:count], dict(zip(keywords, arguments[count:]))
+                if "." not in call["name"]:
+                    arguments, named = with_defaults(getattr(self.reference, call["name"]), function, arguments, named)
+                return bool(function(script.build(got), *arguments, **named))
+        except (Exception, Endless):
+            return False
+
+
+def with_defaults(step: Any, accept: Any, arguments: list[Any], named: dict[str, Any]) -> tuple[Any, Any]:
+    """The arguments in the form that the contract's function takes them."""
+    bound = inspect.signature(step).bind(*arguments, **named)
+    bound.apply_defaults()
+    wanted = inspect.signature(accept).parameters
+    if bound.kwargs.keys() <= wanted.keys():
+        return bound.args, bound.kwargs
+    return [*bound.args, *bound.kwargs.values()], {}
+
+
+def main() -> None:
+    requests, send = confined.take_streams()
+    author = Author()
+    for line in requests:
+        ((name, request),) = json.loads(line).items()
+        try:
+            send({"Ok": getattr(author, name)(request)})
+        except Mistake as mistake:
+            send({"Err": str(mistake)})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+//! The Python that a lab from a folder runs: one set of modules beside answers, and another for the author's code.
+
+use crate::engine::materials::Materials;
+
+macro_rules! modules {
+    ($($name:literal),*) => {
+        &[$(($name, include_str!(concat!("python/", $name)))),*]
+    };
+}
+
+pub const WORKER: &str = include_str!("python/worker.py");
+pub const AUTHOR: &str = include_str!("python/author.py");
+
+pub const FOR_ANSWERS: &[(&str, &str)] =
+    modules!["samekey_calls.py", "samekey_names.py", "samekey_values.py"];
+
+pub const FOR_AUTHOR: &[(&str, &str)] = modules![
+    "samekey_calls.py",
+    "samekey_constants.py",
+    "samekey_examples.py",
+    "samekey_mutants.py",
+    "samekey_reading.py",
+    "samekey_signatures.py",
+    "samekey_source.py",
+    "samekey_starter.py",
+    "samekey_stubs.py",
+    "samekey_types.py",
+    "samekey_values.py",
+    "samekey_watch.py"
+];
+
+/// As much as it takes to start this script.
+pub fn materials(name: &'static str, script: &'static str) -> Materials {
+    Materials {
+        module: "lab",
+        python_worker: script,
+        ungraded_reference: None,
+        ..Materials::ungraded(name, "", ("", ""))
+    }
+}
