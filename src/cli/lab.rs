@@ -13,8 +13,12 @@ use crate::labs::own::{self, Choices};
 use crate::labs::{self, LABS};
 
 pub fn help(default: &str) -> String {
-    let built_in = labs::graded().map(|lab| format!("\n{}: {}", lab.name(), lab.materials().summary));
-    format!("A folder that holds a reference.py, or a built-in lab [default: {default}]{}", String::from_iter(built_in))
+    let built_in =
+        labs::graded().map(|lab| format!("\n{}: {}", lab.name(), lab.materials().summary));
+    format!(
+        "A folder that holds a reference.py, or a built-in lab [default: {default}]{}",
+        String::from_iter(built_in)
+    )
 }
 
 /// A path is taken from the folder `base`.

@@ -168,21 +168,27 @@ impl<'a, C: Case> Judge<'a, C> {
         Candidates { first, steps: std::slice::from_ref(self.step) }
     }
 
+    /// The counterexamples of laws with a quorum that break `law` too. Such a law is about no one input, so its
+    /// counterexample says which fault it was charged for.
+    pub fn shown_under_quorum(&self, law: &Law<C>) -> impl Iterator<Item = &Counterexample<C>> {
+        self.counterexamples.iter().filter(move |earlier| {
+            let comparison =
+                || Comparison::of(&earlier.case, earlier.trace.clone()).expect("it was judged");
+            earlier.law.quorum().is_some()
+                && law.claims(DeviationRef {
+                    comparison: &comparison(),
+                    deviation: &earlier.deviation,
+                })
+        })
+    }
+
     pub fn record(&mut self, found: Counterexample<C>, is_flaky: bool) {
         let comparison = Comparison::of(&found.case, found.trace.clone()).expect("it was judged");
         let seen = DeviationRef { comparison: &comparison, deviation: &found.deviation };
-        // A law with a quorum is about no one input, so its own counterexample says which fault it was charged for.
-        let has_shown_it = |earlier: &Counterexample<C>| {
-            let comparison =
-                Comparison::of(&earlier.case, earlier.trace.clone()).expect("it was judged");
-            found
-                .law
-                .claims(DeviationRef { comparison: &comparison, deviation: &earlier.deviation })
-        };
         let is_broken_too = |law: &Law<C>| match found.law.is_last_resort {
             true => law.is_core && !law.forfeits,
             false if law.quorum().is_some() => {
-                self.counterexamples.iter().filter(|it| it.law == law).any(has_shown_it)
+                self.shown_under_quorum(found.law).any(|earlier| earlier.law == law)
             }
             false => law.claims(seen) && !law.is_last_resort,
         };
@@ -211,6 +217,7 @@ impl<'a, C: Case> Judge<'a, C> {
                 self.step.laws.iter().position(|law| law == found.law).expect("it is of this step");
             let is_wider = |law: &&Law<C>| {
                 !found.law.is_last_resort
+                    && law.quorum().is_none()
                     && law.is_core == found.law.is_core
                     && self.is_broken(law)
                     && self.result.laws[own].also_breaks.contains(&law.name)

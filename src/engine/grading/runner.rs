@@ -14,8 +14,6 @@ use crate::engine::worker::protocol::Request;
 const SHORT_TIMEOUT: Duration = Duration::from_millis(200);
 /// What a quick lab's case gets in a batch, unless the answer has turned out to be slow.
 const HASTY_TIMEOUT: Duration = Duration::from_millis(100);
-/// Once a hang is confirmed, the timeout is divided by this.
-const AFTER_A_HANG: u32 = 4;
 /// Past either, the smallest case so far has to do. Only a slow or dying subject gets there.
 const SHRINK_TIME: Duration = Duration::from_secs(10);
 const SHRINK_DEATHS: usize = 8;
@@ -44,6 +42,9 @@ enum Haste {
 }
 
 impl<'a, C: Case> Runner<'a, C> {
+    /// Once a hang is confirmed, the timeout is divided by this.
+    const AFTER_A_HANG: u32 = if C::IS_QUICK { 20 } else { 4 };
+
     pub fn new(process: &'a mut dyn Process<C>, timeout: Duration, deadline: Deadline) -> Self {
         Runner {
             process,
@@ -61,7 +62,7 @@ impl<'a, C: Case> Runner<'a, C> {
     pub fn begin_step(&mut self) {
         (self.resets_each_case, self.uses_short_timeout) = (false, false);
         if C::IS_QUICK && std::mem::take(&mut self.has_hung) {
-            self.timeout *= AFTER_A_HANG;
+            self.timeout *= Self::AFTER_A_HANG;
         }
         if self.haste == Haste::Justified {
             self.haste = Haste::Untested;
@@ -97,7 +98,7 @@ impl<'a, C: Case> Runner<'a, C> {
     /// Records that a hang has come again in a new process.
     pub fn note_hang(&mut self) {
         if !std::mem::replace(&mut self.has_hung, true) {
-            self.timeout /= AFTER_A_HANG;
+            self.timeout /= Self::AFTER_A_HANG;
         }
     }
 
@@ -142,7 +143,11 @@ impl<'a, C: Case> Runner<'a, C> {
     }
 
     fn current_timeout(&self) -> Duration {
-        let short = if self.has_hung { SHORT_TIMEOUT / 2 } else { SHORT_TIMEOUT };
+        let short = if self.has_hung {
+            SHORT_TIMEOUT / if C::IS_QUICK { 8 } else { 2 }
+        } else {
+            SHORT_TIMEOUT
+        };
         if self.uses_short_timeout { short.min(self.timeout) } else { self.timeout }
     }
 }

@@ -33,8 +33,19 @@ pub fn search_law<'c, C: Case>(
     if judge.result.laws[index].is_broken() {
         return true;
     }
-    if let Some(quorum) = judge.step.laws[index].quorum()
-        && !has_quorum(&judge.step.laws[index], quorum, cases, time, runner)
+    let law = &judge.step.laws[index];
+    // It is broken and paid for, so there is nothing to search for.
+    let shown = judge
+        .shown_under_quorum(law)
+        .next()
+        .filter(|_| index > 0 && law.quorum().is_none())
+        .cloned();
+    if let Some(shown) = shown {
+        judge.record(Counterexample { law, ..shown }, false);
+        return true;
+    }
+    if let Some(quorum) = law.quorum()
+        && !has_quorum(law, quorum, cases, time, runner)
     {
         judge.result.laws[index].is_checked = true;
         return !runner.deadline.has_passed();

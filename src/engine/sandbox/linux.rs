@@ -73,13 +73,48 @@ pub fn confine(command: &mut Command, policy: &Policy, scratch: &Path) -> io::Re
     {
         command.uid(NOBODY).gid(NOBODY);
     }
-    let needs = syscalls::Needs {
+    let filter = has_seccomp()
+        .then(|| syscalls::filter(needs(policy)))
+        .transpose()
+        .map_err(io::Error::other)?;
+    limit(command, policy);
+    let enter = move || {
+        if let Some(ruleset) = &ruleset {
+            // SAFETY: no memory is passed.
+            check(unsafe {
+                libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0)
+            })?;
+        }
+        filter.iter().try_for_each(|filter| {
+            seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
+        })
+    };
+    // SAFETY: between `fork` and `exec`, `enter` makes system calls only, and allocates nothing.
+    unsafe { command.pre_exec(enter) };
+    Ok(())
+}
+
+fn needs(policy: &Policy) -> syscalls::Needs {
+    let version = landlock_version();
+    syscalls::Needs {
         may_spawn: policy.is_toolchain,
         stop_truncate: version < LANDLOCK_TRUNCATE,
         stop_signals: version < LANDLOCK_SIGNALS,
-    };
-    let filter =
-        has_seccomp().then(|| syscalls::filter(needs)).transpose().map_err(io::Error::other)?;
+    }
+}
+
+/// For a process that confines itself. `None` unless it could have every guard.
+pub fn whole_filter(policy: &Policy) -> Option<Vec<u8>> {
+    (policy.is_enforced && enforces(Guard::Files)).then(|| syscalls::filter_bytes(needs(policy)))
+}
+
+pub fn whole_ruleset(policy: &Policy, scratch: &Path) -> io::Result<OwnedFd> {
+    let ruleset = ruleset(landlock_version(), policy, scratch).map_err(io::Error::other)?;
+    ruleset.ok_or_else(|| io::Error::other("this kernel has no Landlock"))
+}
+
+/// The limits and the loss of privileges, which a process's forks inherit.
+pub fn limit(command: &mut Command, policy: &Policy) {
     let memory = if policy.is_toolchain { libc::RLIMIT_DATA } else { libc::RLIMIT_AS };
     let limits = [
         (memory, policy.memory_mib << 20),
@@ -109,17 +144,11 @@ pub fn confine(command: &mut Command, policy: &Policy, scratch: &Path) -> io::Re
             check(libc::syscall(libc::SYS_capset, this_thread.as_mut_ptr(), none.as_ptr()))?;
             check(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1_usize, 0_usize, 0_usize, 0_usize))?;
             check(libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong))?;
-            if let Some(ruleset) = &ruleset {
-                check(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
-            }
         }
-        filter.iter().try_for_each(|filter| {
-            seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
-        })
+        Ok(())
     };
     // SAFETY: between `fork` and `exec`, `enter` makes system calls only, and allocates nothing.
     unsafe { command.pre_exec(enter) };
-    Ok(())
 }
 
 /// Whether any user could read it. One that does not exist is no obstacle.

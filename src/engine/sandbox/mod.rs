@@ -1,6 +1,8 @@
 //! Runs other people's code with as little reach as the system can enforce.
 
 #[cfg(target_os = "linux")]
+pub mod forker;
+#[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
 mod syscalls;
@@ -112,7 +114,11 @@ impl Policy {
     pub fn filter_against_forks(&self) -> Vec<u8> {
         #[cfg(target_os = "linux")]
         if self.is_enforced && enforces(Guard::Processes) {
-            return syscalls::against_forks();
+            return syscalls::filter_bytes(syscalls::Needs {
+                may_spawn: false,
+                stop_truncate: false,
+                stop_signals: false,
+            });
         }
         Vec::new()
     }
@@ -171,15 +177,48 @@ impl Confined {
         }
         #[cfg(not(target_os = "linux"))]
         let _ = policy;
-        Ok(Running { child: self.command.spawn()?, ended: None, _scratch: self.scratch })
+        let mut child = self.command.spawn()?;
+        let (Some(input), Some(output), Some(errors)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("a confined command has three pipes")
+        };
+        let streams = Some(Streams {
+            input: Box::new(input),
+            output: Box::new(output),
+            errors: Box::new(errors),
+        });
+        Ok(Running {
+            id: child.id(),
+            streams,
+            parent: Parent::Samekey(child),
+            ended: None,
+            _scratch: self.scratch,
+        })
     }
 }
 
 /// Dropping it ends the process and all that it started, and removes the scratch folder.
 pub struct Running {
-    pub child: Child,
-    ended: Option<ExitStatus>,
+    pub id: u32,
+    /// Until they are taken.
+    pub streams: Option<Streams>,
+    parent: Parent,
+    /// Set once it has been ended, with its status if that is known.
+    ended: Option<Option<ExitStatus>>,
     _scratch: TempDir,
+}
+
+pub struct Streams {
+    pub input: Box<dyn io::Write + Send>,
+    pub output: Box<dyn io::Read + Send>,
+    pub errors: Box<dyn io::Read + Send>,
+}
+
+enum Parent {
+    Samekey(Child),
+    #[cfg(target_os = "linux")]
+    Forker(std::sync::Arc<forker::Forker>),
 }
 
 impl Running {
@@ -190,12 +229,18 @@ impl Running {
             #[allow(unsafe_code)]
             // SAFETY: no memory is passed. The leader is not yet reaped, so the group is still ours.
             unsafe {
-                libc::killpg(self.child.id().cast_signed(), libc::SIGKILL);
+                libc::killpg(self.id.cast_signed(), libc::SIGKILL);
             }
-            let _ = self.child.kill();
-            self.ended = self.child.wait().ok();
+            self.ended = Some(match &mut self.parent {
+                Parent::Samekey(child) => {
+                    let _ = child.kill();
+                    child.wait().ok()
+                }
+                #[cfg(target_os = "linux")]
+                Parent::Forker(forker) => forker.wait(self.id),
+            });
         }
-        self.ended
+        self.ended.flatten()
     }
 }
 

@@ -122,9 +122,9 @@ pub fn filter(needs: Needs) -> Result<BpfProgram, BackendError> {
     Ok([hide_unknown(), ignore_metadata(), filter.try_into()?].concat())
 }
 
-/// As the kernel reads it.
-pub fn against_forks() -> Vec<u8> {
-    let program = filter(Needs { may_spawn: false, stop_truncate: false, stop_signals: false });
+/// The filter as the kernel reads it, for a process that puts it on itself.
+pub fn filter_bytes(needs: Needs) -> Vec<u8> {
+    let program = filter(needs);
     let bytes = |step: seccompiler::sock_filter| {
         [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()].concat()
     };

@@ -25,6 +25,9 @@ pub struct Launch {
     pub deadline: Deadline,
     /// Statements that hung or crashed as the answer was loaded. Every later process leaves them out.
     pub skipped: Arc<Mutex<Vec<Skipped>>>,
+    /// A process that has run the command up to so many of its last arguments, and can fork the rest.
+    #[cfg(target_os = "linux")]
+    pub forker: Option<(Arc<crate::engine::sandbox::forker::Forker>, usize)>,
 }
 
 #[derive(Clone)]
@@ -43,23 +46,56 @@ impl Launch {
     ) -> Launch {
         let arguments = arguments.into_iter().map(Into::into).collect();
         let (environment, folder, deadline, skipped) = Default::default();
-        Launch { lab, program, arguments, environment, folder, policy, deadline, skipped }
+        Launch {
+            lab,
+            program,
+            arguments,
+            environment,
+            folder,
+            policy,
+            deadline,
+            skipped,
+            #[cfg(target_os = "linux")]
+            forker: None,
+        }
+    }
+
+    /// For a change that only a new interpreter would see.
+    pub fn unforked(self) -> Launch {
+        Launch {
+            #[cfg(target_os = "linux")]
+            forker: None,
+            ..self
+        }
     }
 
     pub fn skipped(&self) -> Vec<Skipped> {
         self.skipped.lock().expect("nothing panics with the list").clone()
     }
 
+    pub fn confined(&self) -> std::io::Result<Confined> {
+        let mut confined = Confined::new(&self.program)?;
+        confined.command.args(&self.arguments).envs(self.environment.clone());
+        confined.command.env("SAMEKEY_LAB", self.lab.name);
+        let places: Vec<_> = self.skipped().into_iter().map(|skipped| skipped.at).collect();
+        confined.command.env("SAMEKEY_SKIP", serde_json::to_string(&places)?);
+        self.folder.iter().for_each(|folder| _ = confined.command.current_dir(folder));
+        Ok(confined)
+    }
+
     pub fn open(&self) -> Result<Pipes> {
-        let open = || {
-            let mut confined = Confined::new(&self.program)?;
-            confined.command.args(&self.arguments).envs(self.environment.clone());
-            confined.command.env("SAMEKEY_LAB", self.lab.name);
-            let places: Vec<_> = self.skipped().into_iter().map(|skipped| skipped.at).collect();
-            confined.command.env("SAMEKEY_SKIP", serde_json::to_string(&places)?);
-            self.folder.iter().for_each(|folder| _ = confined.command.current_dir(folder));
-            Pipes::open(confined, &self.policy, self.deadline.clone())
-        };
-        open().with_context(|| format!("cannot start {}", self.program.display()))
+        #[cfg(target_os = "linux")]
+        if let Some((forker, arguments)) = self.forker.as_ref().filter(|(forker, _)| forker.serves(&self.policy))
+            // A Python without `ctypes` cannot fork workers, and starts each in the ordinary way.
+            && let Ok((process, start)) = self.confined().and_then(|it| forker.fork(it, *arguments, &self.policy))
+        {
+            let pipes = Pipes::of(process, self.deadline.clone());
+            pipes.send(start);
+            return Ok(pipes);
+        }
+        let pipes = self
+            .confined()
+            .and_then(|confined| Pipes::open(confined, &self.policy, self.deadline.clone()));
+        pipes.with_context(|| format!("cannot start {}", self.program.display()))
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::meter::{Carriers, Meter};
 use crate::engine::deadline::Deadline;
 use crate::engine::failure::Death;
-use crate::engine::sandbox::{Confined, Policy, Running};
+use crate::engine::sandbox::{Confined, Policy, Running, Streams};
 
 const LONGEST_LINE_MIB: u64 = 16;
 const KEPT_ERROR_BYTES: usize = 16 << 10;
@@ -28,13 +28,12 @@ pub struct Pipes {
 
 impl Pipes {
     pub fn open(command: Confined, policy: &Policy, deadline: Deadline) -> io::Result<Pipes> {
-        let mut process = command.spawn(policy)?;
-        let child = &mut process.child;
-        let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("a confined command has three pipes")
-        };
+        Ok(Pipes::of(command.spawn(policy)?, deadline))
+    }
+
+    pub fn of(mut process: Running, deadline: Deadline) -> Pipes {
+        let Streams { input: mut stdin, output: stdout, errors: stderr } =
+            process.streams.take().expect("nobody has taken them");
         let (input, to_write) = mpsc::channel::<Vec<u8>>();
         let carriers = Carriers::default();
         let [of_input, of_output] = [carriers.clone(), carriers.clone()];
@@ -57,8 +56,8 @@ impl Pipes {
         });
         let (drained, errors) = mpsc::channel();
         thread::spawn(move || drained.send(tail(stderr)));
-        let (meter, charged) = (Meter::new(process.child.id(), carriers), Duration::ZERO);
-        Ok(Pipes { process, input: Some(input), lines, errors, deadline, meter, charged })
+        let (meter, charged) = (Meter::new(process.id, carriers), Duration::ZERO);
+        Pipes { process, input: Some(input), lines, errors, deadline, meter, charged }
     }
 
     /// Never blocks. A process that does not read shows it by not answering.

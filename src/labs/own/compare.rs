@@ -19,7 +19,7 @@ pub enum Aspect {
     /// Its result or its error.
     Outcome,
     StubCalls,
-    /// The shared state at this index.
+    /// The shared state that the call at this index made.
     State(usize),
     /// What it left in the argument at this place.
     Argument(usize),
@@ -54,7 +54,7 @@ pub fn deviations(expected: &Expected, trace: &[Observation]) -> Deviations<Aspe
                 return Deviations { found, is_cut_short };
             }
         }
-        if let Some(aspect) = sharing(wanted, got) {
+        if let Some(aspect) = sharing(call, wanted, got) {
             let counts = oracle.counts_sharing(expected.step);
             found.push(deviation(aspect, (!counts).then_some(SHARING)));
             if counts {
@@ -126,10 +126,11 @@ fn effects(
     {
         return Some(Aspect::StubCalls);
     }
-    let is_wrong =
-        |index: &usize| !got.state.get(*index).is_some_and(|own| same(&wanted.state[*index], own));
-    if let Some(index) = (0..wanted.state.len()).find(is_wrong) {
-        return Some(Aspect::State(index));
+    let is_wrong = |(index, value): &&(usize, Value)| {
+        !got.state_of(*index).is_some_and(|own| same(value, own))
+    };
+    if let Some((index, _)) = wanted.state.iter().find(is_wrong) {
+        return Some(Aspect::State(*index));
     }
     let is_changed = |place: &usize| {
         [wanted, got].iter().any(|seen| seen.changed.iter().any(|(own, _)| own == place))
@@ -149,12 +150,15 @@ pub fn left_in<'a>(call: &'a Call, seen: &'a Observation, place: usize) -> &'a V
 }
 
 /// What the answer shares or changes, and the reference does not.
-fn sharing(wanted: &Observation, got: &Observation) -> Option<Aspect> {
+fn sharing(call: &Call, wanted: &Observation, got: &Observation) -> Option<Aspect> {
     let is_of_state = |fact: &Sharing| matches!(fact, Sharing::StateArgument | Sharing::StateStub);
     let is_allowed =
         |fact: &Sharing| wanted.shares.iter().any(|own| is_of_state(own) == is_of_state(fact));
     let shared = got.shares.iter().find(|fact| !is_allowed(fact));
-    let changed = got.changed.iter().find(|_| wanted.changed.is_empty());
+    let is_changed = |(place, value): &&(usize, Value)| {
+        call.arguments.get(*place).is_none_or(|before| !same(before, value))
+    };
+    let changed = got.changed.iter().filter(|_| wanted.changed.is_empty()).find(is_changed);
     changed.map(|(place, _)| Aspect::Argument(*place)).or(shared.copied().map(Aspect::Shares))
 }
 

@@ -3,11 +3,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem::discriminant;
+use std::ops::Range;
 
 use anyhow::Result;
 
 use super::call::{Call, Form, without};
 use super::draw::{self, Sources};
+use super::edges::Edges;
 use super::observation::{Doubt, Observation};
 use super::oracle::{Oracle, doubts};
 use super::script::Script;
@@ -18,6 +20,8 @@ use crate::engine::shrink::hash_of;
 use crate::engine::strategy::Sampling;
 
 const CALLS_A_ROUND: usize = 250;
+/// In values and characters.
+const LARGEST_DRAWN: usize = 500;
 /// Drawing stops once this many times the wanted calls have been drawn.
 const MOST_DRAWN: usize = 8;
 /// How often a script is tried again, without the calls that were not judged.
@@ -34,6 +38,8 @@ pub struct Corpus {
     /// The index in `sources.parents` of each path that the reference has taken.
     paths: HashMap<u64, usize>,
     tried: HashSet<u64>,
+    /// Which of the cases are the edges.
+    swept: Range<usize>,
     /// By the name of each call: how many were drawn, and how many of those were judged.
     pub counts: BTreeMap<String, [usize; 2]>,
     pub unjudged: BTreeMap<(Doubt, String), Unjudged>,
@@ -53,7 +59,7 @@ pub struct Unjudged {
 impl Corpus {
     /// Another `seed` gives other scripts.
     pub fn new(oracle: &'static Oracle, sources: Sources, seed: u64) -> Result<Corpus> {
-        let (cases, paths, tried, counts, unjudged, prints_at, stalls) = Default::default();
+        let (cases, paths, tried, swept, counts, unjudged, prints_at, stalls) = Default::default();
         let (session, rounds) = (oracle.new_session()?, seed << 32);
         Ok(Corpus {
             sources,
@@ -62,6 +68,7 @@ impl Corpus {
             cases,
             paths,
             tried,
+            swept,
             counts,
             unjudged,
             prints_at,
@@ -83,7 +90,7 @@ impl Corpus {
         let answers = self.scripts().filter_map(Script::answer).flat_map(|answer| answer.iter());
         answers
             .filter_map(|seen| seen.returned.as_ref())
-            .filter(|it| it.length().is_some_and(|length| length > 0))
+            .filter(|it| it.length().unwrap_or(it.children().len()) > 0)
             .take(60)
     }
 
@@ -111,10 +118,40 @@ impl Corpus {
                     calls - script.len() < CALLS_A_ROUND
                 });
             let before = self.tried.len();
-            self.add(round.collect())?;
+            self.add(round.filter(|calls| size_of(calls).length <= LARGEST_DRAWN).collect())?;
             drawn +=
                 if self.tried.len() > before { CALLS_A_ROUND } else { MOST_DRAWN * wanted / 2 };
         }
+        Ok(())
+    }
+
+    /// Adds the edges that any lab has, to the first example or else to a short script that the reference serves.
+    pub fn sweep(&mut self) -> Result<()> {
+        let is_served = |script: &&Script| {
+            script.answer().is_some_and(|it| it.iter().all(|seen| seen.raised.is_none()))
+        };
+        let has_values = |script: &&Script| {
+            script.calls.iter().any(|call| !call.arguments.is_empty()) && script.calls.len() <= 6
+        };
+        let is_full = |script: &&Script| {
+            let mut arguments = script
+                .calls
+                .iter()
+                .filter(|call| call.form != Form::State)
+                .flat_map(|call| &call.arguments);
+            arguments.all(|value| value.length() != Some(0))
+        };
+        let base = self
+            .scripts()
+            .filter(is_served)
+            .filter(has_values)
+            .find(is_full)
+            .map(|script| script.calls.clone());
+        let edges = Edges { interface: &self.oracle.interface, bases: base.as_deref().as_slice() }
+            .common(self.sources.constants.has_unicode);
+        let start = self.cases.len();
+        self.add(edges)?;
+        self.swept = start..self.cases.len();
         Ok(())
     }
 
@@ -219,7 +256,7 @@ impl Corpus {
         self.cases.push((script, run.lines));
     }
 
-    /// Scripts with about so many calls between them. Half take the reference's paths in turn, and half are as they came.
+    /// The edges, and scripts with about so many calls between them. Half take the reference's paths in turn, and half are as they came.
     pub fn selection(&self, calls: usize) -> Vec<Script> {
         let groups = &self.sources.parents;
         let longest = groups.iter().map(Vec::len).max().unwrap_or(0);
@@ -234,6 +271,9 @@ impl Corpus {
             taken += script.calls.len();
             taken - script.calls.len() < calls
         };
-        both.take_while(fits).cloned().collect()
+        both.take_while(fits)
+            .chain(self.cases[self.swept.clone()].iter().map(|(script, _)| script))
+            .cloned()
+            .collect()
     }
 }

@@ -8,9 +8,10 @@ use super::handout::{self, Practice};
 use super::making::Making;
 use super::mutants::{Mutant, traces};
 use super::oracle::Oracle;
+use super::own_values::OwnValues;
 use super::plan::StepPlan;
 use super::script::Script;
-use super::{laws, own_values, scripts, wording};
+use super::{laws, scripts, wording};
 use crate::engine::attribution::Candidates;
 use crate::engine::blame::BlameRules;
 use crate::engine::case::Subject;
@@ -60,9 +61,8 @@ impl OwnLab {
             hides_laws: |_| false,
             ..BlameRules::NONE
         };
-        let cases_with = leak(move |step, data: &_| {
-            own_values::cases(oracle, step, &plans[usize::from(step) - 1], data)
-        });
+        let own_values = OwnValues::new(oracle, plans);
+        let cases_with = leak(move |step, data: &_| own_values.cases(step, data));
         let laws = Laws {
             steps: steps.leak(),
             blame: leak(blame),

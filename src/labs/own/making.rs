@@ -21,7 +21,7 @@ use crate::engine::suggestion::nearest;
 /// The first round of each step, whose results the other steps may be given.
 const FIRST_CALLS: usize = 100;
 /// How many times as many calls are drawn for the hunt as an answer is graded on, and if that leaves a doubt.
-const HUNTED: [usize; 2] = [3, 12];
+const HUNTED: [usize; 2] = [2, 10];
 
 /// What a course can change about a lab.
 #[derive(Clone)]
@@ -108,7 +108,7 @@ impl Making {
         let has_state = own
             .into_iter()
             .any(|it| it.gives.is_some() || it.parameters.iter().any(|it| it.is_shared));
-        let calls = (150 + 20 * mutants).min(800) * if has_state { 3 } else { 1 };
+        let calls = (250 + 15 * mutants).min(800) * if has_state { 3 } else { 1 };
         (calls as f64 * self.choices.effort).clamp(20.0, 50_000.0) as usize
     }
 
@@ -137,7 +137,8 @@ impl Making {
             Vec::from_iter(corpora.iter().map(|corpus| Vec::from_iter(corpus.results().cloned())));
         corpora.par_iter_mut().with_max_len(1).enumerate().try_for_each(|(index, corpus)| {
             corpus.set_library([&results[..index], &results[index + 1..]].concat().concat());
-            corpus.grow(times * self.calls(corpus.step()))
+            corpus.grow(times * self.calls(corpus.step()))?;
+            corpus.sweep()
         })?;
         Ok(corpora)
     }

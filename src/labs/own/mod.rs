@@ -4,7 +4,7 @@
 //! | --- | --- |
 //! | read the folder | `folder`, `reading`, and the scripts in `python/` |
 //! | say what can be called, and with what | `interface`, `value`, `call`, `script` |
-//! | draw scripts, and have the reference judge them | `draw/`, `corpus`, `examples`, `oracle`, `session` |
+//! | draw scripts, and have the reference judge them | `draw/`, `edges`, `corpus`, `examples`, `oracle`, `session` |
 //! | compare, shrink and word them | `compare`, `equal`, `shrink`, `wording`, `literal` |
 //! | vouch for the lab | `mutants`, `review` |
 //! | grade with it | `plan`, `laws`, `own_values`, `lab`, `handout` |
@@ -15,6 +15,7 @@ mod call;
 mod compare;
 mod corpus;
 mod draw;
+mod edges;
 mod equal;
 mod examples;
 mod folder;

@@ -16,9 +16,9 @@ pub struct Observation {
     /// Each argument that the call changed, by its place, as it was left.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<(usize, Value)>,
-    /// Each piece of shared state, as it was left.
+    /// The shared state that it could reach, by the index of the call that made each piece, as it was left.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub state: Vec<Value>,
+    pub state: Vec<(usize, Value)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stub_calls: Vec<StubCall>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -82,6 +82,21 @@ fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Erro
 }
 
 impl Observation {
+    pub fn state_of(&self, index: usize) -> Option<&Value> {
+        self.state.iter().find(|(own, _)| *own == index).map(|(_, value)| value)
+    }
+
+    /// The same, in a script whose calls have all moved on by `offset`.
+    pub fn moved(mut self, offset: usize) -> Observation {
+        let stubs = self.stub_calls.iter_mut().map(|call| &mut call.0);
+        self.state
+            .iter_mut()
+            .map(|(index, _)| index)
+            .chain(stubs)
+            .for_each(|index| *index += offset);
+        self
+    }
+
     /// Whether it ran out of time, stack or memory, as a right answer may on a large input.
     pub fn is_exhausted(&self) -> bool {
         self.died

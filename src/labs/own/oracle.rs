@@ -10,10 +10,13 @@ use super::equal::same;
 use super::interface::Interface;
 use super::observation::{Doubt, Observation};
 use super::session::{Run, Session};
+use super::shrink::size_of;
 use super::value::Value;
 
 /// Past this, the answers to scripts that came up in shrinking are forgotten.
 const MOST_KNOWN: usize = 20_000;
+/// In values and characters. A larger script seldom comes up twice.
+const LARGEST_KNOWN: usize = 60;
 
 /// What the reference did in each call of a script.
 pub type Answer = Arc<[Observation]>;
@@ -69,14 +72,27 @@ impl Oracle {
             return known.clone();
         }
         self.interface.admits(calls).then_some(())?;
-        let run = self.ask(|session| session.run(&[calls]))?.pop()?.ok();
-        let answer = run.filter(|run| doubts(run).is_empty()).map(|run| Answer::from(run.trace));
+        let answer = self.answers(&[calls]).pop()?;
         let mut known = locked(&self.known);
         if known.len() >= MOST_KNOWN {
             known.clear();
         }
-        known.insert(calls.clone(), answer.clone());
+        if size_of(calls).length <= LARGEST_KNOWN {
+            known.insert(calls.clone(), answer.clone());
+        }
         answer
+    }
+
+    /// Asks about scripts that the lab admits, and keeps nothing. None is judged after one that stalls the reference.
+    pub fn answers(&self, scripts: &[&[Call]]) -> Vec<Option<Answer>> {
+        let runs = (!scripts.is_empty())
+            .then(|| self.ask(|session| session.run(scripts)))
+            .flatten()
+            .unwrap_or_default();
+        let answer = |run: Result<Run, _>| {
+            run.ok().filter(|run| doubts(run).is_empty()).map(|run| Answer::from(run.trace))
+        };
+        runs.into_iter().map(answer).collect()
     }
 
     /// Whether the contract takes this result for a right one. A handout cannot tell, and so takes any.
@@ -119,13 +135,8 @@ pub fn doubts(run: &Run) -> Vec<(usize, Doubt, &str)> {
 /// Whether two runs of one call had the same outcome and effects, but for rounding.
 pub fn is_alike(left: &Observation, right: &Observation) -> bool {
     let values = |seen: &Observation| {
-        let changed = seen.changed.iter().map(|(_, value)| value);
-        let all = seen
-            .returned
-            .iter()
-            .chain(&seen.state)
-            .chain(changed)
-            .chain(seen.stub_calls.iter().map(|it| &it.2));
+        let changed = seen.changed.iter().chain(&seen.state).map(|(_, value)| value);
+        let all = seen.returned.iter().chain(changed).chain(seen.stub_calls.iter().map(|it| &it.2));
         Value::List(all.cloned().collect())
     };
     let error = |seen: &Observation| seen.raised.as_ref().map(|raised| raised.name.clone());

@@ -1,83 +1,108 @@
 //! Cases for one answer alone, which give a step the values that the answer's own code names.
 
+use std::collections::{HashMap, HashSet};
+use std::mem::discriminant;
+use std::sync::Mutex;
+
 use super::call::Call;
+use super::edges::Edges;
 use super::oracle::Oracle;
-use super::plan::StepPlan;
+use super::plan::{Case, StepPlan};
 use super::script::Script;
 use super::value::Value;
+use crate::engine::case::Case as _;
 use crate::value::data::Data;
 
-/// Every lab's own cases have the integers up to this.
-const COMMON: i64 = 3;
-/// How many ordinary scripts are given each value, and how many scripts that may make.
-const BASES: usize = 3;
-const MOST_CASES: usize = 12;
-const LONGEST: usize = 130;
+/// How many scripts are given each value, and how many that may make.
+const BASES: usize = 4;
+const MOST_CASES: usize = 16;
+/// A class's answers name much the same values. The cases are kept until their values come to this many items.
+const MOST_KEPT: usize = 200_000;
 
-pub fn cases(oracle: &'static Oracle, step: u8, plan: &StepPlan, data: &Data) -> Vec<Script> {
-    let served =
-        plan.usual.iter().filter(|case| case.answer.iter().all(|seen| seen.raised.is_none()));
-    let mut found: Vec<Vec<Call>> = Vec::new();
-    for base in served.take(if oracle.has_reference() { BASES } else { 0 }) {
-        let (mut places, count) = (Vec::new(), base.calls.iter().flat_map(Call::values).count());
-        // The first of each kind of value in each argument stands for the others there.
-        for target in 0..count.min(100) {
-            let (mut calls, mut index, mut place) = (base.calls.to_vec(), 0, None);
-            for call in &mut calls {
-                for (at, argument) in call.arguments.iter_mut().enumerate() {
-                    argument.edit_parts(&mut |value| {
-                        if index == target
-                            && let Some(new) = with_value(value, data)
-                        {
-                            place = Some((call.name.clone(), at, std::mem::discriminant(&new)));
-                            *value = new;
-                        }
-                        index += 1;
-                    });
-                }
-            }
-            let twins = places.iter().filter(|other| place.as_ref() == Some(other)).count();
-            if place.is_some()
-                && twins < 2
-                && oracle.interface.admits(&calls)
-                && !found.contains(&calls)
-            {
-                places.extend(place);
-                found.push(calls);
-            }
-        }
-    }
-    found.into_iter().take(MOST_CASES).map(|calls| Script::new(oracle, step, calls)).collect()
+pub struct OwnValues {
+    oracle: &'static Oracle,
+    /// For each step.
+    bases: Vec<Vec<&'static [Call]>>,
+    kept: Mutex<Kept>,
 }
 
-/// What takes the place of `old`, if `data` has a form that can.
-fn with_value(old: &Value, data: &Data) -> Option<Value> {
-    let number = match data {
-        Data::Int(digits) => digits
-            .parse::<i64>()
-            .ok()
-            .filter(|it| it.abs() > COMMON && it.abs() < 1 << 53)
-            .map(|it| it as f64),
-        Data::Float(number) => {
-            Some(number.get()).filter(|number| (1e-3..1e6).contains(&number.abs()))
-        }
-        _ => None,
-    };
-    match (old, data) {
-        (Value::Int(_), Data::Int(_)) => Some(Value::Int(number? as i64)),
-        (Value::Float(_), _) => number.filter(|number| number.abs() < 1e6).map(Value::float),
-        (Value::Decimal(_), _) => Some(Value::Decimal(number?.to_string())),
-        (Value::Str(_), Data::Str(text)) if text.is_ascii() && text.len() <= LONGEST => {
-            Some(Value::text(text))
-        }
-        (Value::List(items), Data::List(own)) if own.len() <= LONGEST && !items.is_empty() => {
-            // Numbers go on rising, so that a sorted list stays sorted and its items distinct.
-            let item = |index: usize| match items[0] {
-                Value::Int(first) => Value::Int(first.saturating_add(index as i64)),
-                _ => items[index % items.len()].clone(),
-            };
-            Some(Value::List((0..own.len()).map(item).collect()))
-        }
-        _ => None,
+#[derive(Default)]
+struct Kept {
+    scripts: HashMap<(u8, Data), Option<Script>>,
+    items: usize,
+}
+
+impl OwnValues {
+    pub fn new(oracle: &'static Oracle, plans: &'static [StepPlan]) -> OwnValues {
+        OwnValues { oracle, bases: plans.iter().map(bases).collect(), kept: Mutex::default() }
     }
+
+    /// They come joined into one.
+    pub fn cases(&self, step: u8, data: &Data) -> Vec<Script> {
+        let (kept, key) = (|| self.kept.lock().expect("no holder panics"), (step, data.clone()));
+        if let Some(script) = kept().scripts.get(&key) {
+            return Vec::from_iter(script.clone());
+        }
+        let edges =
+            Edges { interface: &self.oracle.interface, bases: &self.bases[usize::from(step) - 1] };
+        let all = if self.oracle.has_reference() {
+            edges.of_answer(data, MOST_CASES)
+        } else {
+            Vec::new()
+        };
+        let answers = self.oracle.answers(&Vec::from_iter(all.iter().map(Vec::as_slice)));
+        let judged = all
+            .into_iter()
+            .zip(answers)
+            .filter_map(|(calls, it)| Some(Script::new(self.oracle, step, calls).answered(it?)));
+        let script = Script::joined(judged.collect()).filter(|script| script.answer().is_some());
+        let values = script.iter().flat_map(|script| script.calls.iter()).flat_map(Call::values);
+        let (items, mut kept) = (
+            values.map(|value| 1 + value.as_str().map_or(0, str::len) / 32).sum::<usize>(),
+            kept(),
+        );
+        if kept.items > MOST_KEPT {
+            *kept = Kept::default();
+        }
+        kept.items += 1 + items;
+        kept.scripts.insert(key, script.clone());
+        Vec::from_iter(script)
+    }
+}
+
+/// Short scripts that the reference serves, each with another outcome or other kinds of argument.
+fn bases(plan: &StepPlan) -> Vec<&[Call]> {
+    let mistakes = plan.mistakes.iter().filter_map(|mistake| Some(&mistake.cases.first()?.0));
+    let all = plan
+        .examples
+        .iter()
+        .rev()
+        .take(1)
+        .chain(mistakes)
+        .chain(plan.witnesses.iter().rev())
+        .chain(&plan.usual);
+    let is_served = |case: &&Case| {
+        case.answer.iter().all(|seen| seen.raised.is_none())
+            && case.calls.iter().any(|it| !it.arguments.is_empty())
+    };
+    let mut seen = HashSet::new();
+    let is_new = |case: &&Case| {
+        let kinds =
+            HashSet::<_>::from_iter(case.calls.iter().flat_map(Call::values).map(discriminant))
+                .len();
+        let word = case.answer.last().and_then(|seen| seen.returned.clone());
+        let word = word.filter(|it| {
+            matches!(it, Value::Bool(_)) || it.as_str().is_some_and(|text| text.len() < 12)
+        });
+        seen.insert((case.calls.len(), kinds, word))
+    };
+    let mut chosen = Vec::from_iter(all.filter(is_served).filter(is_new).take(BASES - 1));
+    // The smallest scripts start with no state, and some faults need plenty.
+    let is_full = |case: &&Case| {
+        case.calls.iter().flat_map(|call| &call.arguments).all(|it| it.length() != Some(0))
+    };
+    chosen.extend(
+        plan.usual.iter().filter(is_served).filter(is_full).min_by_key(|case| case.calls.len()),
+    );
+    chosen.into_iter().map(|case| &case.calls[..]).collect()
 }

@@ -83,7 +83,6 @@ pub struct Settings {
     pub budget: u64,
     /// The contract's function for each call that has one.
     pub accepts: BTreeMap<String, String>,
-    pub has_floats: bool,
 }
 
 impl Reading {

@@ -10,6 +10,7 @@ use super::call::{Call, Form, independent_parts};
 use super::compare::{self, Aspect};
 use super::observation::Observation;
 use super::oracle::{Answer, Oracle};
+use super::value::Value;
 use super::wording;
 use crate::engine::case::{Case, Deviations, Focus};
 
@@ -133,21 +134,21 @@ impl Case for Script {
     }
 
     fn joined(scripts: Vec<Script>) -> Option<Script> {
+        if let [only] = &scripts[..] {
+            return Some(only.clone());
+        }
         let (mut calls, mut answer) = (Vec::new(), Vec::new());
         for script in &scripts {
             let start = calls.len();
             calls.extend(script.calls.iter().map(|call| call.renumbered(|index| start + index)));
-            answer.extend(script.answer()?.iter().cloned());
+            answer.extend(script.answer()?.iter().map(|seen| seen.clone().moved(start)));
         }
-        let is_plain = |call: &Call| call.form == Form::Call && call.wait == 0;
-        let is_known =
-            calls.iter().all(is_plain) && answer.iter().all(|seen| seen.stub_calls.is_empty());
-        let joined = Script {
-            is_fixed: scripts.iter().any(|it| it.is_fixed),
-            ..scripts.first()?.with(calls)
-        };
-        // The reference remembers nothing between calls, so it need not be asked again.
-        Some(if is_known { joined.answered(answer.into()) } else { joined })
+        let has_clock =
+            calls.iter().flat_map(Call::values).any(|value| matches!(value, Value::Clock(_)));
+        let is_fixed = scripts.iter().any(|script| script.is_fixed);
+        let joined = Script { is_fixed, ..scripts.first()?.with(calls) };
+        // The reference remembers nothing between scripts, so it need not be asked again, unless they share a clock.
+        Some(if has_clock || is_fixed { joined } else { joined.answered(answer.into()) })
     }
 }
 

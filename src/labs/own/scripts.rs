@@ -18,6 +18,7 @@ pub const FOR_AUTHOR: &[(&str, &str)] = modules![
     "samekey_calls.py",
     "samekey_constants.py",
     "samekey_examples.py",
+    "samekey_floats.py",
     "samekey_mutants.py",
     "samekey_reading.py",
     "samekey_signatures.py",

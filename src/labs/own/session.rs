@@ -85,6 +85,7 @@ impl Session {
     /// The same, with strings in another order in each set.
     pub fn with_other_hashes(&self) -> Session {
         let mut other = self.another();
+        other.launch = other.launch.unforked();
         other.launch.environment.push(("PYTHONHASHSEED", "1".into()));
         other
     }

@@ -115,6 +115,7 @@ fn written(call: &Call, object: &str, arguments: &[String]) -> String {
         (Form::Example, ..) => call.name.trim_end().to_owned(),
         (Form::Names, ..) => format!("# the code of {}", call.name),
         (_, "call", _) => format!("{object}({listed})"),
+        (_, "hash", _) => format!("len({{{object}, {listed}}})"),
         (_, "contains", _) => format!("{listed} in {object}"),
         (_, "getitem", _) => format!("{object}[{listed}]"),
         (_, "setitem", [key, value]) => format!("{object}[{key}] = {value}"),
@@ -169,11 +170,6 @@ fn numbered(stem: &str, earlier: usize) -> String {
     if earlier == 0 { stem.to_owned() } else { format!("{stem}{}", earlier + 1) }
 }
 
-fn state_name(interface: &Interface, calls: &[Call], nth: usize) -> String {
-    let mut states = (0..calls.len()).filter(|index| calls[*index].form == Form::State);
-    states.nth(nth).map(|index| variable(interface, calls, index)).unwrap_or_default()
-}
-
 pub fn one_line(interface: &Interface, calls: &[Call]) -> String {
     let Code { lines, last, .. } = Code::of(interface, calls, None);
     [lines, vec![last]].concat().join("; ").replace('\n', " ")
@@ -213,11 +209,11 @@ pub fn contrast(
             .trim_end_matches([':', ' '])
             .to_owned()
         }),
-        Aspect::State(nth) => both.map(|seen| {
+        Aspect::State(made) => both.map(|seen| {
             format!(
                 "{} is then {}",
-                state_name(interface, calls, nth),
-                seen.state.get(nth).map(show).unwrap_or_default()
+                variable(interface, calls, made),
+                seen.state_of(made).map(show).unwrap_or_default()
             )
         }),
         Aspect::Argument(place) if place < call.arguments.len() => both.map(|seen| {
@@ -280,7 +276,7 @@ pub fn write_test(found: &Counterexample<Script>, style: TestStyle, name: &str) 
         _ => last,
     };
     let after = match aspect {
-        Aspect::State(nth) => Some((state_name(interface, calls, nth), wanted.state.get(nth)?)),
+        Aspect::State(made) => Some((variable(interface, calls, made), wanted.state_of(made)?)),
         Aspect::Argument(place) => Some((
             argument_name(interface, calls, calls.len() - 1, place),
             call.arguments.get(place).map(|_| left_in(call, wanted, place))?,

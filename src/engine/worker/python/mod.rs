@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+#[cfg(target_os = "linux")]
+use std::sync::Arc;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
@@ -13,6 +15,8 @@ use tempfile::TempDir;
 use crate::engine::embedded;
 use crate::engine::materials::Materials;
 use crate::engine::sandbox::Policy;
+#[cfg(target_os = "linux")]
+use crate::engine::sandbox::forker::Forker;
 use crate::engine::worker::launch::Launch;
 
 /// All that a test finds if it reads the answer's source, whichever variant is running.
@@ -43,6 +47,8 @@ pub struct Python {
     executable: PathBuf,
     path: OsString,
     lab: &'static Materials,
+    #[cfg(target_os = "linux")]
+    forker: Option<Arc<Forker>>,
     scripts: TempDir,
     pub policy: Policy,
 }
@@ -91,7 +97,25 @@ impl Python {
         let policy = policy.reading(
             libraries.chain(path.clone()).chain([executable.clone(), scripts.path().to_owned()]),
         );
-        Ok(Python { executable, path: env::join_paths(path)?, lab, scripts, policy })
+        let path = env::join_paths(path)?;
+        let python = Python {
+            executable,
+            path,
+            lab,
+            scripts,
+            policy,
+            #[cfg(target_os = "linux")]
+            forker: None,
+        };
+        #[cfg(target_os = "linux")]
+        let python = {
+            let forker = Forker::start(
+                python.launch("forker.py", python.scripts(), &[]).confined()?,
+                &python.policy,
+            );
+            Python { forker: forker.transpose()?.map(Arc::new), ..python }
+        };
+        Ok(python)
     }
 
     pub fn scripts(&self) -> &Path {
@@ -126,6 +150,10 @@ impl Python {
             ("MALLOC_ARENA_MAX", "1".into()),
             ("TZ", LOCAL_TIME.into()),
         ];
+        #[cfg(target_os = "linux")]
+        if script == "worker.py" {
+            launch.forker = self.forker.clone().map(|forker| (forker, 1 + words.len()));
+        }
         if script == "worker.py" && self.lab.plays_reference {
             launch.environment.push((REFERENCE, self.lab.python_reference.into()));
         }

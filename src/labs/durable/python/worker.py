@@ -172,9 +172,13 @@ def event(kind: str, detail: Any, action_error: Exception | None) -> Any:
     return kind
 
 
-if __name__ == "__main__":
+def main() -> None:
     # Only one worker runs at a time, so to sleep would help nobody.
     time.sleep = lambda _: None
     vars(sqlite3)["Cursor"] = Cursor
     threading.stack_size(4 << 20)
     serve("durable", list(ARGUMENTS), DurableRun)
+
+
+if __name__ == "__main__":
+    main()

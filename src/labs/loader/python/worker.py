@@ -41,5 +41,9 @@ class LoaderRun(Run):
         return observed(sorted(str(row["event_id"]) for row in self.stores.get(op["store"], [])))
 
 
-if __name__ == "__main__":
+def main() -> None:
     serve("loader", ["key", "load"], LoaderRun)
+
+
+if __name__ == "__main__":
+    main()

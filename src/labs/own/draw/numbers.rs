@@ -1,10 +1,12 @@
 //! Draws numbers, dates and the times of a clock.
 
-use jiff::civil::date;
+use jiff::Span;
+use jiff::civil::{Date, date};
 
 use super::Draw;
 use crate::labs::own::call::TICKS;
 use crate::labs::own::interface::Parameter;
+use crate::labs::own::literal::moment;
 use crate::labs::own::value::{DAY, SECOND, Unit, Value};
 
 /// Larger integers come only from the source and the examples. Floats hold every product of two of these.
@@ -15,7 +17,7 @@ const LARGEST_TAME: i64 = 40;
 
 impl Draw<'_> {
     pub(super) fn integer(&mut self) -> i64 {
-        const KINDS: usize = 16;
+        const KINDS: usize = 17;
         let kind = if self.chance(75) { self.habit("integers", KINDS) } else { self.below(KINDS) };
         let number = match kind {
             0 | 1 => self.between(0, 3),
@@ -23,6 +25,7 @@ impl Draw<'_> {
             4 | 5 => self.between(1, 12),
             6 => self.between(-3, 3),
             7 => self.between(-9, 9),
+            16 => self.between(-9, -1),
             8 => self.between(0, 30),
             9 => self.between(1, 100),
             10 | 11 if let Some(number) = self.near_constant() => number,
@@ -111,7 +114,10 @@ impl Draw<'_> {
             }
             2 if let Some(number) = self.related().filter(|it| it.abs() <= LARGEST_FLOAT) => number,
             3 => self.between(0, 8) as f64 / 8.0,
-            4 => (self.integer() % 100 * 100 + self.between(0, 99)) as f64 / 100.0,
+            // A float holds these only nearly, and right answers could part on them, unless the step has such numbers itself.
+            4 if self.has_inexact_floats() => {
+                (self.integer() % 100 * 100 + self.between(0, 99)) as f64 / 100.0
+            }
             5 | 6 => {
                 (self.integer() as f64 % LARGEST_FLOAT) + self.one_of([0.0, 0.25, 0.5, 0.5, 0.75])
             }
@@ -120,6 +126,13 @@ impl Draw<'_> {
             }
             _ => self.integer() as f64 % LARGEST_FLOAT,
         }
+    }
+
+    fn has_inexact_floats(&self) -> bool {
+        let examples = self.examples.iter().filter_map(|value| value.number());
+        examples
+            .chain(self.sources.constants.floats.iter().copied())
+            .any(|it| (it * 64.0).fract() != 0.0 && it.abs() > 1e-4)
     }
 
     pub(super) fn decimal(&mut self) -> Value {
@@ -161,6 +174,10 @@ impl Draw<'_> {
 
     /// The ends of months and of leap years are common.
     fn day(&mut self) -> i64 {
+        if self.chance(25) {
+            let year = self.one_of([1900, 2000, 2000, 2023, 2024, 2024, 2100, 2100]);
+            return day_number(date(year, self.one_of([1, 2, 2, 2, 3, 12]), 1).last_of_month());
+        }
         let year = if self.chance(85) {
             self.between(2019, 2028)
         } else {
@@ -175,7 +192,7 @@ impl Draw<'_> {
         } else {
             self.one_of([1, 28, last - 1, last, last])
         };
-        first.duration_since(date(1970, 1, 1)).as_secs() / 86_400 + day - 1
+        day_number(first) + day - 1
     }
 
     fn time_of_day(&mut self) -> i64 {
@@ -231,7 +248,12 @@ impl Draw<'_> {
                     Unit::Date => [1; 4],
                     _ => [SECOND, 60 * SECOND, 3_600 * SECOND, DAY],
                 };
-                let shift = match self.below(10) {
+                let shift = match self.below(13) {
+                    10.. if *unit != Unit::Span
+                        && let Some(days) = self.calendar_step(count.div_euclid(day)) =>
+                    {
+                        days * day
+                    }
                     0 | 1 => {
                         day * (self.one_of([7, 30, 31, 365, 365, 366, 1_461, 6_574]) * step
                             + self.one_of([-1, 0, 0, 1]))
@@ -247,6 +269,14 @@ impl Draw<'_> {
             }
             _ => value.clone(),
         }
+    }
+
+    /// In days, from this day to about the same day of another month or year.
+    fn calendar_step(&mut self, from: i64) -> Option<i64> {
+        let months = if self.chance(65) { 12 * self.between(-5, 20) } else { self.between(-3, 6) };
+        let to =
+            moment(from.checked_mul(DAY)?)?.date().checked_add(Span::new().months(months)).ok()?;
+        Some(day_number(to) - from + self.one_of([-1, 0, 0, 0, 1]))
     }
 
     /// In some scripts a parameter never falls, as a time does not. `earlier` is its values so far.
@@ -304,4 +334,8 @@ impl Draw<'_> {
         let is_still = self.below(100) < [0, 40, 70][(self.style.salt % 3) as usize];
         if is_still { 0 } else { ((self.gap() * f64::from(TICKS)) as u32).saturating_sub(passed) }
     }
+}
+
+fn day_number(day: Date) -> i64 {
+    day.duration_since(date(1970, 1, 1)).as_secs() / 86_400
 }

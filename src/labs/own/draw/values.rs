@@ -90,7 +90,16 @@ impl Draw<'_> {
             ),
             Type::Literal(options) => self.pick(options).unwrap_or(Value::None),
             Type::Union(options) => self.of_union(options),
-            Type::Named(name) => self.fresh(&self.sources.interface.types[name]),
+            Type::Named(name) => {
+                let mut value = self.fresh(&self.sources.interface.types[name]);
+                if self.depth == 0
+                    && self.habit("search tree", 2) == 0
+                    && matches!(value, Value::Record(..) | Value::Tuple(_))
+                {
+                    value = self.with_rising_keys(kind, value);
+                }
+                value
+            }
             Type::List(item) => Value::List(self.items(item)),
             Type::TupleOf(item) => Value::Tuple(self.items(item)),
             Type::Set(item) => Value::Set(self.keys(item)),
@@ -153,7 +162,32 @@ impl Draw<'_> {
             () => None,
         };
         let option = option.unwrap_or_else(|| &options[self.below(options.len())]);
-        self.fresh(option)
+        match option {
+            // Where it could as well be text, a float is only data, and need not be tame.
+            Type::Float if options.contains(&Type::Str) && self.chance(30) => {
+                Value::float(self.one_of([0.1 + 0.2, 1.0 / 3.0, 1e-7, 1e21]))
+            }
+            _ => self.fresh(option),
+        }
+    }
+
+    /// The same tree, with its integers in the order of a search tree.
+    fn with_rising_keys(&mut self, kind: &Type, tree: Value) -> Value {
+        fn relabel(node: &mut Value, next: &mut dyn FnMut() -> i64) {
+            let (mut keys, mut branches): (Vec<_>, Vec<_>) =
+                node.children_mut().into_iter().partition(|it| matches!(it, Value::Int(_)));
+            let right = branches.pop();
+            branches.into_iter().for_each(|branch| relabel(branch, next));
+            keys.iter_mut().take(1).for_each(|key| **key = Value::Int(next()));
+            right.into_iter().for_each(|branch| relabel(branch, next));
+        }
+        let (mut sorted, mut key) = (tree.clone(), self.between(-2, 2));
+        relabel(&mut sorted, &mut || {
+            key += self.between(1, 2);
+            self.seen.push(Value::Int(key));
+            key
+        });
+        if self.fits(kind, &sorted) { sorted } else { tree }
     }
 
     /// The length of a container or a text.

@@ -12,16 +12,19 @@ from typing import Any
 
 import confined
 from samekey_calls import Given, Script
+from samekey_floats import Floats
+from samekey_reading import Reading
 from samekey_source import FILE, Mistake
-from samekey_watch import Endless, Output, Tracer, WatchedScript, load, other_roundings, time_limit
+from samekey_watch import Endless, Output, Tracer, WatchedScript, load, time_limit
 
 
 class Author:
     def __init__(self) -> None:
         self.output = sys.stdout = Output()  # type: ignore[assignment]
+        self.floats = Floats()
 
     def read(self, files: dict[str, str]) -> Any:
-        return __import__("samekey_reading").Reading(files, self.output).whole()
+        return Reading(files, self.output).whole()
 
     def start(self, request: dict[str, Any]) -> None:
         self.given, settings = Given(**request["given"]), request["settings"]
@@ -29,24 +32,24 @@ class Author:
         self.lab = self.reference = load([(FILE, request["reference"])])
         self.contract = load([("contract.py", request["contract"])], vars(self.reference))
         self.tracer.read(request["reference"])
-        self.roundings = other_roundings() if settings["has_floats"] else ()
 
     def mutate(self, files: list[tuple[str, str]]) -> None:
         """Later scripts are run on this mutant."""
-        self.tracer, self.roundings = Tracer(self.tracer.budget), ()
+        self.tracer = Tracer(self.tracer.budget)
         self.lab = load(files)
 
     def run(self, calls: list[dict[str, Any]]) -> Any:
-        def trace(rounding: int = 0) -> list[Any]:
-            return list(WatchedScript(self.lab, self.given, self.tracer, rounding).observations(calls))
+        def script(rounding: int) -> WatchedScript:
+            return WatchedScript(self.lab, self.given, self.tracer, self.floats, rounding)
 
-        self.tracer.lines, self.output.line = set(), None
-        seen = trace()
+        self.tracer.lines, self.output.line, usual = set(), None, script(0)
+        seen = list(usual.observations(calls))
         if self.lab is not self.reference:
             return {"trace": seen}
         reply = {"trace": seen, "lines": sorted(self.tracer.lines), "prints_at": self.output.line}
-        if not any("doubt" in it for it in seen):
-            reply["rounded"] = [other for other in map(trace, self.roundings) if other != seen]
+        if usual.has_rounded and not any("doubt" in it for it in seen):
+            traces = [list(script(mode).observations(calls)) for mode in self.floats.other_modes]
+            reply["rounded"] = [trace for trace in traces if trace != seen]
         return reply
 
     def accept(self, request: list[Any]) -> bool:

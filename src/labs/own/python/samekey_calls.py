@@ -5,6 +5,7 @@ from __future__ import annotations
 import _operator
 import builtins
 import gc
+import marshal
 import os
 import sys
 
@@ -45,8 +46,8 @@ class Script(Builder):
         self.lab, self.given, self.time = lab, given, 0.0
         # By the index of the call that gave each.
         self.results: dict[int, Any] = {}
-        self.shared: list[Any] = []
-        self.objects: list[Any] = []
+        self.shared: set[int] = set()
+        self.reach: dict[int | None, set[int]] = {}
         # Each container that the caller holds, by its id, with where it came from.
         self.callers: dict[int, tuple[str, object]] = {}
         self.stub_calls: list[Any] = []
@@ -58,6 +59,7 @@ class Script(Builder):
         return getattr(self.lab, name, None) or getattr(builtins, name, None) or eval(name, self.given.namespace())
 
     def build_earlier(self, index: int) -> Any:
+        self.reach[self.place[0]].update(self.reach[index])
         return self.results[index]
 
     def build_function(self, source: str) -> Any:
@@ -80,8 +82,9 @@ class Script(Builder):
             if type(outcome) is dict and "error" in outcome:
                 self.stub_errors.append(new_error(self.find(outcome["error"])))
                 raise self.stub_errors[-1]
+            self.made = []
             result = self.build(outcome)
-            self.hold(result, "stub")
+            self.callers.update((id(it), ("stub", it)) for it in self.made)
             return result
 
         return action
@@ -93,14 +96,6 @@ class Script(Builder):
     def tagger(self, drains: bool = False) -> Tagger:
         return Tagger(self.given.records, drains)
 
-    def hold(self, value: Any, origin: str) -> Any:
-        """Notes that the caller holds this value, and gives its data."""
-        tagger = self.tagger()
-        data = tagger.whole(value)
-        for container in tagger.containers:
-            self.callers[id(container)] = origin, container
-        return data
-
     def observations(self, calls: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         for index, call in enumerate(calls):
             yield self.observe(index, call)
@@ -108,32 +103,36 @@ class Script(Builder):
     def observe(self, index: int, call: dict[str, Any]) -> dict[str, Any]:
         seen: dict[str, Any] = {}
         arguments, watched, result = [], [], Tagger(self.given.records, True)
+        # The state and the objects that this call can reach.
+        held = self.reach[index] = set(self.reach.get(call.get("on"), ()))
         self.time += call.get("wait", 0) / 8
         try:
             for place, data in enumerate(call.get("arguments", ())):
-                self.place = [index, place]
+                if type(data) is not list and type(data) is not dict:
+                    arguments.append(data)
+                    continue
+                self.place, self.made = [index, place], []
                 arguments.append(self.build(data))
-                if type(data) in (list, dict) and call["form"] != "state" and not is_earlier(data):
-                    watched.append((place, self.hold(arguments[place], "argument")))
-            seen["returned"] = self.watch(lambda: self.perform(index, call, arguments, result))
+                if call["form"] != "state" and self.made:
+                    self.callers.update((id(it), ("argument", it)) for it in self.made)
+                    watched.append((place, snapshot(arguments[place]) or self.tagger().whole(arguments[place])))
+            seen["returned"] = self.watch(self.perform, index, call, arguments, result)
         except BaseException as error:
             seen["raised"] = self.failure(error)
         for place, before in watched:
-            after = self.tagger().whole(arguments[place])
-            if after != before:
-                seen.setdefault("changed", []).append([place, after])
+            if before != (snapshot if type(before) is bytes else self.tagger().whole)(arguments[place]):
+                seen.setdefault("changed", []).append([place, self.tagger().whole(arguments[place])])
         if self.stub_calls:
             seen["stub_calls"], self.stub_calls = self.stub_calls, []
-        if self.shared:
-            seen["state"] = self.tagger().whole(self.shared[:])
-            seen["state"] = seen["state"] if type(seen["state"]) is list else [seen["state"]] * len(self.shared)
-        shares = self.sharing(result.containers) if result.containers or self.shared or self.objects else None
+        if held & self.shared:
+            seen["state"] = [[at, self.tagger().whole(self.results[at])] for at in sorted(held & self.shared)]
+        shares = self.sharing(result.containers, held) if result.containers or held else None
         if shares:
             seen["shares"] = shares
         return seen
 
-    def watch(self, work: Callable[[], Any]) -> Any:
-        return work()
+    def watch(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        return work(*arguments)
 
     def failure(self, error: BaseException) -> dict[str, Any]:
         if isinstance(error, MemoryError) and error not in self.stub_errors:
@@ -149,13 +148,14 @@ class Script(Builder):
             return __import__("samekey_names").forbidden_use(self.lab, name, arguments, self.given.steps)
         if form == "state":
             self.results[index] = arguments[0]
-            self.shared.append(arguments[0])
+            self.shared.add(index)
+            self.reach[index] = {index}
             return None
         count = len(arguments) - len(keywords)
         function = self.function(form, name, self.results[call["on"]] if "on" in call else None)
         value = self.results[index] = function(*arguments[:count], **dict(zip(keywords, arguments[count:])))
         if form == "new":
-            self.objects.append(value)
+            self.reach[index].add(index)
             return None
         return tagger.whole(value)
 
@@ -170,6 +170,8 @@ class Script(Builder):
         if form == "method":
             return getattr(receiver, member)
         word = member.strip("_")
+        if word == "hash":
+            return lambda other: len({receiver, other})
         if word == "call":
             return receiver
         if word in BUILTIN_OPERATORS:
@@ -204,15 +206,16 @@ class Script(Builder):
         exec(compile(source, "<example>", "single", dont_inherit=True), self.examples)
         return shown
 
-    def sharing(self, in_result: list[object]) -> list[str]:
+    def sharing(self, in_result: list[object], held: set[int]) -> list[str]:
         """Who holds one and the same container. The result's containers then become the caller's."""
         ids = {id(container) for container in in_result}
         facts = {"result-" + self.callers[key][0] for key in ids & self.callers.keys()}
         if len(ids) < len(in_result):
             facts.add("result-itself")
-        if (self.shared or self.objects) and (ids or self.callers):
-            kept = reachable([*self.shared, *self.objects])
-            origins = {self.callers[key][0] for key in kept & self.callers.keys()}
+        if held and (ids or self.callers):
+            kept = reachable([self.results[index] for index in held])
+            shared = (self.callers[key] for key in kept & self.callers.keys())
+            origins = {origin for origin, value in shared if isinstance(value, (list, dict, set))}
             facts.update("state-" + origin for origin in origins - {"result"})
             facts.update(["result-state"] * bool(ids & kept))
         for container in in_result:
@@ -220,8 +223,12 @@ class Script(Builder):
         return sorted(facts)
 
 
-def is_earlier(data: Any) -> bool:
-    return type(data) is dict and "earlier" in data
+def snapshot(value: Any) -> bytes | None:
+    """A quick record of a value, if it is made only of Python's own types."""
+    try:
+        return marshal.dumps(value, 2)
+    except ValueError:
+        return None
 
 
 def operator(word: str) -> Any:

@@ -53,7 +53,7 @@ def constants(source: Source, nodes: list[ast.stmt]) -> dict[str, Any]:
 
 
 def errors(source: Source, nodes: list[ast.stmt]) -> list[str]:
-    """Those that a stub may raise: the ones that the step catches or raises, and an unrelated one."""
+    """Those that a stub may raise: the ones that the step catches or raises, and two unrelated ones."""
     inner = [it for node in nodes for it in ast.walk(node)]
     caught = [it.type for it in inner if isinstance(it, ast.ExceptHandler) and it.type]
     thrown = [it.exc for it in inner if isinstance(it, ast.Raise) and it.exc]
@@ -61,8 +61,8 @@ def errors(source: Source, nodes: list[ast.stmt]) -> list[str]:
     known = {**vars(builtins), **{name: source.names[name] for name in source.given}}
     own = [name for name in names if isinstance(known.get(name), type) and issubclass(known[name], Exception)]
     own = [name for name in own if name not in ("Exception", "StopIteration", "AssertionError")]
-    unrelated = [name for name in ("RuntimeError", "OSError", "ArithmeticError") if name not in own]
-    return list(dict.fromkeys(own + unrelated[:1]))
+    unrelated = [name for name in ("RuntimeError", "TimeoutError", "ArithmeticError") if name not in own]
+    return list(dict.fromkeys(own + unrelated[:2]))
 
 
 class Fitting:

@@ -80,7 +80,6 @@ class Reading:
             "settings": {
                 "budget": budget,
                 "accepts": accepts,
-                "has_floats": bool(re.search(r"float|math|statistics|\d\.\d|[^/]/[^/]|\*\*", source.text)),
             },
             "prints_at": self.output.line,
             "problems": self.problems,
@@ -88,7 +87,7 @@ class Reading:
         }
 
     def check_examples(self) -> tuple[int, set[int]]:
-        """Gives the budget of lines for a call, and the lines that are run as the reference is loaded."""
+        """Gives the budget of lines for a call, and the lines that loading and the examples run."""
         checker, tracer, most = Checker(), Tracer(sys.maxsize), 0
         names = tracer.run(lambda: vars(load([(FILE, self.source.text)])))
         loaded = set(tracer.lines)
@@ -104,7 +103,7 @@ class Reading:
                     )
                     del test.examples[index:]
                     break
-            most = max(most, lines_run(test, dict(names)))
+            most = max(most, lines_run(test, dict(names), loaded))
         self.problems += checker.problems
         return max(LEAST_BUDGET, 4 * most), loaded
 
@@ -236,8 +235,8 @@ def is_given_class(source: Source, node: ast.stmt) -> bool:
     return isinstance(node, ast.ClassDef) and node.name in source.given
 
 
-def lines_run(test: doctest.DocTest, names: dict[str, Any]) -> int:
-    """The most that any one of its examples runs."""
+def lines_run(test: doctest.DocTest, names: dict[str, Any], reached: set[int]) -> int:
+    """The most that any one of its examples runs. They are added to those `reached`."""
     tracer, most = Tracer(2_000_000), 0
     for example in test.examples:
         try:
@@ -245,4 +244,5 @@ def lines_run(test: doctest.DocTest, names: dict[str, Any]) -> int:
         except BaseException:
             pass
         most = max(most, tracer.budget - tracer.left)
+    reached.update(tracer.lines)
     return most

@@ -18,7 +18,7 @@ from samekey_stubs import stub_type
 from samekey_types import ABSTRACT, OPEN, SHARED, Types, Undrawable
 
 EMPTY = inspect.Parameter.empty
-COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
+COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__hash__")
 
 
 @dataclasses.dataclass
@@ -61,7 +61,10 @@ def members(source: Source, step: str) -> Iterator[Member]:
 
 def forms(owner: type, name: str, value: Any) -> Iterator[tuple[str, str, Any]]:
     word = name.strip("_")
-    if name.startswith("__"):
+    if name == "__hash__":
+        # A hash's value is free. What is tried is whether a set takes two objects for one.
+        yield name, "operator", lambda self, other: None
+    elif name.startswith("__"):
         is_operator = any(hasattr(_operator, it) for it in (word, word + "_", word.removeprefix("r")))
         if is_operator or word in (*BUILTIN_OPERATORS, "call"):
             yield name, "operator", value

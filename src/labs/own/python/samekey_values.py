@@ -162,15 +162,26 @@ class Builder:
     def __init__(self, find: Callable[[str], Any]) -> None:
         """`find` gives one of the lab's classes by its name."""
         self.find = find
+        # The values so far that could be changed.
+        self.made: list[Any] = []
 
     def build(self, data: Any) -> Any:
         kind = type(data)
         if kind is list:
-            return [self.build(item) if type(item) in (list, dict) else item for item in data]
+            self.made.append(value := self.each(data))
+            return value
         if kind is not dict:
             return data
         ((tag, content),) = data.items()
-        return getattr(self, "build_" + tag)(content)
+        if tag == "tuple":
+            return tuple(self.each(content))
+        value = getattr(self, "build_" + tag)(content)
+        if tag in ("dict", "set", "record", "made"):
+            self.made.append(value)
+        return value
+
+    def each(self, items: list[Any]) -> list[Any]:
+        return [self.build(item) if type(item) is list or type(item) is dict else item for item in items]
 
     build_float = staticmethod(float)
     build_bytes = staticmethod(bytes.fromhex)
@@ -178,14 +189,11 @@ class Builder:
     def build_big(self, digits: str) -> int:
         return int(digits, 0)
 
-    def build_tuple(self, items: list[Any]) -> Any:
-        return tuple(self.build(items))
-
     def build_set(self, items: list[Any]) -> Any:
-        return {frozenset(item) if type(item) is set else item for item in self.build(items)}
+        return {frozenset(item) if type(item) is set else item for item in self.each(items)}
 
     def build_dict(self, pairs: list[Any]) -> Any:
-        return {frozenset(key) if type(key) is set else key: value for key, value in self.build(pairs)}
+        return {frozenset(key) if type(key) is set else key: value for key, value in map(self.each, pairs)}
 
     def build_items(self, content: list[Any]) -> Any:
         return self.build(content[0])
@@ -194,7 +202,7 @@ class Builder:
         return __import__("decimal").Decimal(text)
 
     def build_fraction(self, parts: list[Any]) -> Any:
-        return __import__("fractions").Fraction(*self.build(parts))
+        return __import__("fractions").Fraction(*self.each(parts))
 
     def build_time(self, content: list[Any]) -> Any:
         return time_from(*content)
@@ -203,7 +211,7 @@ class Builder:
         return self.find(content[0])[content[1]]
 
     def build_record(self, content: list[Any]) -> Any:
-        make, fields = self.find(content[0]), dict(self.build(content[2]))
+        make, fields = self.find(content[0]), dict(map(self.each, content[2]))
         try:
             return make(**fields)
         except TypeError:

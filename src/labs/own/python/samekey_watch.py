@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from samekey_calls import Given, Script, raised
+from samekey_floats import Floats
 from samekey_source import FILE, Mistake
 from samekey_values import TOO_LARGE
 
@@ -20,8 +21,6 @@ from samekey_values import TOO_LARGE
 MOST_SECONDS = 3
 # A call is given up after so many lines. A count, unlike a time, is the same on every machine.
 LEAST_BUDGET = 20_000
-# The values of FE_UPWARD and FE_DOWNWARD on x86, on Arm and on Windows.
-ROUNDING_MODES = [(0x800, 0x400), (0x400000, 0x800000), (0x200, 0x100)]
 
 
 class Endless(BaseException):
@@ -151,23 +150,21 @@ class Tracer:
 class WatchedScript(Script):
     """Adds to an observation why the call cannot be judged, if it cannot."""
 
-    def __init__(self, lab: Any, given: Given, tracer: Tracer, rounding: int = 0) -> None:
+    def __init__(self, lab: Any, given: Given, tracer: Tracer, floats: Floats, rounding: int) -> None:
         super().__init__(lab, given)
-        self.tracer, self.rounding = tracer, rounding
+        self.tracer, self.floats, self.rounding, self.has_rounded = tracer, floats, rounding, False
         self.doubt: list[str] | None = None
         self.is_example = False
         for value in vars(lab).values():
             if hasattr(value, "cache_clear") and not isinstance(value, type):
                 value.cache_clear()
 
-    def watch(self, work: Callable[[], Any]) -> Any:
-        if not self.rounding:
-            return self.tracer.run(work)
-        set_rounding(self.rounding)
+    def watch(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        self.floats.begin(self.rounding)
         try:
-            return self.tracer.run(work)
+            return self.tracer.run(lambda: work(*arguments))
         finally:
-            set_rounding(0)
+            self.has_rounded |= self.floats.end()
 
     def observe(self, index: int, call: dict[str, Any]) -> dict[str, Any]:
         self.doubt, self.is_example, self.tracer.failed_assert = None, call["form"] == "example", None
@@ -194,24 +191,3 @@ class WatchedScript(Script):
         code = trace.tb_frame.f_code
         is_raise = dis.opname[code.co_code[trace.tb_lasti]] == "RAISE_VARARGS"
         return (is_raise and is_authors(code.co_filename)) or error in self.tracer.raised_again
-
-
-def set_rounding(mode: int) -> int:
-    """Gives 0 if this processor has that mode."""
-    if not C_LIBRARY:
-        ctypes = __import__("ctypes")
-        C_LIBRARY.append(ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None))
-    return int(C_LIBRARY[0].fesetround(mode))
-
-
-C_LIBRARY: list[Any] = []
-
-
-def other_roundings() -> tuple[int, ...]:
-    """The modes that round every inexact result up, and down."""
-    with contextlib.suppress(ImportError, OSError, AttributeError):
-        for modes in ROUNDING_MODES:
-            if not any(map(set_rounding, [*modes, 0])):
-                return modes
-        set_rounding(0)
-    return ()

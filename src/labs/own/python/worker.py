@@ -24,5 +24,9 @@ class ScriptRun(Run):
         return Script(self.lab, given).observations(self.request["ops"])
 
 
-if __name__ == "__main__":
+def main() -> None:
     serve(os.environ["SAMEKEY_LAB"], given.steps, ScriptRun, given.names)
+
+
+if __name__ == "__main__":
+    main()

@@ -123,5 +123,9 @@ class RequestsRun(Run):
         return {"dict": [[name(key), observed_record(record)] for key, record in self.records(op).items()]}
 
 
-if __name__ == "__main__":
+def main() -> None:
     serve("requests", FUNCTIONS, RequestsRun)
+
+
+if __name__ == "__main__":
+    main()

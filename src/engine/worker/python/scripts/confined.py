@@ -61,3 +61,14 @@ def link_files(source: str) -> None:
                 (os.link if os.name == "nt" else os.symlink)(entry.path, entry.name)
             except OSError:
                 pass
+
+
+def add_filter(library: Any, program: bytes) -> None:
+    """Puts a seccomp filter on this process. `library` is the C library, from `ctypes`."""
+    import ctypes
+    import struct
+
+    instructions = ctypes.create_string_buffer(program)
+    set_seccomp, filter_mode = 22, ctypes.c_ulong(2)
+    if library.prctl(set_seccomp, filter_mode, struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))):
+        raise OSError("cannot add a seccomp filter")

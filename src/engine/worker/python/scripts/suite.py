@@ -21,7 +21,7 @@ import types
 import unittest
 
 import confined
-from confined import describe, link_files, take_streams
+from confined import add_filter, describe, link_files, take_streams
 from samekey_own_code import OwnCode, has_lost_tests
 
 TYPE_CHECKING = False
@@ -60,19 +60,6 @@ def fork_for_each_run() -> None:
         send({"ended": status})
 
 
-def forbid_forks(program: bytes) -> None:
-    """Adds the seccomp filter that a worker has from its start."""
-    import ctypes
-    import struct
-
-    instructions = ctypes.create_string_buffer(program)
-    set_seccomp, filter_mode = 22, ctypes.c_ulong(2)
-    if ctypes.CDLL(None).prctl(
-        set_seccomp, filter_mode, struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
-    ):
-        raise OSError("cannot add a seccomp filter")
-
-
 def begin_run() -> set[str]:
     """Installs the variant as the answer's module, and gives the tests that are to be left out."""
     line = requests.readline()
@@ -81,7 +68,7 @@ def begin_run() -> set[str]:
         os._exit(NO_MORE_RUNS)
     request = json.loads(line)
     if request["filter"]:
-        forbid_forks(bytes.fromhex(request["filter"]))
+        add_filter(__import__("ctypes").CDLL(None), bytes.fromhex(request["filter"]))
     lab = sys.modules[module_name] = sys.modules["_variant"] = types.ModuleType(module_name)
     lab.__file__ = os.path.join(os.path.dirname(__file__), module_name + ".py")
     exec(compile(request["source"], lab.__file__, "exec", dont_inherit=True), vars(lab))
