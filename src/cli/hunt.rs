@@ -12,7 +12,7 @@ use super::{Verdict, lab};
 use crate::engine::lab::{AnyLab, MutantInfo, all_mutants, find_mutant};
 use crate::engine::strategy::Sampling;
 use crate::files::write_file;
-use crate::jobs::hunt::hunt;
+use crate::jobs::hunt::{Hunt, hunt};
 use crate::report::matrix::{markdown, stryker};
 use crate::report::{self, html};
 
@@ -63,6 +63,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let matrix =
         arguments.matrix || arguments.output.wants(|format| matches!(format, Format::Html));
     let hunt = hunt(labs, &mutants, arguments.sampling.or(Sampling::default()), matrix)?;
+    let hunt =
+        Hunt { lists_all: !(arguments.set.is_empty() && arguments.mutant.is_empty()), ..hunt };
     for row in &hunt.mutants {
         if let (Some(folder), Some(evidence)) = (&arguments.save_witnesses, &row.evidence) {
             write_file(&folder.join(format!("{}.json", row.id)), evidence.witness.json())?;

@@ -20,6 +20,9 @@ pub struct Hunt {
     pub mutants: Vec<Row>,
     #[serde(flatten)]
     pub review: Review,
+    /// Whether the text has a row for each automatic mutant that was killed.
+    #[serde(skip)]
+    pub lists_all: bool,
     /// The laws of every lab, hunted or not.
     #[serde(skip)]
     pub laws: Vec<&'static str>,
@@ -110,6 +113,7 @@ pub fn hunt(
         matrix,
         mutants,
         review: labs[0].review(),
+        lists_all: false,
         laws,
     })
 }

@@ -41,7 +41,17 @@ impl Hunt {
             let header =
                 format!("  {title:<id$}step  {:<law$} cases  expected / observed", "killed by");
             out += &format!("\n{}\n", paint(BOLD, header));
-            out.extend(rows.iter().map(|own| row(own, widths)));
+            // There may be hundreds, and an author has to read only those that are alive.
+            let is_folded = |own: &&Row| {
+                !self.lists_all && own.set == "automatic" && own.status == Status::Killed
+            };
+            out.extend(rows.iter().filter(|own| !is_folded(own)).map(|own| row(own, widths)));
+            if let folded @ 1.. = rows.iter().filter(is_folded).count() {
+                out += &format!(
+                    "{} {folded} killed. `--set automatic` lists them.\n",
+                    paint(GOOD, "✓")
+                );
+            }
         }
         if self.matrix {
             out += &self.grid();

@@ -44,12 +44,12 @@ impl Reader {
             match kind.split_once(" file=") {
                 Some(("diff", file)) => {
                     let [old, new] = ["-", "+"].map(|mark| {
-                        block.lines().find_map(|line| line.strip_prefix(mark)).unwrap()
+                        Vec::from_iter(block.lines().filter_map(|line| line.strip_prefix(mark))).join("\n")
                     });
                     let source = fs::read_to_string(self.folder.join(file)).unwrap();
-                    fs::write(self.folder.join(file), edited(&source, &[(old, new)])).unwrap();
+                    fs::write(self.folder.join(file), edited(&source, &[(&old, &new)])).unwrap();
                 }
-                Some((_, file)) => fs::write(self.folder.join(file), block).unwrap(),
+                Some((_, file)) => _ = self.dir.write(self.folder.join(file).to_str().unwrap(), block),
                 None if kind == "sh" => {
                     commands += block.lines().map(|line| self.run(line, "")).count()
                 }
@@ -143,6 +143,11 @@ impl Reader {
 #[test]
 fn the_student_s_page_can_be_followed() {
     Reader::new().follow("docs/students.md", ["", ""]);
+}
+
+#[test]
+fn the_author_s_page_can_be_followed() {
+    Reader::new().follow("docs/your-lab.md", ["", ""]);
 }
 
 #[test]

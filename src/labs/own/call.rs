@@ -16,6 +16,10 @@ pub struct Call {
     /// The names of the last arguments.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub keywords: Vec<String>,
+    /// The place of a list or dict for which the caller uses again the one that it passed in the call before, after
+    /// putting the new items in it. It makes a new one instead if the answer has changed or kept anything.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reuses: Option<usize>,
     /// How far the clock moves first, in ticks.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub wait: u32,
@@ -48,7 +52,15 @@ fn is_zero(wait: &u32) -> bool {
 
 impl Call {
     pub fn new(form: Form, name: &str, arguments: Vec<Value>) -> Call {
-        Call { form, name: name.to_owned(), on: None, arguments, keywords: Vec::new(), wait: 0 }
+        Call {
+            form,
+            name: name.to_owned(),
+            on: None,
+            arguments,
+            keywords: Vec::new(),
+            reuses: None,
+            wait: 0,
+        }
     }
 
     /// Its arguments, and every value inside them.
@@ -96,7 +108,11 @@ pub fn without(calls: &[Call], is_dropped: impl Fn(usize) -> bool) -> Vec<Call> 
 pub fn independent_parts(calls: &[Call]) -> Vec<Vec<Call>> {
     let mut groups = Vec::from_iter(0..calls.len());
     for (index, call) in calls.iter().enumerate() {
-        for needed in call.needs().filter(|needed| *needed < index) {
+        for needed in call
+            .needs()
+            .chain(call.reuses.and(index.checked_sub(1)))
+            .filter(|needed| *needed < index)
+        {
             let (old, new) = (groups[index].max(groups[needed]), groups[index].min(groups[needed]));
             groups.iter_mut().filter(|group| **group == old).for_each(|group| *group = new);
         }

@@ -54,7 +54,7 @@ pub fn deviations(expected: &Expected, trace: &[Observation]) -> Deviations<Aspe
                 return Deviations { found, is_cut_short };
             }
         }
-        if let Some(aspect) = sharing(call, wanted, got) {
+        if let Some(aspect) = sharing(call, oracle.interface.signature(call), wanted, got) {
             let counts = oracle.counts_sharing(expected.step);
             found.push(deviation(aspect, (!counts).then_some(SHARING)));
             if counts {
@@ -150,11 +150,18 @@ pub fn left_in<'a>(call: &'a Call, seen: &'a Observation, place: usize) -> &'a V
 }
 
 /// What the answer shares or changes, and the reference does not.
-fn sharing(call: &Call, wanted: &Observation, got: &Observation) -> Option<Aspect> {
+fn sharing(
+    call: &Call,
+    signature: Option<&Signature>,
+    wanted: &Observation,
+    got: &Observation,
+) -> Option<Aspect> {
     let is_of_state = |fact: &Sharing| matches!(fact, Sharing::StateArgument | Sharing::StateStub);
     let is_allowed =
         |fact: &Sharing| wanted.shares.iter().any(|own| is_of_state(own) == is_of_state(fact));
-    let shared = got.shares.iter().find(|fact| !is_allowed(fact));
+    let is_free =
+        |fact: &Sharing| signature.is_some_and(|it| it.returns_nothing) && !is_of_state(fact);
+    let shared = got.shares.iter().find(|fact| !is_allowed(fact) && !is_free(fact));
     let is_changed = |(place, value): &&(usize, Value)| {
         call.arguments.get(*place).is_none_or(|before| !same(before, value))
     };

@@ -243,7 +243,7 @@ impl Corpus {
                     discriminant(value),
                     *value == Value::Bool(true),
                     sign,
-                    value.length().map(|it| it.min(3)),
+                    value.length().map(|it| [0, 1, 2, 4, 6, 8].partition_point(|most| *most < it)),
                 )
             });
             hash_of(&(result, seen.raised.as_ref().map(|raised| &raised.name)))

@@ -106,7 +106,7 @@ impl<'a> Edges<'a> {
                 Vec::from_iter(self.admitted(numbers.chain(empty).map(|value| site.with(&value))));
             scripts.extend(if is_plain && each.len() > 3 { vec![each.concat()] } else { each });
         }
-        scripts.extend(shifted(base));
+        scripts.extend(shifted(base).into_iter().chain(reused(base)));
         self.admitted(scripts.into_iter()).collect()
     }
 
@@ -157,6 +157,32 @@ fn shifted(base: &[Call]) -> Vec<Vec<Call>> {
         [earlier, &[one, other]].concat()
     };
     pairs.take(6).map(script).collect()
+}
+
+/// The script, and then its last call again with the caller's very same list or dict, as it was or emptied. An
+/// answer that knows its arguments by their identity takes the two for the same.
+fn reused(base: &[Call]) -> Vec<Vec<Call>> {
+    let Some(last) = base.last().filter(|call| call.form == Form::Call) else { return Vec::new() };
+    let mut seconds = Vec::new();
+    for (place, argument) in last.arguments.iter().enumerate() {
+        let empty = match argument {
+            Value::List(_) => Value::List(Vec::new()),
+            Value::Dict(_) => Value::Dict(Vec::new()),
+            _ => continue,
+        };
+        let same = Call { reuses: Some(place), ..last.clone() };
+        let mut other = same.clone();
+        other.arguments[place] = empty;
+        // The same key may be refused a second time.
+        let mut renamed = other.clone();
+        if let Some(Value::Str(text)) =
+            renamed.arguments.iter_mut().find(|value| value.as_str().is_some())
+        {
+            text.push('a');
+        }
+        seconds.extend([same, other, renamed]);
+    }
+    seconds.into_iter().map(|second| [base, &[second]].concat()).collect()
 }
 
 /// What could take the place of `old`.

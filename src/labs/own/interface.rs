@@ -28,6 +28,8 @@ pub struct Outline {
     pub conditions: Vec<String>,
     /// The steps that a second look may replace.
     pub helpers: Vec<u8>,
+    /// Whether the reference uses any of those for it.
+    pub uses_helpers: bool,
 }
 
 /// What a worker is told of the lab.

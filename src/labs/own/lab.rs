@@ -11,7 +11,7 @@ use super::oracle::Oracle;
 use super::own_values::OwnValues;
 use super::plan::StepPlan;
 use super::script::Script;
-use super::{laws, scripts, wording};
+use super::{blame, laws, scripts, wording};
 use crate::engine::attribution::Candidates;
 use crate::engine::blame::BlameRules;
 use crate::engine::case::Subject;
@@ -58,6 +58,7 @@ impl OwnLab {
         );
         let blame = BlameRules {
             helpers: leak(move |step| &oracle.interface.step(step).helpers[..]),
+            blames: blame::blames,
             hides_laws: |_| false,
             ..BlameRules::NONE
         };

@@ -108,7 +108,7 @@ impl Making {
         let has_state = own
             .into_iter()
             .any(|it| it.gives.is_some() || it.parameters.iter().any(|it| it.is_shared));
-        let calls = (250 + 15 * mutants).min(800) * if has_state { 3 } else { 1 };
+        let calls = (200 + 15 * mutants).min(800) * if has_state { 3 } else { 1 };
         (calls as f64 * self.choices.effort).clamp(20.0, 50_000.0) as usize
     }
 

@@ -7,10 +7,11 @@
 //! | draw scripts, and have the reference judge them | `draw/`, `edges`, `corpus`, `examples`, `oracle`, `session` |
 //! | compare, shrink and word them | `compare`, `equal`, `shrink`, `wording`, `literal` |
 //! | vouch for the lab | `mutants`, `review` |
-//! | grade with it | `plan`, `laws`, `own_values`, `lab`, `handout` |
+//! | grade with it | `plan`, `laws`, `blame`, `own_values`, `lab`, `handout` |
 //!
 //! `making` runs those stages. A command opens one lab, which then lasts as long as the process.
 
+mod blame;
 mod call;
 mod compare;
 mod corpus;

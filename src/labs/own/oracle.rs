@@ -100,6 +100,11 @@ impl Oracle {
         self.ask(|session| session.accepts(call, result)).unwrap_or(true)
     }
 
+    /// A script for each call that the reference makes of another step, as it runs the last of these calls.
+    pub fn inner_calls(&self, calls: &[Call]) -> Vec<Vec<Call>> {
+        self.ask(|session| session.inner_calls(calls)).unwrap_or_default()
+    }
+
     fn ask<T>(&self, question: impl FnOnce(&mut Session) -> Result<T>) -> Option<T> {
         let mut sessions = locked(&self.sessions);
         let mut session =

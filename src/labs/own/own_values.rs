@@ -15,7 +15,7 @@ use crate::value::data::Data;
 
 /// How many scripts are given each value, and how many that may make.
 const BASES: usize = 4;
-const MOST_CASES: usize = 16;
+const MOST_CASES: usize = 12;
 /// A class's answers name much the same values. The cases are kept until their values come to this many items.
 const MOST_KEPT: usize = 200_000;
 

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::call::Call;
+use super::call::{Call, Form};
 use super::folder::{Folder, REFERENCE};
 use super::observation::Observation;
 use super::reading::Reading;
@@ -41,6 +41,7 @@ pub struct Run {
 #[serde(rename_all = "snake_case")]
 enum Request<'a> {
     Run(&'a [Call]),
+    InnerCalls(&'a [Call]),
     Accept(&'a Call, &'a Value),
     Mutate(&'a [(&'a str, &'a str)]),
 }
@@ -63,7 +64,13 @@ impl Session {
 
     pub fn new(launch: Launch, folder: &Folder, reading: &Reading) -> Session {
         let (given, settings) = (&reading.interface.given, &reading.settings);
-        let start = json!({"given": given, "settings": settings, "reference": folder.reference(), "contract": folder.contract()});
+        let functions = reading
+            .interface
+            .signatures
+            .iter()
+            .filter(|it| it.form == Form::Call && !it.name.contains('.'));
+        let functions = Vec::from_iter(functions);
+        let start = json!({"given": given, "functions": functions, "settings": settings, "reference": folder.reference(), "contract": folder.contract()});
         Session {
             launch,
             setup: vec![line(&json!({"start": start})).into()],
@@ -101,6 +108,10 @@ impl Session {
 
     pub fn accepts(&mut self, call: &Call, result: &Value) -> Result<bool> {
         self.ask(&line(&Request::Accept(call, result)))?.map_err(|mistake| anyhow!(mistake))
+    }
+
+    pub fn inner_calls(&mut self, calls: &[Call]) -> Result<Vec<Vec<Call>>> {
+        self.ask(&line(&Request::InnerCalls(calls)))?.map_err(|mistake| anyhow!(mistake))
     }
 
     /// Runs scripts back to back, up to the first that ends the process.

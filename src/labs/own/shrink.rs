@@ -40,7 +40,8 @@ pub fn size_of(calls: &[Call]) -> Size {
     let waits = || calls.iter().map(|call| u64::from(call.wait));
     Size {
         calls: calls.len(),
-        complications: values().filter(|value| matches!(value, Value::Error(_))).count(),
+        complications: values().filter(|value| matches!(value, Value::Error(_))).count()
+            + calls.iter().flat_map(|call| call.reuses).count(),
         length: values()
             .map(|value| {
                 1 + if value.children().is_empty() { value.length().unwrap_or(0) } else { 0 }
@@ -132,6 +133,7 @@ fn simplify_call(shrinker: &mut Shrinker<Script>, index: usize) {
         call.wait.saturating_sub(TICKS),
     ];
     waits.into_iter().any(|wait| edit(shrinker, |calls| calls[index].wait = wait));
+    edit(shrinker, |calls| calls[index].reuses = None);
     let drop_last = |calls: &mut Vec<Call>| {
         if let Some(call) = calls.get_mut(index) {
             call.arguments.pop();

@@ -60,7 +60,21 @@ impl Code {
             let mut arguments = Vec::new();
             for (place, value) in call.arguments.iter().enumerate() {
                 let mut text = literal(value, &variable);
-                if matches!(value, Value::Action(_))
+                let is_reused = calls.get(index + 1).is_some_and(|next| next.reuses == Some(place));
+                if call.reuses == Some(place)
+                    && let Some(before) =
+                        index.checked_sub(1).and_then(|at| calls[at].arguments.get(place))
+                {
+                    let name = argument_name(interface, calls, index, place);
+                    let fill = if matches!(value, Value::List(_)) { "extend" } else { "update" };
+                    lines.extend((before != value).then(|| format!("{name}.clear()")));
+                    lines.extend(
+                        (before != value && value.length() != Some(0))
+                            .then(|| format!("{name}.{fill}({text})")),
+                    );
+                    text = name;
+                } else if is_reused
+                    || matches!(value, Value::Action(_))
                     || (index + 1 == calls.len() && named == Some(place))
                 {
                     let name = argument_name(interface, calls, index, place);

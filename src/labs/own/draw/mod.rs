@@ -71,7 +71,7 @@ impl<'a> Draw<'a> {
     fn new(mut rng: TestRng, sources: &'a Sources) -> Self {
         let mut pick = |table: &[usize]| table[rng.random_range(0..table.len())];
         let style = Style {
-            longest: pick(&[2, 3, 3, 4, 4, 5, 6, 6, 8, 12]),
+            longest: pick(&[2, 3, 3, 4, 5, 6, 7, 8, 10, 12]),
             reuse: pick(&[0, 0, 10, 25, 25, 50, 90]),
             same_length: pick(&[0, 0, 30, 100]),
             from_examples: pick(&[0, 0, 15, 30, 70]),

@@ -366,7 +366,7 @@ impl Draw<'_> {
     ) {
         let (at, other, gap) =
             (self.below(items.len()), self.below(items.len()), self.below(items.len() + 1));
-        match self.below(20) {
+        match self.below(23) {
             _ if items.is_empty() => items.push(item(self, None)),
             0..7 => items[at] = item(self, Some(&items[at])),
             7..10 => drop(items.remove(at)),
@@ -378,6 +378,7 @@ impl Draw<'_> {
             16 => items.swap(at, other),
             17 => items.reverse(),
             18 => items.truncate(at),
+            19..22 => (1..items.len()).for_each(|end| items.swap(end, self.below(end + 1))),
             _ => items[at] = items[other].clone(),
         }
     }

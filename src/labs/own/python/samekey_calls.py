@@ -42,7 +42,7 @@ class Given:
 
 class Script(Builder):
     def __init__(self, lab: Any, given: Given) -> None:
-        super().__init__(self.find_name)
+        super().__init__()
         self.lab, self.given, self.time = lab, given, 0.0
         # By the index of the call that gave each.
         self.results: dict[int, Any] = {}
@@ -51,10 +51,13 @@ class Script(Builder):
         # Each container that the caller holds, by its id, with where it came from.
         self.callers: dict[int, tuple[str, object]] = {}
         self.stub_calls: list[Any] = []
+        # `None` once the answer has changed or kept something of the caller's.
+        self.last_arguments: list[Any] | None = []
         self.stub_errors: list[BaseException] = []
-        self.place, self.examples = [0, 0], {"__name__": "__main__"}
+        self.place = [0, 0]
+        self.examples: dict[str, Any] = {}
 
-    def find_name(self, name: str) -> Any:
+    def find(self, name: str) -> Any:
         """The answer's own copy, if it has one."""
         return getattr(self.lab, name, None) or getattr(builtins, name, None) or eval(name, self.given.namespace())
 
@@ -113,6 +116,8 @@ class Script(Builder):
                     continue
                 self.place, self.made = [index, place], []
                 arguments.append(self.build(data))
+                if call.get("reuses") == place:
+                    self.reuse(arguments, place)
                 if call["form"] != "state" and self.made:
                     self.callers.update((id(it), ("argument", it)) for it in self.made)
                     watched.append((place, snapshot(arguments[place]) or self.tagger().whole(arguments[place])))
@@ -129,7 +134,17 @@ class Script(Builder):
         shares = self.sharing(result.containers, held) if result.containers or held else None
         if shares:
             seen["shares"] = shares
+        self.last_arguments = None if shares or "changed" in seen or self.last_arguments is None else arguments
         return seen
+
+    def reuse(self, arguments: list[Any], place: int) -> None:
+        new, last = arguments[place], self.last_arguments or []
+        if place < len(last) and type(last[place]) is type(new) and type(new) in (list, dict):
+            arguments[place] = last[place]
+            if last[place] != new:
+                last[place].clear()
+                (last[place].extend if type(new) is list else last[place].update)(new)
+            self.made.append(last[place])
 
     def watch(self, work: Callable[..., Any], *arguments: Any) -> Any:
         return work(*arguments)
@@ -187,8 +202,9 @@ class Script(Builder):
         def note(value: Any, spell: Callable[[Any], str]) -> None:
             data = self.tagger().whole(value)
             is_object = type(data) is dict and data.get("record", "  ")[1] == "object"
-            is_spelled = type(value).__repr__ is not object.__repr__ and not hasattr(value, "__dataclass_fields__")
-            has_text = is_spelled or (spell is str and type(value).__str__ is not object.__str__)
+            defined = {name for base in type(value).__mro__[:-1] for name in vars(base)}
+            is_spelled = "__repr__" in defined and "__dataclass_fields__" not in defined
+            has_text = is_spelled or (spell is str and "__str__" in defined)
             shown.append(spell(value) if is_object and has_text else data)
 
         def display(value: Any) -> None:
@@ -200,9 +216,8 @@ class Script(Builder):
             for value in values:
                 note(value, str)
 
-        if len(self.examples) == 1:
-            self.examples.update(self.namespace(), print=show)
-        self.examples["print"], sys.displayhook = show, display  # type: ignore[assignment]
+        self.examples = self.examples or self.namespace()
+        self.examples["print"], sys.displayhook = show, display
         exec(compile(source, "<example>", "single", dont_inherit=True), self.examples)
         return shown
 

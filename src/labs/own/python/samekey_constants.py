@@ -46,8 +46,8 @@ def constants(source: Source, nodes: list[ast.stmt]) -> dict[str, Any]:
         "texts": [it for it in dict.fromkeys(texts) if it.encode(errors="replace").decode() == it],
         "fitting": list(dict.fromkeys(fitting.texts)),
         "errors": errors(source, nodes),
-        # Answers differ on these in ways that few exercises care about, so they are drawn only if the step mentions them.
-        "has_unicode": bool(re.search(r"(?i)ascii|unicode|utf-?8|accent|casefold", words)),
+        # Answers differ on these in ways that few exercises care about, so the step must mention them.
+        "has_unicode": bool(re.search(r"(?i:ascii|unicode|utf-?8|accent|casefold)|[\xc0-\u1fff]", words)),
         "has_nan": bool(re.search(r"(?i)\bnan\b|_nan|isnan|isfinite|isinf", words)),
     }
 

@@ -23,7 +23,8 @@ def forbidden_use(lab: Any, step: str, forbidden: list[str], steps: list[str]) -
     start = getattr(lab, step, None)
     # Another step is judged by its own list.
     seen = {id(getattr(lab, other, None)) for other in steps} - {id(start)}
-    due, uses, methods = [(start, step)], [], set()
+    due, uses = [(start, step)], []
+    methods: set[str] = set()
     while due:
         value, at = due.pop()
         if id(value) in seen:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import doctest
+import functools
 import inspect
 import random
 import re
@@ -190,6 +192,7 @@ class Reading:
             "promise": " ".join(text.split(">>>")[0].split()),
             "conditions": self.source.conditions(step),
             "helpers": self.numbers(helpers),
+            "uses_helpers": not self.source.reaches(step).isdisjoint(helpers),
         }
 
     def step(self, step: str, scripts: list[Any], accepts: dict[str, str], mutations: list[Any]) -> dict[str, Any]:
@@ -239,10 +242,8 @@ def lines_run(test: doctest.DocTest, names: dict[str, Any], reached: set[int]) -
     """The most that any one of its examples runs. They are added to those `reached`."""
     tracer, most = Tracer(2_000_000), 0
     for example in test.examples:
-        try:
-            tracer.run(lambda: exec(example.source, names))  # noqa: B023
-        except BaseException:
-            pass
+        with contextlib.suppress(BaseException):
+            tracer.run(functools.partial(exec, example.source, names))
         most = max(most, tracer.budget - tracer.left)
     reached.update(tracer.lines)
     return most

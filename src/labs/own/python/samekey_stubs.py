@@ -63,7 +63,7 @@ def stub_type(types: Types, annotation: Any, parameter: str, step: str) -> Any:
 
 
 def results(gives: Any) -> list[str]:
-    kind, content = (gives, None) if isinstance(gives, str) else next(iter(gives.items()))
+    kind, content = (gives, []) if isinstance(gives, str) else next(iter(gives.items()))
     if kind == "union":
         return [text for option in content for text in results(option)]
     if kind == "list":

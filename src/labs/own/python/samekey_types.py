@@ -55,7 +55,7 @@ class Types:
         """Without the wrappers that change nothing about its values."""
         while True:
             if isinstance(annotation, (str, typing.ForwardRef)):
-                text = getattr(annotation, "__forward_arg__", annotation)
+                text = str(getattr(annotation, "__forward_arg__", annotation))
                 try:
                     annotation = eval(text, {"Self": typing.Any, "T": int, **self.source.names})
                 except Exception as error:
@@ -135,7 +135,7 @@ class Types:
             return {"union": again + once}
         if origin is abc.Hashable:
             return {"union": ["int", "str"]}
-        made = {
+        made: dict[type, abc.Callable[[], list[Any]]] = {
             frozenset: lambda: ["frozenset", {"set": item()}],
             bytearray: lambda: ["bytearray", "bytes"],
             collections.deque: lambda: ["collections.deque", {"list": item()}],

@@ -6,7 +6,6 @@ import sys
 
 TYPE_CHECKING = False  # Importing `typing` would cost a quarter of the start-up time.
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 LARGEST_PLAIN = 1 << 62
@@ -19,6 +18,7 @@ MOST_DECIMAL_BITS = 10_000
 DAY = 86_400_000_000
 # The ordinal of 1970-01-01.
 EPOCH = 719_163
+NESTED = frozenset([list, dict])
 TOO_LARGE = {"other": "a value that is too large, or that contains itself"}
 
 
@@ -48,7 +48,13 @@ class Tagger:
             return self.each(value, depth)
         if kind is tuple:
             return {"tuple": self.each(value, depth)}
+        if kind is dict:
+            return self.pairs(value, depth)
         return self.unusual(value, depth)
+
+    def pairs(self, value: Any, depth: int) -> Any:
+        self.containers.append(value)
+        return {"dict": list(zip(self.each(value.keys(), depth), self.each(value.values(), depth)))}
 
     def spend(self, nodes: int, depth: int) -> None:
         self.room -= nodes
@@ -63,7 +69,7 @@ class Tagger:
     def unusual(self, value: Any, depth: int) -> Any:
         bases = [base.__name__ for base in type(value).__mro__]
         if "Enum" in bases:
-            plain = self.tag(value.value, depth) if isinstance(value, (int, str)) else None
+            plain = self.tag(value.value, depth) if "int" in bases or "str" in bases else None
             return {"member": [bases[0], value.name or str(value.value), plain]}
         for name in bases:
             if name in self.records:
@@ -72,8 +78,7 @@ class Tagger:
         if isinstance(value, float):
             return {"float": float.__repr__(value)}
         if isinstance(value, dict):
-            self.containers.append(value)
-            return {"dict": list(zip(self.each(value.keys(), depth), self.each(value.values(), depth)))}
+            return self.pairs(value, depth)
         if isinstance(value, (set, frozenset)):
             self.containers += [value] * isinstance(value, set)
             return {"set": sorted(self.each(value, depth), key=repr)}
@@ -159,11 +164,13 @@ def time_from(unit: str, count: int) -> Any:
 class Builder:
     """Makes values out of plain data. A subclass makes those that belong to a script, such as stubs."""
 
-    def __init__(self, find: Callable[[str], Any]) -> None:
-        """`find` gives one of the lab's classes by its name."""
-        self.find = find
+    def __init__(self) -> None:
         # The values so far that could be changed.
         self.made: list[Any] = []
+
+    def find(self, name: str) -> Any:
+        """One of the lab's classes."""
+        raise NotImplementedError
 
     def build(self, data: Any) -> Any:
         kind = type(data)
@@ -172,16 +179,19 @@ class Builder:
             return value
         if kind is not dict:
             return data
+        if "tuple" in data:
+            items = data["tuple"]
+            return tuple(items if NESTED.isdisjoint(map(type, items)) else self.each(items))
         ((tag, content),) = data.items()
-        if tag == "tuple":
-            return tuple(self.each(content))
         value = getattr(self, "build_" + tag)(content)
         if tag in ("dict", "set", "record", "made"):
             self.made.append(value)
         return value
 
     def each(self, items: list[Any]) -> list[Any]:
-        return [self.build(item) if type(item) is list or type(item) is dict else item for item in items]
+        if NESTED.isdisjoint(map(type, items)):
+            return items[:]
+        return [self.build(item) if type(item) in NESTED else item for item in items]
 
     build_float = staticmethod(float)
     build_bytes = staticmethod(bytes.fromhex)

@@ -21,7 +21,7 @@ SET_PARENT_DEATH_SIGNAL, KILL = 1, 9
 # Its number is the same on every processor that samekey confines code on.
 LANDLOCK_RESTRICT_SELF = 446
 # Answers often import these, and each worker then finds them loaded.
-COMMON = ["copy", "hashlib", "heapq", "math"]
+COMMON = ["copy", "hashlib", "heapq", "math", "typing"]
 
 
 def serve() -> list[int]:
