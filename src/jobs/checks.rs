@@ -82,7 +82,7 @@ impl Checks {
             let wants_more = |why: &str| why.contains("ImportError: cannot import name");
             match why_unloaded(&run) {
                 Some(why) if wants_more(&why) => {
-                    warnings.push(format!("{file} does not load with samekey's own answer: {why}"));
+                    warnings.push(format!("{file} does not load with the reference: {why}"));
                 }
                 Some(why) => bail!("{file} cannot be run: {why}"),
                 None => {}
@@ -92,9 +92,7 @@ impl Checks {
             ensure!(skipped.is_empty() || !others.is_empty(), "every test in {file} is skipped");
             let failed = others.iter().filter(|test| run.of(test).0 != Outcome::Passed);
             warnings.extend(
-                failed.map(|test| {
-                    format!("{test} fails on samekey's own answer: {}", run.of(test).1)
-                }),
+                failed.map(|test| format!("{test} fails on the reference: {}", run.of(test).1)),
             );
             checks.all.push((check.clone(), skipped));
         }

@@ -56,7 +56,7 @@ fn each_test_earns_its_share_whatever_the_others_and_the_student_s_files_do() {
     dir.write("course/own/wanted.py", "KEY = '!'");
     let (told, _) = marks("");
     assert!(
-        told.contains("test_key fails on samekey's own answer")
+        told.contains("test_key fails on the reference")
             && told.contains("right moved from 16 to 13"),
         "{told}"
     );

@@ -168,7 +168,7 @@ fn copies_and_tests_that_do_not_load_are_listed_for_the_instructor_alone() {
         .write("class/other/test_a.py", "import lab, nowhere\ndef test_it(): pass")
         .write("r.toml", "through = 1\ncases = 1\ntests.points = 1");
     let told = dir.samekey("grade-class class --rubric r.toml --out marks").exits(0).out;
-    let lists = "Tests that do not load: other.\nA copy of samekey's own answer: copy.\nThe same but for comments and spacing: first, second.\n";
+    let lists = "Tests that do not load: other.\nA copy of the reference: copy.\nThe same but for comments and spacing: first, second.\n";
     assert!(told.contains(lists), "{told}");
     let page = dir.read("marks/report.html");
     assert!(page.contains("It has the same code as second.") && page.contains("nowhere"));

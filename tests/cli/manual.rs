@@ -44,12 +44,15 @@ impl Reader {
             match kind.split_once(" file=") {
                 Some(("diff", file)) => {
                     let [old, new] = ["-", "+"].map(|mark| {
-                        Vec::from_iter(block.lines().filter_map(|line| line.strip_prefix(mark))).join("\n")
+                        Vec::from_iter(block.lines().filter_map(|line| line.strip_prefix(mark)))
+                            .join("\n")
                     });
                     let source = fs::read_to_string(self.folder.join(file)).unwrap();
                     fs::write(self.folder.join(file), edited(&source, &[(&old, &new)])).unwrap();
                 }
-                Some((_, file)) => _ = self.dir.write(self.folder.join(file).to_str().unwrap(), block),
+                Some((_, file)) => {
+                    _ = self.dir.write(self.folder.join(file).to_str().unwrap(), block)
+                }
                 None if kind == "sh" => {
                     commands += block.lines().map(|line| self.run(line, "")).count()
                 }

@@ -56,7 +56,7 @@ pub struct Origin {
     /// A hash of the answer's code, without its comments and spacing.
     #[serde(default)]
     pub code: Option<String>,
-    /// Its functions are those of samekey's own answer.
+    /// Its functions are those of the reference.
     #[serde(default)]
     pub is_copy: bool,
     /// What its feedback tells. Not known of a grade by an earlier samekey.

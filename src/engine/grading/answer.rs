@@ -105,7 +105,8 @@ impl<'a, C: Case> AnswerCheck<'a, C> {
         let is_due = |index: &usize| self.helpers(*index).fold(*index, usize::max) == newest;
         for index in (0..=newest).filter(|index| self.can_look_again() && is_due(index)) {
             let faulty = self.faulty_helpers(index, checks);
-            let look_again = |replaced: &BTreeSet<u8>| self.look_again(index, replaced);
+            let has_hung = runner.has_hung;
+            let look_again = |replaced: &BTreeSet<u8>| self.look_again(index, replaced, has_hung);
             second_look::finish(&mut checks[index], &faulty, runner, &look_again);
             (self.answer.on_step)(&checks[index].judge.result);
         }
@@ -116,12 +117,14 @@ impl<'a, C: Case> AnswerCheck<'a, C> {
         &self,
         index: usize,
         replaced: &BTreeSet<u8>,
+        has_hung: bool,
     ) -> Option<(StepCheck<'a, C>, Option<u8>)> {
         let function = |step: &u8| self.laws.steps[usize::from(*step) - 1].function;
         let functions: Vec<_> = replaced.iter().map(function).collect();
         let launch = (self.answer.with_correct)(&functions)?;
         let mut worker = Worker::start(&launch, self.settings.timeout).ok()?;
         let (mut check, runner) = (self.new_check(index), &mut self.runner(&mut worker, &launch));
+        runner.has_hung = has_hung;
         let blamed = check.run_until_blame(runner);
         if blamed.is_none() && !check.judge.result.has_fault() {
             check.follow_history(runner);

@@ -14,6 +14,8 @@ use crate::engine::worker::protocol::Request;
 const SHORT_TIMEOUT: Duration = Duration::from_millis(200);
 /// What a quick lab's case gets in a batch, unless the answer has turned out to be slow.
 const HASTY_TIMEOUT: Duration = Duration::from_millis(100);
+/// Once a hang is confirmed, the timeout is divided by this.
+const AFTER_A_HANG: u32 = 4;
 /// Past either, the smallest case so far has to do. Only a slow or dying subject gets there.
 const SHRINK_TIME: Duration = Duration::from_secs(10);
 const SHRINK_DEATHS: usize = 8;
@@ -25,7 +27,8 @@ pub struct Runner<'a, C> {
     /// Set once one case has been seen to change the outcome of another.
     pub resets_each_case: bool,
     pub uses_short_timeout: bool,
-    has_hung: bool,
+    pub has_hung: bool,
+    has_hung_in_step: bool,
     haste: Haste,
     /// How many times the process has died or timed out.
     deaths: usize,
@@ -42,9 +45,6 @@ enum Haste {
 }
 
 impl<'a, C: Case> Runner<'a, C> {
-    /// Once a hang is confirmed, the timeout is divided by this.
-    const AFTER_A_HANG: u32 = if C::IS_QUICK { 20 } else { 4 };
-
     pub fn new(process: &'a mut dyn Process<C>, timeout: Duration, deadline: Deadline) -> Self {
         Runner {
             process,
@@ -53,6 +53,7 @@ impl<'a, C: Case> Runner<'a, C> {
             resets_each_case: false,
             uses_short_timeout: false,
             has_hung: false,
+            has_hung_in_step: false,
             haste: if C::IS_QUICK { Haste::Untested } else { Haste::Off },
             deaths: 0,
         }
@@ -60,10 +61,8 @@ impl<'a, C: Case> Runner<'a, C> {
 
     /// So that a step's result does not depend on which steps this process ran before.
     pub fn begin_step(&mut self) {
-        (self.resets_each_case, self.uses_short_timeout) = (false, false);
-        if C::IS_QUICK && std::mem::take(&mut self.has_hung) {
-            self.timeout *= Self::AFTER_A_HANG;
-        }
+        (self.resets_each_case, self.uses_short_timeout, self.has_hung_in_step) =
+            (false, false, false);
         if self.haste == Haste::Justified {
             self.haste = Haste::Untested;
         }
@@ -76,8 +75,11 @@ impl<'a, C: Case> Runner<'a, C> {
             // Alone, each call is timed by itself, so a hang in a long case costs little.
             return vec![self.run(&requests[0].case, self.current_timeout())];
         }
-        let timeout =
-            if self.haste == Haste::Off { self.timeout } else { HASTY_TIMEOUT.min(self.timeout) };
+        let timeout = if self.haste == Haste::Off {
+            self.whole_timeout()
+        } else {
+            HASTY_TIMEOUT.min(self.timeout())
+        };
         let mut traces = self.process.run_batch(requests, timeout, late);
         let has_timed_out = |trace: &Trace<C>| death_in(trace).is_some_and(Death::is_timeout);
         let (case, last) =
@@ -97,8 +99,20 @@ impl<'a, C: Case> Runner<'a, C> {
 
     /// Records that a hang has come again in a new process.
     pub fn note_hang(&mut self) {
-        if !std::mem::replace(&mut self.has_hung, true) {
-            self.timeout /= Self::AFTER_A_HANG;
+        (self.has_hung, self.has_hung_in_step) = (true, true);
+    }
+
+    /// The timeout for a step that is yet to be checked.
+    fn timeout(&self) -> Duration {
+        self.timeout / if self.has_hung { AFTER_A_HANG } else { 1 }
+    }
+
+    /// In a quick lab, a step that has hung has lost its marks for that, and only a smaller case is still sought.
+    fn whole_timeout(&self) -> Duration {
+        if C::IS_QUICK && self.has_hung_in_step {
+            HASTY_TIMEOUT.min(self.timeout())
+        } else {
+            self.timeout()
         }
     }
 
@@ -120,7 +134,7 @@ impl<'a, C: Case> Runner<'a, C> {
     /// With the whole timeout.
     pub fn run_in_new_process(&mut self, case: &C) -> Trace<C> {
         self.process.restart();
-        self.run(case, self.timeout)
+        self.run(case, self.whole_timeout())
     }
 
     pub fn run_after_reset(&mut self, case: &C) -> Trace<C> {
@@ -143,12 +157,12 @@ impl<'a, C: Case> Runner<'a, C> {
     }
 
     fn current_timeout(&self) -> Duration {
-        let short = if self.has_hung {
-            SHORT_TIMEOUT / if C::IS_QUICK { 8 } else { 2 }
-        } else {
-            SHORT_TIMEOUT
+        let short = match (C::IS_QUICK && self.has_hung_in_step, self.has_hung) {
+            (true, _) => HASTY_TIMEOUT / 4,
+            (_, true) => SHORT_TIMEOUT / 2,
+            _ => SHORT_TIMEOUT,
         };
-        if self.uses_short_timeout { short.min(self.timeout) } else { self.timeout }
+        if self.uses_short_timeout { short.min(self.timeout()) } else { self.whole_timeout() }
     }
 }
 

@@ -79,7 +79,7 @@ impl Code {
         hex::encode(&Sha256::digest(format!("{:?}", self.tokens()))[..16])
     }
 
-    /// Whether each of its steps is that of samekey's own answer.
+    /// Whether each of its steps is that of the reference.
     pub fn is_copy(&self, lab: &'static dyn AnyLab) -> bool {
         let reference = match (self.language, lab.materials().rust) {
             (Language::Rust, Some(crates)) => crates.reference,

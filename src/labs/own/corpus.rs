@@ -248,7 +248,7 @@ impl Corpus {
             });
             hash_of(&(result, seen.raised.as_ref().map(|raised| &raised.name)))
         };
-        let path = hash_of(&(&run.lines, run.trace.last().map(shape)));
+        let path = hash_of(&(&run.lines, run.work.max(1).ilog2(), run.trace.last().map(shape)));
         let group = *self.paths.entry(path).or_insert(self.sources.parents.len());
         let script = Script::new(self.oracle, self.step(), calls).answered(run.trace.into());
         self.sources.parents.resize(self.paths.len(), Vec::new());

@@ -5,10 +5,12 @@
 use std::collections::HashSet;
 use std::mem::discriminant;
 
+use jiff::civil::date;
+
 use super::call::{Call, Form};
 use super::interface::Interface;
 use super::shrink::replace_in;
-use super::value::Value;
+use super::value::{DAY, Unit, Value, day_number};
 use crate::value::data::Data;
 
 const RUNS: [&str; 3] = ["abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"];
@@ -16,6 +18,17 @@ const RUNS: [&str; 3] = ["abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWX
 const PHRASES: [&str; 5] = [", ", ": ", "..", "%20", "{0}"];
 /// Only for a step that speaks of ASCII or Unicode.
 const CONTROLS: &str = "\0\u{8}\u{b}\u{c}\r\u{1f}\u{7f}é٣😀";
+const EDGE_DAYS: [(i16, i8, i8); 9] = [
+    (2000, 2, 29),
+    (2001, 2, 28),
+    (2001, 3, 1),
+    (2023, 12, 31),
+    (2024, 1, 1),
+    (2024, 1, 31),
+    (2024, 2, 29),
+    (2100, 1, 31),
+    (2100, 2, 28),
+];
 /// Every lab's own cases have the integers up to this.
 const COMMON: i64 = 3;
 /// The most items that a list is given, the most levels that one is nested to, and the most times that a call is repeated.
@@ -106,6 +119,7 @@ impl<'a> Edges<'a> {
                 Vec::from_iter(self.admitted(numbers.chain(empty).map(|value| site.with(&value))));
             scripts.extend(if is_plain && each.len() > 3 { vec![each.concat()] } else { each });
         }
+        scripts.extend(on_edge_days(&sites));
         scripts.extend(shifted(base).into_iter().chain(reused(base)));
         self.admitted(scripts.into_iter()).collect()
     }
@@ -138,6 +152,32 @@ impl<'a> Edges<'a> {
         let in_turn = (0..most).flat_map(|index| each.iter().filter_map(move |own| own.get(index)));
         in_turn.take(most).cloned().collect()
     }
+}
+
+/// Each pair of days on which calendars go wrong, in the first two dates.
+fn on_edge_days(sites: &[Site]) -> Vec<Vec<Call>> {
+    let dated = |site: &&Site| {
+        matches!(site.value, Value::Time(Unit::Date | Unit::DateTime | Unit::Utc, _))
+    };
+    let on_each_day = |site: &Site, base: &[Call]| {
+        let Value::Time(unit, count) = *site.value else { return Vec::new() };
+        let moved = |day: i64| {
+            Value::Time(
+                unit,
+                if unit == Unit::Date { day } else { day * DAY + count.rem_euclid(DAY) },
+            )
+        };
+        EDGE_DAYS
+            .map(|(year, month, day)| {
+                Site { base, ..*site }.with(&moved(day_number(date(year, month, day))))
+            })
+            .into()
+    };
+    let mut dates = sites.iter().filter(dated);
+    let scripts = dates.next().map(|first| on_each_day(first, first.base)).unwrap_or_default();
+    dates.next().map_or(scripts.clone(), |second| {
+        scripts.iter().flat_map(|base| on_each_day(second, base)).collect()
+    })
 }
 
 /// The script, and then its last call again with a letter moved from one argument to another. An answer that

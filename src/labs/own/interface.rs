@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::call::{Call, Form};
 use super::equal::same;
-use super::literal::moment;
-use super::value::{ClockKind, DAY, RecordKind, Unit, Value};
+use super::value::{ClockKind, DAY, RecordKind, Unit, Value, moment};
 
 /// Students may see all of it.
 #[derive(Clone, Serialize, Deserialize)]

@@ -1,14 +1,8 @@
 //! Values, as Python writes them.
 
-use jiff::SignedDuration;
-use jiff::civil::{DateTime, date};
-
-use super::value::{DAY, RecordKind, SECOND, Unit, Value};
+use super::value::{DAY, RecordKind, SECOND, Unit, Value, moment};
 use crate::labs::common::python;
 use crate::value::data::Data;
-
-/// How many of an iterator's items are shown, if it has more than were taken.
-const SHOWN_OF_MANY: usize = 100;
 
 pub fn show(value: &Value) -> String {
     literal(value, &|_| "an earlier result".to_owned())
@@ -33,7 +27,7 @@ pub fn literal(value: &Value, variable: &dyn Fn(usize) -> String) -> String {
         }
         Value::List(items) | Value::Items(items, false) => format!("[{}]", listed(items)),
         Value::Items(items, true) => {
-            format!("[{}, ...]", listed(&items[..items.len().min(SHOWN_OF_MANY)]))
+            format!("[{}, ...]", listed(items))
         }
         Value::Tuple(items) => {
             format!("({}{})", listed(items), if items.len() == 1 { "," } else { "" })
@@ -67,11 +61,6 @@ pub fn literal(value: &Value, variable: &dyn Fn(usize) -> String) -> String {
         Value::Earlier(index) => variable(*index),
         Value::Other(words) => format!("<{words}>"),
     }
-}
-
-/// The moment so many microseconds after the start of 1970.
-pub fn moment(micros: i64) -> Option<DateTime> {
-    date(1970, 1, 1).at(0, 0, 0, 0).checked_add(SignedDuration::from_micros(micros)).ok()
 }
 
 fn time(unit: Unit, count: i64) -> Option<String> {

@@ -20,8 +20,10 @@ use crate::engine::suggestion::nearest;
 
 /// The first round of each step, whose results the other steps may be given.
 const FIRST_CALLS: usize = 100;
-/// How many times as many calls are drawn for the hunt as an answer is graded on, and if that leaves a doubt.
-const HUNTED: [usize; 2] = [2, 10];
+/// The hunt has so many more calls than an answer is graded on, and so many more again where it leaves a doubt.
+const MORE_CALLS: [usize; 2] = [300, 6_000];
+/// A step with no more automatic mutants than this is a line or two of code.
+const FEW_MUTANTS: usize = 8;
 
 /// What a course can change about a lab.
 #[derive(Clone)]
@@ -49,12 +51,11 @@ impl Making {
     pub fn lab(&self) -> Result<Made> {
         let Making { folder, reading, oracle, .. } = *self;
         self.check_choices()?;
-        let mut corpora = self.corpora(0, HUNTED[0])?;
+        let mut corpora = self.corpora(0)?;
         let mut mutants = mutants::mutations(folder, reading);
         hunt_all(&mut mutants, folder, oracle, &corpora)?;
         let doubted = self.doubted_steps(&mutants, &corpora);
-        let grow =
-            |corpus: &mut Corpus| corpus.grow(HUNTED[1] * self.calls(corpus.step()).min(1_000));
+        let grow = |corpus: &mut Corpus| corpus.grow(self.calls(corpus.step()) + MORE_CALLS[1]);
         corpora
             .par_iter_mut()
             .filter(|corpus| doubted.contains(&corpus.step()))
@@ -83,9 +84,10 @@ impl Making {
 
     /// Other cases than those that give marks, and fewer. Only the author's own mutations add theirs.
     pub fn practice(&self, mutants: &[Mutant]) -> Result<Vec<StepPlan>> {
-        let practice = Making { choices: Choices { effort: 0.5, ..self.choices.clone() }, ..*self };
+        let practice =
+            Making { choices: Choices { effort: 0.25, ..self.choices.clone() }, ..*self };
         let written = mutants.iter().take_while(|mutant| mutant.file.is_some()).count();
-        practice.plans(&mut practice.corpora(1, HUNTED[0])?, &mutants[..written])
+        practice.plans(&mut practice.corpora(1)?, &mutants[..written])
     }
 
     fn check_choices(&self) -> Result<()> {
@@ -108,12 +110,12 @@ impl Making {
         let has_state = own
             .into_iter()
             .any(|it| it.gives.is_some() || it.parameters.iter().any(|it| it.is_shared));
-        let calls = (200 + 15 * mutants).min(800) * if has_state { 3 } else { 1 };
+        let calls = (200 + 10 * mutants + 70 * mutants.saturating_sub(FEW_MUTANTS)).min(2_000)
+            * if has_state { 3 } else { 1 };
         (calls as f64 * self.choices.effort).clamp(20.0, 50_000.0) as usize
     }
 
-    /// Each has so many `times` the calls that its step is graded on.
-    fn corpora(&self, seed: u64, times: usize) -> Result<Vec<Corpus>> {
+    fn corpora(&self, seed: u64) -> Result<Vec<Corpus>> {
         let interface = &self.oracle.interface;
         let begin = |(index, source): (usize, &'static super::reading::StepSource)| {
             let (step, (library, parents, is_tame)) = (index as u8 + 1, Default::default());
@@ -137,7 +139,7 @@ impl Making {
             Vec::from_iter(corpora.iter().map(|corpus| Vec::from_iter(corpus.results().cloned())));
         corpora.par_iter_mut().with_max_len(1).enumerate().try_for_each(|(index, corpus)| {
             corpus.set_library([&results[..index], &results[index + 1..]].concat().concat());
-            corpus.grow(times * self.calls(corpus.step()))?;
+            corpus.grow(self.calls(corpus.step()) + MORE_CALLS[0])?;
             corpus.sweep()
         })?;
         Ok(corpora)

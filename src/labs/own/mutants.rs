@@ -26,6 +26,8 @@ use crate::engine::mutant::Fragment;
 const MOST_AUTOMATIC: usize = 600;
 /// How many of the scripts that a mutation gets wrong are kept, to know an answer with the same mistake by.
 const TELLING_CASES: usize = 12;
+/// A mutant is given up after it has hung so often on inputs that are too large to count.
+const MOST_HANGS: usize = 8;
 
 pub struct Mutant {
     pub id: String,
@@ -143,6 +145,7 @@ impl Mutant {
     }
 
     fn hunt(&mut self, cases: &[Vec<&(Script, Vec<u32>)>], session: &mut Session) -> Result<()> {
+        self.cases_run = 0;
         for step in self.steps.clone() {
             let lines = self.lines;
             let meets = |own: &[u32]| {
@@ -173,10 +176,14 @@ impl Mutant {
     /// Runs the cases in ever larger batches, until it has enough that the mutant gets wrong.
     fn find_killers(&mut self, mut cases: &[&Script], session: &mut Session) -> Result<()> {
         let (wanted, mut batch) = (if self.file.is_some() { 8 * TELLING_CASES } else { 1 }, 8);
-        let mut deaths = 0;
-        while !cases.is_empty() && self.killers.len() < wanted && deaths < 2 {
+        let mut hangs = 0;
+        while !cases.is_empty() && self.killers.len() < wanted && hangs < MOST_HANGS {
             let traces = traces(&cases[..batch.min(cases.len())], session)?;
-            deaths += usize::from(traces.iter().flatten().any(|seen| seen.died.is_some()));
+            // A death costs a new process, and counts as several hangs.
+            let cost = |seen: &Observation| {
+                if seen.died.is_some() { MOST_HANGS / 2 } else { usize::from(seen.is_exhausted()) }
+            };
+            let in_batch: usize = traces.iter().flatten().map(cost).sum();
             let ran;
             (ran, cases) = cases.split_at(traces.len());
             for (script, trace) in ran.iter().zip(traces) {
@@ -190,7 +197,7 @@ impl Mutant {
                     .map(|seen| Counterexample::at(any_fault(script.step), seen));
                 self.killers.extend(found.map(|found| (found.case, found.trace)));
             }
-            batch = (2 * batch).min(128);
+            (hangs, batch) = (hangs + in_batch, if in_batch > 0 { 4 } else { (2 * batch).min(64) });
         }
         // The smallest are much alike, so the ones that are kept are spread over all sizes.
         let spread = self.killers.len().div_ceil(TELLING_CASES).max(1);

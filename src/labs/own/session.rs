@@ -30,6 +30,9 @@ pub struct Run {
     pub trace: Vec<Observation>,
     #[serde(default)]
     pub lines: Vec<u32>,
+    /// How many lines its last call ran.
+    #[serde(default)]
+    pub work: i64,
     #[serde(default)]
     pub prints_at: Option<u32>,
     /// The other traces that it gives if floats are rounded up, or down.

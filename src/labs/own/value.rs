@@ -5,6 +5,8 @@
 
 use std::fmt;
 
+use jiff::SignedDuration;
+use jiff::civil::{Date, DateTime, date};
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -84,6 +86,15 @@ pub enum RecordKind {
 
 pub const SECOND: i64 = 1_000_000;
 pub const DAY: i64 = 86_400 * SECOND;
+
+/// The moment so many microseconds after the start of 1970.
+pub fn moment(micros: i64) -> Option<DateTime> {
+    date(1970, 1, 1).at(0, 0, 0, 0).checked_add(SignedDuration::from_micros(micros)).ok()
+}
+
+pub fn day_number(day: Date) -> i64 {
+    day.duration_since(date(1970, 1, 1)).as_secs() / 86_400
+}
 
 impl Value {
     pub fn float(number: f64) -> Value {

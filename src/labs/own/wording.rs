@@ -28,6 +28,8 @@ const LIBRARY: [(&str, &[&str]); 7] = [
     ("unittest.mock", &["Mock"]),
 ];
 
+const NO_END: &str = "no answer in time";
+
 /// A script as Python.
 struct Code {
     /// Those that lead up to the last call.
@@ -255,9 +257,11 @@ pub fn contrast(
 
 pub fn outcome(call: &Call, seen: &Observation) -> String {
     match (call.form, &seen.returned, &seen.raised, &seen.died) {
+        // A hang is confirmed with the whole timeout, and then shrunk with a shorter one.
+        (.., Some(death)) if death.is_timeout() => NO_END.to_owned(),
         (.., Some(death)) => death.to_string(),
         (_, _, Some(raised), _) if raised.name == "Endless" && seen.is_exhausted() => {
-            "no end".to_owned()
+            NO_END.to_owned()
         }
         (_, _, Some(raised), _) if raised.message.is_empty() => raised.name.clone(),
         (_, _, Some(raised), _) => format!("{}({})", raised.name, string(&raised.message)),

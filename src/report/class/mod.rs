@@ -73,7 +73,7 @@ impl Class {
             |is_listed: fn(&&Row) -> bool| some_of(rows().filter(is_listed).map(|row| &row.id));
         let own = [
             ("Tests that do not load", ids(|row| row.unloaded_tests().is_some())),
-            ("A copy of samekey's own answer", ids(|row| row.is_copy())),
+            ("A copy of the reference", ids(|row| row.is_copy())),
         ];
         let groups = BTreeSet::from_iter(self.same_code().into_values());
         let groups = groups

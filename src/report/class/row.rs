@@ -85,7 +85,7 @@ impl Row {
 
     fn likeness(&self) -> Option<String> {
         match &self.standing.same_as[..] {
-            _ if self.is_copy() => Some("It is a copy of samekey's own answer.".to_owned()),
+            _ if self.is_copy() => Some("It is a copy of the reference.".to_owned()),
             [] => None,
             others => Some(format!("It has the same code as {}.", others.join(", "))),
         }

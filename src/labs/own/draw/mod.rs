@@ -65,6 +65,8 @@ struct Style {
     salt: u64,
     /// Whether all parameters share their habits.
     is_uniform: bool,
+    /// If set, there are only so many numbers and names, which therefore meet often.
+    world: Option<usize>,
 }
 
 impl<'a> Draw<'a> {
@@ -76,7 +78,13 @@ impl<'a> Draw<'a> {
             same_length: pick(&[0, 0, 30, 100]),
             from_examples: pick(&[0, 0, 15, 30, 70]),
             is_uniform: pick(&[0, 1]) == 0,
+            world: Some(pick(&[0, 0, 0, 0, 0, 0, 0, 0, 2, 3, 4, 6])).filter(|size| *size > 0),
             salt: rng.random(),
+        };
+        let style = if style.world.is_some() {
+            Style { longest: style.longest.max(6), reuse: 0, from_examples: 0, ..style }
+        } else {
+            style
         };
         let (calls, seen, lengths, examples) = Default::default();
         Draw { rng, sources, style, calls, seen, lengths, examples, habit: style.salt, depth: 0 }

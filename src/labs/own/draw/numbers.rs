@@ -1,13 +1,12 @@
 //! Draws numbers, dates and the times of a clock.
 
 use jiff::Span;
-use jiff::civil::{Date, date};
+use jiff::civil::date;
 
 use super::Draw;
 use crate::labs::own::call::TICKS;
 use crate::labs::own::interface::Parameter;
-use crate::labs::own::literal::moment;
-use crate::labs::own::value::{DAY, SECOND, Unit, Value};
+use crate::labs::own::value::{DAY, SECOND, Unit, Value, day_number, moment};
 
 /// Larger integers come only from the source and the examples. Floats hold every product of two of these.
 const LARGEST: i64 = 1_000_000;
@@ -20,6 +19,9 @@ impl Draw<'_> {
         const KINDS: usize = 17;
         let kind = if self.chance(75) { self.habit("integers", KINDS) } else { self.below(KINDS) };
         let number = match kind {
+            _ if let Some(size) = self.style.world => {
+                self.between(i64::from(self.habit("zero", 4) > 0), size as i64)
+            }
             0 | 1 => self.between(0, 3),
             2 | 3 => self.between(1, 5),
             4 | 5 => self.between(1, 12),
@@ -334,8 +336,4 @@ impl Draw<'_> {
         let is_still = self.below(100) < [0, 40, 70][(self.style.salt % 3) as usize];
         if is_still { 0 } else { ((self.gap() * f64::from(TICKS)) as u32).saturating_sub(passed) }
     }
-}
-
-fn day_number(day: Date) -> i64 {
-    day.duration_since(date(1970, 1, 1)).as_secs() / 86_400
 }

@@ -24,7 +24,26 @@ impl<'a> Draw<'a> {
             40..50 if let Some(seed) = self.pick(&sources.seeds) => self.vary(&seed),
             _ => self.afresh(),
         }
+        if self.chance(50) {
+            self.look_at_the_end();
+        }
         self.calls
+    }
+
+    /// Calls the last object's members that take nothing and give something, since a fault may show in any of them.
+    fn look_at_the_end(&mut self) {
+        let Some((index, class)) = self.objects().pop().filter(|_| self.calls.len() < MOST_CALLS)
+        else {
+            return;
+        };
+        let members =
+            self.sources.interface.signatures.iter().filter(|it| it.receiver() == Some(class));
+        let mut lookers =
+            Vec::from_iter(members.filter(|it| it.parameters.is_empty() && !it.returns_nothing));
+        for _ in 0..lookers.len().min(4) {
+            let at = self.below(lookers.len());
+            self.add(lookers.swap_remove(at), Some(index));
+        }
     }
 
     /// The step's function, or the ways to make one of its objects.

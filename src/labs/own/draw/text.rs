@@ -19,6 +19,9 @@ impl Draw<'_> {
         const KINDS: usize = 12;
         let (constants, examples) = (self.sources.constants, self.example_texts());
         match if self.chance(70) { self.habit("texts", KINDS) } else { self.below(KINDS) } {
+            _ if let Some(size) = self.style.world.filter(|_| self.habit("names", 4) > 0) => {
+                char::from(b'a' + self.below(size) as u8).into()
+            }
             0 | 1 if let Some(text) = self.pick(&constants.fitting) => {
                 if self.chance(30) {
                     self.nudged_text(&text)

@@ -25,7 +25,7 @@ impl Draw<'_> {
         let is_text = *kind == Type::Str;
         // A container that is drawn whole from the examples brings little that is new.
         let from_examples = if is_text {
-            20 + self.style.from_examples
+            20 * usize::from(self.style.world.is_none()) + self.style.from_examples
         } else {
             self.style.from_examples / (1 + usize::from(self.depth == 0))
         };

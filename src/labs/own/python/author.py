@@ -55,6 +55,7 @@ class Author:
         if self.lab is not self.reference:
             return {"trace": seen}
         reply = {"trace": seen, "lines": sorted(self.tracer.lines), "prints_at": self.output.line}
+        reply["work"] = self.tracer.budget - self.tracer.left
         if usual.has_rounded and not any("doubt" in it for it in seen):
             traces = [list(script(mode).observations(calls)) for mode in self.floats.other_modes]
             reply["rounded"] = [trace for trace in traces if trace != seen]

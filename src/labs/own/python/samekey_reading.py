@@ -24,7 +24,7 @@ from samekey_watch import LEAST_BUDGET, Output, Tracer, load, running
 
 CONTRACT = "contract.py"
 MOST_STEPS = 50
-DRAWS = 150
+DRAWS = 400
 
 
 class Reading:
