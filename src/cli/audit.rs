@@ -7,9 +7,9 @@ use clap::{Args, ValueEnum};
 use indicatif::ProgressBar;
 
 use super::Verdict;
-use super::grading::SandboxOptions;
 use super::options::{Gate, SamplingOptions};
 use super::output::Output;
+use super::running::SandboxOptions;
 use crate::course::rubric::Limits;
 use crate::engine::strategy::Sampling;
 use crate::files;

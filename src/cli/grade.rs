@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 
-use super::grading::{Marking, Running};
+use super::grading::Marking;
 use super::options::Gate;
 use super::output::Output;
+use super::running::Running;
 use super::{Verdict, interrupt};
 use crate::engine::deadline::is_interrupted;
 use crate::engine::submission::Submission;

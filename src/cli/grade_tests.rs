@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::grading::{Marking, Running};
+use super::grading::Marking;
 use super::options::{self, Gate};
 use super::output::Output;
+use super::running::Running;
 use super::{Verdict, interrupt};
 use crate::course::rubric::SetName;
 use crate::engine::deadline::Deadline;

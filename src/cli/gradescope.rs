@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 
-use super::grading::{Marking, RunningReference};
+use super::grading::Marking;
 use super::options::Lang;
+use super::running::RunningReference;
 use super::{Verdict, output};
 use crate::course::gradescope;
 use crate::course::lateness::LatePolicy;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
-use super::grading::RunningReference;
 use super::options::{self, Gate, SamplingOptions};
 use super::output::Output;
+use super::running::RunningReference;
 use super::{Verdict, lab};
 use crate::engine::lab::{AnyLab, MutantInfo, all_mutants, find_mutant};
 use crate::engine::strategy::Sampling;

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::grading::Running;
 use super::interrupt;
 use super::output::warn;
+use super::running::Running;
 use crate::course::rubric::{Limits, Rubric};
 use crate::engine::lab::{AnyLab, Review};
 use crate::labs::own::{self, Choices};

@@ -16,6 +16,7 @@ mod options;
 mod output;
 mod probe;
 mod replay;
+mod running;
 mod show;
 
 use std::process::ExitCode;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::grading::{Marking, RunningReference};
+use super::grading::Marking;
 use super::options::Lang;
+use super::running::RunningReference;
 use super::{Verdict, lab, output};
 use crate::files::write_file;
 use crate::labs::LABS;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
-use super::grading::Running;
 use super::output::Output;
+use super::running::Running;
 use super::{Verdict, lab};
 use crate::course::rubric::{Limits, Rubric};
 use crate::engine::lab::{AnyLab, find_mutant};

@@ -6,8 +6,8 @@ use anstyle::Style;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 
-use super::grading::RunningReference;
 use super::options::SamplingOptions;
+use super::running::RunningReference;
 use super::{Verdict, lab, output};
 use crate::engine::evidence::{Evidence, TestStyle};
 use crate::engine::lab::{AnyLab, MutantInfo, all_mutants, find_mutant};

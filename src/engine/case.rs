@@ -98,6 +98,11 @@ pub trait Observation: Clone + Debug + DeserializeOwned + Send + Sync {
 
     fn death(&self) -> Option<&Death>;
 
+    /// Whether the call ran out of time, stack or memory.
+    fn is_cut_off(&self) -> bool {
+        self.death().is_some()
+    }
+
     /// The place in the answer's source at which an error was raised.
     fn raised_at(&self) -> Option<&str> {
         None

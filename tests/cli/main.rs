@@ -25,6 +25,8 @@ mod loading;
 #[cfg(target_os = "linux")]
 mod manual;
 mod marks;
+mod own_lab;
+mod own_lab_author;
 mod own_values;
 mod pasted;
 mod platforms;

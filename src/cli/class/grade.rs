@@ -8,8 +8,9 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::{Reporting, announce, open_folder, progress, warn_about};
-use crate::cli::grading::{Marking, Running};
+use crate::cli::grading::Marking;
 use crate::cli::output::tell;
+use crate::cli::running::Running;
 use crate::cli::{Verdict, interrupt};
 use crate::course::class::Course;
 use crate::course::export::{self, Student};

@@ -9,7 +9,7 @@ use super::isolate::{Isolated, isolate};
 use super::judge::{Judge, Reading};
 use super::runner::Runner;
 use crate::engine::budget::Budget;
-use crate::engine::case::{Case, Subject, Trace, death_in};
+use crate::engine::case::{Case, Observation, Subject, Trace, death_in};
 use crate::engine::comparison::Comparison;
 use crate::engine::counterexample::Counterexample;
 use crate::engine::failure::Death;
@@ -20,6 +20,8 @@ use crate::engine::search::{Smallest, Trial, search};
 const LAW_DEATHS: usize = 2;
 /// The same, for deaths on inputs so large that the lab holds them against nobody.
 const EXCUSED_DEATHS: usize = 4;
+/// The same, while a quorum is counted. With fewer, the share would be a rough guess.
+const QUORUM_DEATHS: usize = 10;
 
 /// Searches the law at `index` for about `time`. Gives false if the deadline came before it could be judged.
 pub fn search_law<'c, C: Case>(
@@ -80,7 +82,7 @@ fn has_quorum<C: Case>(
     let (mut ran, mut broken, mut deaths) = (0, 0, 0);
     while ran < all.len()
         && (ran == 0 || runner.process.charged() <= late)
-        && deaths < EXCUSED_DEATHS
+        && deaths < QUORUM_DEATHS
     {
         for trace in runner.run_batch(&all[ran..], late) {
             deaths += usize::from(death_in(&trace).is_some());
@@ -165,8 +167,8 @@ impl<'c, C: Case> Batches<'_, 'c, C> {
         let comparison = Comparison::of(case, trace).expect("a drawn case is judged");
         if !comparison.iter().any(|seen| judge.is_news(seen)) {
             judge.result.laws[self.index].is_checked = true;
+            judge.result.was_too_slow |= comparison.trace.iter().any(Observation::is_cut_off);
             if death_in(&comparison.trace).is_some() {
-                judge.result.was_too_slow = true;
                 self.excused_deaths += usize::from(!is_required);
                 self.end = (self.excused_deaths >= EXCUSED_DEATHS).then_some(End::Judged);
             }

@@ -1,7 +1,7 @@
 //! Keeps a private reference out of what a student is told of their tests. They ran in one process with it,
 //! so a message or a name that they made up could hold its text.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -15,42 +15,45 @@ use crate::engine::worker::suite::Outcome;
 const COMMON_ERRORS: &str = "AssertionError AttributeError Failed ImportError IndentationError IndexError KeyError \
     ModuleNotFoundError NameError SyntaxError TypeError ValueError ZeroDivisionError";
 
-/// Lets through only text that is in the student's own files.
+/// Lets through only whole words that are in the student's own files, and few of those.
 pub struct Discretion {
-    own_text: String,
+    files: HashSet<String>,
+    words: HashSet<String>,
 }
 
 impl Discretion {
     pub fn new(submission: &Submission) -> Discretion {
-        let texts =
-            submission.files.keys().map(|file| format!("{file} {}\n", submission.text(file)));
-        Discretion { own_text: texts.collect() }
+        let is_gap = |next: char| !next.is_alphanumeric() && next != '_';
+        let words =
+            |file: &String| Vec::from_iter(submission.text(file).split(is_gap).map(String::from));
+        Discretion {
+            files: submission.files.keys().cloned().collect(),
+            words: submission.files.keys().flat_map(words).collect(),
+        }
     }
 
     /// Of each message, only the place and the name of the error are left.
     pub fn reword(&self, run: &mut Run) {
-        static START: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"^(?:([^:]+):\d{1,4}: )?(\w+)").expect("a valid pattern"));
         let reword = |why: &mut String| {
-            let is_known = |found: &regex_lite::Captures| {
-                let file = found
-                    .get(1)
-                    .map_or("", |file| file.as_str().split(", cell").next().unwrap_or_default());
-                let is_an_error = found[2].ends_with("Error") && self.own_text.contains(&found[2]);
-                self.own_text.contains(file)
-                    && (is_an_error || COMMON_ERRORS.split(' ').any(|name| *name == found[2]))
+            let mut parts = why.split(": ").peekable();
+            let place = parts.next_if(|part| self.is_place(part));
+            let is_error = |name: &&str| {
+                COMMON_ERRORS.split(' ').any(|common| common == *name)
+                    || (name.ends_with("Error") && self.words.contains(*name))
             };
-            *why = START
-                .captures(why)
-                .filter(is_known)
-                .map(|found| found[0].to_owned())
-                .unwrap_or_default();
+            *why =
+                Vec::from_iter(place.into_iter().chain(parts.next().filter(is_error))).join(": ");
         };
         let is_ours = |outcome: Outcome| matches!(outcome, Outcome::Hung | Outcome::OutOfTime);
-        let outcomes =
-            run.results.values_mut().chain(&mut run.stop).filter(|(outcome, _)| !is_ours(*outcome));
-        outcomes.map(|(_, why)| why).chain(run.unloaded.values_mut()).for_each(reword);
-        run.unloaded.retain(|file, _| self.is_own(file));
+        // A test can write to the runner's pipe, so only what stopped a whole run is known to be in our words.
+        let stop = run.stop.iter_mut().filter(|(outcome, _)| !is_ours(*outcome));
+        run.results
+            .values_mut()
+            .chain(stop)
+            .map(|(_, why)| why)
+            .chain(run.unloaded.values_mut())
+            .for_each(reword);
+        run.unloaded.retain(|file, _| self.is_place(file));
     }
 
     /// Numbers the tests whose names are not written anywhere.
@@ -80,10 +83,23 @@ impl Discretion {
         }
     }
 
-    /// A name may end in a short number, as `test_sum[12]` and `lab.py:7` do.
+    /// One of the student's files, perhaps with a cell and a line.
+    fn is_place(&self, text: &str) -> bool {
+        static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^(.*?)(?:, cell \d{1,3})?(?::\d{1,4})?$").expect("a valid pattern")
+        });
+        PLACE.captures(text).is_some_and(|found| self.files.contains(&found[1]))
+    }
+
+    /// A place, or a test's name as in `test_lab.py::TestSum::test_one[12]`.
     fn is_own(&self, name: &str) -> bool {
-        let stem =
-            name.trim_end_matches(|next: char| next.is_ascii_digit() || "[]:".contains(next));
-        name.len() - stem.len() <= 6 && stem.split("::").all(|part| self.own_text.contains(part))
+        static TEST: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^(.*?)(?:::(\w+))?::(\w+)(?:\[\d{1,4}\])?$").expect("a valid pattern")
+        });
+        let is_written = |found: regex_lite::Captures| {
+            self.files.contains(&found[1])
+                && found.iter().skip(2).flatten().all(|word| self.words.contains(word.as_str()))
+        };
+        self.is_place(name) || TEST.captures(name).is_some_and(is_written)
     }
 }

@@ -198,6 +198,7 @@ impl SuiteGrader {
         discretion: Option<&Discretion>,
     ) -> Result<SuiteRuns> {
         let materials = runtimes.lab.materials();
+        let reword = &|run: &mut runs::Run| discretion.iter().for_each(|it| it.reword(run));
         let reference =
             &Variant { id: String::new(), python: materials.python_reference.to_owned() };
         let mutants: Vec<_> = mutants.iter().map(|mutant| &mutant.variant).collect();
@@ -225,7 +226,7 @@ impl SuiteGrader {
                         Pool::with(
                             size,
                             reference,
-                            discretion,
+                            reword,
                             || PythonRunner::new(&launch, timeout),
                             |pool| SuiteRuns::collect(pool, &mutants, &others),
                         )
@@ -244,7 +245,7 @@ impl SuiteGrader {
                 Pool::with(
                     size,
                     reference,
-                    discretion,
+                    reword,
                     || RustRunner { built, timeout, listed: None },
                     |pool| SuiteRuns::collect(pool, &mutants, &others),
                 )

@@ -7,7 +7,6 @@ use std::thread;
 
 use anyhow::Result;
 
-use super::discretion::Discretion;
 use crate::engine::worker::suite::{Outcome, SuiteRunner, Tested, Variant};
 
 /// A kill is seen this many times, with passing runs of the reference before, between and after.
@@ -244,19 +243,20 @@ impl SuiteRuns {
 /// Runners on threads that last as long as the pool, since a process ends with its thread.
 pub struct Pool<'a> {
     reference: &'a Variant,
-    /// Set if the variants are private.
-    discretion: Option<&'a Discretion>,
+    reword: Reword<'a>,
     jobs: Sender<Job<'a>>,
     runs: Receiver<(usize, Result<Run>)>,
 }
 
+/// Is applied to each run before anyone sees it.
+pub type Reword<'a> = &'a dyn Fn(&mut Run);
 type Job<'a> = (usize, &'a Variant, Vec<String>);
 
 impl<'a> Pool<'a> {
     pub fn with<R: SuiteRunner, T>(
         size: usize,
         reference: &'a Variant,
-        discretion: Option<&'a Discretion>,
+        reword: Reword<'a>,
         runner: impl Fn() -> R + Sync,
         work: impl FnOnce(&Pool<'a>) -> T,
     ) -> T {
@@ -273,7 +273,7 @@ impl<'a> Pool<'a> {
                     }
                 });
             }
-            let pool = Pool { reference, discretion, jobs, runs };
+            let pool = Pool { reference, reword, jobs, runs };
             work(&pool)
         })
     }
@@ -284,9 +284,7 @@ impl<'a> Pool<'a> {
         }
         let runs: BTreeMap<_, _> = self.runs.iter().take(variants.len()).collect();
         let mut runs = runs.into_values().collect::<Result<Vec<_>>>()?;
-        self.discretion
-            .iter()
-            .for_each(|discretion| runs.iter_mut().for_each(|run| discretion.reword(run)));
+        runs.iter_mut().for_each(self.reword);
         Ok(runs)
     }
 }

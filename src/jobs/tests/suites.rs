@@ -44,7 +44,7 @@ fn graded(set: Option<&'static str>, tests: &[&str]) -> MutantGrade {
         ([Variant { id: "restyled".to_owned(), python: String::new() }], AtomicBool::new(true));
     let reference = Variant { id: String::new(), python: String::new() };
     let runner = || Scripted { tests, coin: &coin };
-    let runs = Pool::with(1, &reference, None, runner, |pool| {
+    let runs = Pool::with(1, &reference, &|_| (), runner, |pool| {
         SuiteRuns::collect(pool, &[&mutant.variant], &others)
     })
     .unwrap();

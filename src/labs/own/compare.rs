@@ -43,6 +43,7 @@ pub fn deviations(expected: &Expected, trace: &[Observation]) -> Deviations<Aspe
         let deviation = |kind, leniency| Deviation { index, step: None, kind, leniency };
         match judge(expected, index, got) {
             Verdict::Right => {}
+            // A plain function's other result has no bearing on later calls.
             Verdict::Unknown
                 if call.form == Form::Call && got.returned.is_some() && got.state.is_empty() =>
             {
@@ -68,28 +69,30 @@ pub fn deviations(expected: &Expected, trace: &[Observation]) -> Deviations<Aspe
 fn judge(expected: &Expected, index: usize, got: &Observation) -> Verdict {
     let (call, wanted, interface) =
         (&expected.calls[index], &expected.answer[index], &expected.oracle.interface);
-    let is_endless = matches!(wanted.returned, Some(Value::Items(_, true)));
-    if got.is_exhausted() && (is_endless || !is_small(interface, &expected.calls[..=index])) {
+    // An answer may take long to reach the hundredth item, or list them all. The examples show that it gives any.
+    let has_many_items = matches!(wanted.returned, Some(Value::Items(_, true)));
+    let is_large = || {
+        (has_many_items && interface.step(expected.step).has_examples)
+            || !is_small(interface, &expected.calls[..=index])
+    };
+    if (got.is_exhausted() && is_large())
+        || (has_many_items && got.returned == Some(Value::TooLarge))
+    {
         return Verdict::Unknown;
     }
     let signature = interface.signature(call);
-    let has_other_result = match (&wanted.raised, &wanted.returned, &got.raised, &got.returned) {
-        (Some(error), _, Some(own), _)
-            if own.name == error.name || own.bases.contains(&error.name) =>
-        {
-            false
-        }
-        (_, Some(result), _, Some(own)) if is_right_result(call, signature, result, own) => false,
-        (_, Some(_), _, Some(own))
-            if signature.is_some_and(|it| it.has_accept) && expected.oracle.accepts(call, own) =>
-        {
-            true
-        }
-        _ => return Verdict::Wrong(Aspect::Outcome),
+    let by_effects =
+        || effects(call, signature, wanted, got).map_or(Verdict::Right, Verdict::Wrong);
+    let is_accepted = |own: &Value| {
+        signature.is_some_and(|it| it.has_accept) && expected.oracle.accepts(call, own)
     };
-    match has_other_result {
-        true => Verdict::Unknown,
-        false => effects(call, signature, wanted, got).map_or(Verdict::Right, Verdict::Wrong),
+    match (&wanted.raised, &wanted.returned, &got.raised, &got.returned) {
+        (Some(error), _, Some(own), _) if own.is_a(&error.name) => by_effects(),
+        (_, Some(result), _, Some(own)) if is_right_result(call, signature, result, own) => {
+            by_effects()
+        }
+        (_, Some(_), _, Some(own)) if is_accepted(own) => Verdict::Unknown,
+        _ => Verdict::Wrong(Aspect::Outcome),
     }
 }
 

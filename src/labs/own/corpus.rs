@@ -14,7 +14,7 @@ use super::observation::{Doubt, Observation};
 use super::oracle::{Oracle, doubts};
 use super::script::Script;
 use super::session::{Run, Session};
-use super::shrink::size_of;
+use super::size::size_of;
 use super::value::Value;
 use crate::engine::shrink::hash_of;
 use crate::engine::strategy::Sampling;
@@ -28,6 +28,8 @@ const MOST_DRAWN: usize = 8;
 const REPAIRS: usize = 3;
 /// After so many scripts have stalled the reference, numbers are kept small, and after twice as many drawing stops.
 const MOST_STALLS: usize = 3;
+/// Every mutant and every answer has to do this work again, so drawing stops once the reference has run so many lines.
+const MOST_WORK: i64 = 1_000_000;
 
 pub struct Corpus {
     sources: Sources,
@@ -38,6 +40,7 @@ pub struct Corpus {
     /// The index in `sources.parents` of each path that the reference has taken.
     paths: HashMap<u64, usize>,
     tried: HashSet<u64>,
+    counted: HashSet<u64>,
     /// Which of the cases are the edges.
     swept: Range<usize>,
     /// By the name of each call: how many were drawn, and how many of those were judged.
@@ -45,6 +48,8 @@ pub struct Corpus {
     pub unjudged: BTreeMap<(Doubt, String), Unjudged>,
     pub prints_at: Option<u32>,
     stalls: usize,
+    /// How many lines the reference has run.
+    work: i64,
     rounds: u64,
 }
 
@@ -59,7 +64,8 @@ pub struct Unjudged {
 impl Corpus {
     /// Another `seed` gives other scripts.
     pub fn new(oracle: &'static Oracle, sources: Sources, seed: u64) -> Result<Corpus> {
-        let (cases, paths, tried, swept, counts, unjudged, prints_at, stalls) = Default::default();
+        let (cases, paths, tried, counted, swept, counts, unjudged, prints_at, stalls, work) =
+            Default::default();
         let (session, rounds) = (oracle.new_session()?, seed << 32);
         Ok(Corpus {
             sources,
@@ -68,11 +74,13 @@ impl Corpus {
             cases,
             paths,
             tried,
+            counted,
             swept,
             counts,
             unjudged,
             prints_at,
             stalls,
+            work,
             rounds,
         })
     }
@@ -94,6 +102,12 @@ impl Corpus {
             .take(60)
     }
 
+    /// The lines of the reference at which calls have gone unjudged for this reason.
+    pub fn lines_of(&self, doubt: Doubt) -> impl Iterator<Item = u32> {
+        let places = self.unjudged.keys().filter(move |(own, _)| *own == doubt);
+        places.filter_map(|(_, place)| place.rsplit(':').next()?.parse().ok())
+    }
+
     pub fn set_library(&mut self, library: Vec<Value>) {
         self.sources.library = library;
     }
@@ -104,6 +118,7 @@ impl Corpus {
         while self.scripts().map(|script| script.calls.len()).sum::<usize>() < wanted
             && drawn < MOST_DRAWN * wanted
             && self.stalls < 2 * MOST_STALLS
+            && self.work < MOST_WORK
         {
             self.sources.is_tame = self.stalls >= MOST_STALLS;
             self.rounds += 1;
@@ -167,6 +182,10 @@ impl Corpus {
             for (calls, run) in scripts.into_iter().zip(runs) {
                 let doubted = Vec::from_iter(run.iter().flat_map(doubts).map(|(index, ..)| index));
                 for (index, call) in calls.iter().enumerate().filter(|_| repair == 0) {
+                    // A function's call is the same in any script.
+                    if call.needs().next().is_none() && !self.counted.insert(hash_of(call)) {
+                        continue;
+                    }
                     let counts = self.counts.entry(call.name.clone()).or_default();
                     *counts = [
                         counts[0] + 1,
@@ -235,6 +254,7 @@ impl Corpus {
 
     fn keep(&mut self, calls: Vec<Call>, run: Run) {
         self.prints_at = self.prints_at.or(run.prints_at);
+        self.work += run.work;
         let shape = |seen: &Observation| {
             let result = seen.returned.as_ref().map(|value| {
                 let sign =

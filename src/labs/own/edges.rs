@@ -9,7 +9,6 @@ use jiff::civil::date;
 
 use super::call::{Call, Form};
 use super::interface::Interface;
-use super::shrink::replace_in;
 use super::value::{DAY, Unit, Value, day_number};
 use crate::value::data::Data;
 
@@ -56,7 +55,7 @@ impl Site<'_> {
         let alike = calls.iter_mut().filter(|call| call.name == self.call.name);
         alike
             .filter_map(|call| call.arguments.get_mut(self.place))
-            .for_each(|value| replace_in(value, self.value, new));
+            .for_each(|value| value.replace(self.value, new));
         calls
     }
 }

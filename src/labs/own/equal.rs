@@ -1,9 +1,14 @@
 //! Whether two values are equal as a Python test would have it, but for rounding.
 
+use std::collections::HashSet;
+use std::hash::Hash;
+
 use super::value::{RecordKind, Value};
 
 /// Two floats may differ by this share of their size, and by this much near 0.
 const ROUNDING: f64 = 1e-7;
+/// A smaller float is taken for 0 with an error of rounding. Any other must agree to three digits, however small it is.
+const NEAR_ZERO: f64 = 1e-11;
 /// A decimal with so many digits is a quotient that has been rounded.
 const ROUNDED_DIGITS: usize = 20;
 
@@ -41,7 +46,8 @@ pub fn same_items(items: &[Value], has_more: bool, got: &Value) -> bool {
     let (own, own_has_more) = match got {
         Value::List(own) | Value::Tuple(own) => (own.clone(), false),
         Value::Items(own, has_more) => (own.clone(), *has_more),
-        Value::Set(own) => return !has_more && in_any_order(items, own, same),
+        // A set has no order to be right in.
+        Value::Set(own) if own.len() < 2 => (own.clone(), false),
         Value::Dict(pairs) => (pairs.iter().map(|(key, _)| key.clone()).collect(), false),
         Value::Str(text) => (text.chars().map(Value::text).collect(), false),
         _ => return false,
@@ -62,8 +68,9 @@ fn in_order(left: &[Value], right: &[Value]) -> bool {
     left.len() == right.len() && left.iter().zip(right).all(|(left, right)| same(left, right))
 }
 
-fn in_any_order<T>(left: &[T], right: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
-    let mut unmatched = Vec::from_iter(right.iter().rev());
+fn in_any_order<T: Eq + Hash>(left: &[T], right: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
+    let (own, others) = (HashSet::<_>::from_iter(left), HashSet::<_>::from_iter(right));
+    let mut unmatched = Vec::from_iter(right.iter().rev().filter(|item| !own.contains(item)));
     let mut take = |item| {
         unmatched
             .iter()
@@ -71,7 +78,7 @@ fn in_any_order<T>(left: &[T], right: &[T], same: impl Fn(&T, &T) -> bool) -> bo
             .map(|at| unmatched.remove(at))
             .is_some()
     };
-    left.len() == right.len() && left.iter().all(&mut take)
+    left.len() == right.len() && left.iter().filter(|item| !others.contains(item)).all(&mut take)
 }
 
 fn same_number(expected: &Value, got: &Value) -> Option<bool> {
@@ -82,11 +89,14 @@ fn same_number(expected: &Value, got: &Value) -> Option<bool> {
     let (left, right) = (expected.number()?, got.number()?);
     let within =
         |share: f64| (left - right).abs() <= share * left.abs().max(1.0) && left.is_finite();
+    let has_three_digits = left.abs() < NEAR_ZERO || (left - right).abs() <= 1e-3 * left.abs();
     let is_rounded =
         |value: &Value| matches!(value, Value::Decimal(digits) if digits.len() > ROUNDED_DIGITS);
     Some(match (&expected, &got) {
         (Value::Float(_), _) => {
-            left == right || within(ROUNDING) || (left.is_nan() && right.is_nan())
+            left == right
+                || (within(ROUNDING) && has_three_digits)
+                || (left.is_nan() && right.is_nan())
         }
         // A sum of floats is the integer 0 if there are none.
         (Value::Int(whole), Value::Float(_)) => {

@@ -4,13 +4,19 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
 use crate::files::read_text;
 
 pub const REFERENCE: &str = "reference.py";
 const CONTRACT: &str = "contract.py";
+const SLIPS: [(&str, &str); 4] = [
+    ("mutation", "mutations"),
+    ("mutants", "mutations"),
+    ("alternative", "alternatives"),
+    ("contracts.py", CONTRACT),
+];
 const MOST_FILES: usize = 200;
 /// A second look hands the reference over in a variable, and Linux takes none over 128 KiB.
 const LARGEST_KIB: usize = 100;
@@ -48,6 +54,12 @@ impl Folder {
                     names.push(format!("{folder}/{name}"));
                 }
             }
+        }
+        if let Some((slip, right)) = SLIPS
+            .into_iter()
+            .find(|(slip, right)| path.join(slip).exists() && !path.join(right).exists())
+        {
+            bail!("{} would be ignored; name it {right}", path.join(slip).display());
         }
         ensure!(
             names.len() <= MOST_FILES,

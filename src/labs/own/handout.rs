@@ -113,10 +113,10 @@ fn description(reading: &Reading, Practice { lab, interface, steps, .. }: &Pract
     text += "\n\nWrite each step in `lab.py`, where its description and examples are. You may add helpers of your own.\n\n";
     for (number, (outline, plan)) in (1..).zip(interface.steps.iter().zip(steps)) {
         text += format!("{number}. **`{}`** {}", outline.name, outline.promise).trim_end();
-        if !outline.conditions.is_empty() {
+        if !plan.conditions.is_empty() {
             text += &format!(
                 "\n   - It is given only inputs for which this holds: {}.",
-                quoted(&outline.conditions, "; ")
+                quoted(&plan.conditions, "; ")
             );
         }
         if !plan.forbidden.is_empty() {

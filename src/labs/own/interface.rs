@@ -23,8 +23,7 @@ pub struct Outline {
     pub name: String,
     /// Its docstring, up to the examples.
     pub promise: String,
-    /// What its asserts require of an input.
-    pub conditions: Vec<String>,
+    pub has_examples: bool,
     /// The steps that a second look may replace.
     pub helpers: Vec<u8>,
     /// Whether the reference uses any of those for it.

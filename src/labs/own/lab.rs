@@ -179,7 +179,7 @@ impl AnyLab for OwnLab {
         let (script, trace) = mutant.killers.first()?;
         let steps = &self.laws.steps[usize::from(mutant.step()) - 1..][..1];
         let is_its_own = |law: &&Law<Script>| {
-            mutant.file.is_some() && law.name.contains(&format!("-{id}")) && law.quorum().is_some()
+            law.name.split_once("-mutation-").is_some_and(|(_, own)| own == id)
         };
         let candidates = Candidates { first: steps[0].laws.iter().find(is_its_own), steps };
         let found = candidates.owner(

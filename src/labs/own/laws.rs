@@ -134,11 +134,8 @@ impl Maker<'_> {
         };
         let listed =
             Listed { quorum: Some(ALIKE), ..Listed::of(scripts.collect()).about(is_the_mistake) };
-        let is_taken = ["examples", "works", "allowed", "usual", "edges", "sharing"]
-            .contains(&mistake.id.as_str());
-        let ending = format!("-{}{}", mistake.id, if is_taken { "-mutation" } else { "" });
         self.add(
-            &ending,
+            &format!("-mutation-{}", mistake.id),
             ["It avoids a mistake that is common in this exercise.", &mistake.hint],
             listed,
             Law::core,

@@ -59,6 +59,7 @@ pub fn literal(value: &Value, variable: &dyn Fn(usize) -> String) -> String {
             _ => format!("Mock(side_effect=cycle([{}]))", listed(outcomes)),
         },
         Value::Earlier(index) => variable(*index),
+        Value::TooLarge => "<a value that is too large, or that contains itself>".to_owned(),
         Value::Other(words) => format!("<{words}>"),
     }
 }

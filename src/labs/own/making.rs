@@ -10,9 +10,10 @@ use super::draw::Sources;
 use super::examples;
 use super::folder::{Folder, REFERENCE};
 use super::mutants::{self, Mutant, hunt_all};
+use super::observation::Doubt;
 use super::oracle::Oracle;
 use super::plan::StepPlan;
-use super::reading::Reading;
+use super::reading::{Lines, Reading, StepSource};
 use super::review::{Reviewer, unreached};
 use super::script::Script;
 use crate::engine::lab::Review;
@@ -117,7 +118,7 @@ impl Making {
 
     fn corpora(&self, seed: u64) -> Result<Vec<Corpus>> {
         let interface = &self.oracle.interface;
-        let begin = |(index, source): (usize, &'static super::reading::StepSource)| {
+        let begin = |(index, source): (usize, &'static StepSource)| {
             let (step, (library, parents, is_tame)) = (index as u8 + 1, Default::default());
             let seeds = examples::seeds(interface, step, source);
             let sources = Sources {
@@ -160,7 +161,7 @@ impl Making {
 
     fn plans(&self, corpora: &mut [Corpus], mutants: &[Mutant]) -> Result<Vec<StepPlan>> {
         let interface = &self.oracle.interface;
-        let plan = |(corpus, source): (&mut Corpus, _)| {
+        let plan = |(corpus, source): (&mut Corpus, &StepSource)| {
             let (examples, step) = (examples::scripts(corpus, interface, source)?, corpus.step());
             let forbidden = self
                 .choices
@@ -170,8 +171,15 @@ impl Making {
                 .flatten()
                 .cloned()
                 .collect();
+            // An assert that no input has failed may be about the result, and give it away.
+            let discards = |(lines, _): &&(Lines, String)| {
+                corpus.lines_of(Doubt::Outside).any(|line| (lines.0..=lines.1).contains(&line))
+            };
+            let conditions =
+                source.conditions.iter().filter(discards).map(|(_, text)| text.clone()).collect();
             Ok(StepPlan {
                 forbidden,
+                conditions,
                 ..StepPlan::new(self.oracle, corpus, &examples, mutants, self.calls(step))
             })
         };

@@ -5,12 +5,13 @@
 //! | read the folder | `folder`, `reading`, and the scripts in `python/` |
 //! | say what can be called, and with what | `interface`, `value`, `call`, `script` |
 //! | draw scripts, and have the reference judge them | `draw/`, `edges`, `corpus`, `examples`, `oracle`, `session` |
-//! | compare, shrink and word them | `compare`, `equal`, `shrink`, `wording`, `literal` |
+//! | compare, shrink and word them | `adapter`, `compare`, `equal`, `size`, `shrink`, `wording`, `literal` |
 //! | vouch for the lab | `mutants`, `review` |
 //! | grade with it | `plan`, `laws`, `blame`, `own_values`, `lab`, `handout` |
 //!
 //! `making` runs those stages. A command opens one lab, which then lasts as long as the process.
 
+mod adapter;
 mod blame;
 mod call;
 mod compare;
@@ -37,6 +38,9 @@ mod script;
 mod scripts;
 mod session;
 mod shrink;
+mod size;
+#[cfg(test)]
+mod tests;
 mod value;
 mod wording;
 

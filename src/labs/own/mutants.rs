@@ -13,7 +13,7 @@ use super::oracle::Oracle;
 use super::reading::{Lines, Reading};
 use super::script::Script;
 use super::session::Session;
-use super::shrink::size_of;
+use super::size::size_of;
 use crate::engine::case::{Observation as _, Subject};
 use crate::engine::comparison::Comparison;
 use crate::engine::counterexample::Counterexample;

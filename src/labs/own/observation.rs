@@ -39,6 +39,19 @@ pub struct Raised {
     pub message: String,
     #[serde(default, skip_serializing)]
     pub at: Option<String>,
+    /// It is a `RecursionError` of a function that called itself with the same values each time.
+    #[serde(default, skip_serializing)]
+    pub is_circular: bool,
+}
+
+impl Raised {
+    /// Whether it will do where the reference raises this class.
+    pub fn is_a(&self, class: &str) -> bool {
+        // These derive from classes that a reference may raise, and nobody means them.
+        let is_a_slip = ["NameError", "UnboundLocalError", "NotImplementedError", "RecursionError"]
+            .contains(&self.name.as_str());
+        self.name == class || (!is_a_slip && self.bases.iter().any(|base| base == class))
+    }
 }
 
 /// The index of the call that was given the stub, the stub's place among its arguments, and what it was called with.
@@ -99,10 +112,18 @@ impl Observation {
 
     /// Whether it ran out of time, stack or memory, as a right answer may on a large input.
     pub fn is_exhausted(&self) -> bool {
-        self.died
-            .as_deref()
-            .is_some_and(|death| !matches!(death, Death::BadReply(_) | Death::ReloadFailed))
-            || self.raised.as_ref().is_some_and(|raised| raised.name == "RecursionError")
+        let is_for_lack = |death: &Death| match death {
+            Death::Exited(status, errors) => {
+                errors.contains("MemoryError")
+                    || status.is_none_or(|it| !matches!(it.code(), Some(0..=255)))
+            }
+            _ => !matches!(death, Death::BadReply(_) | Death::ReloadFailed),
+        };
+        self.died.as_deref().is_some_and(is_for_lack)
+            || self
+                .raised
+                .as_ref()
+                .is_some_and(|raised| raised.name == "RecursionError" && !raised.is_circular)
             || matches!(self.doubt.as_deref(), Some((Doubt::Endless, _)))
     }
 }
@@ -114,6 +135,10 @@ impl case::Observation for Observation {
 
     fn death(&self) -> Option<&Death> {
         self.died.as_deref()
+    }
+
+    fn is_cut_off(&self) -> bool {
+        self.is_exhausted()
     }
 
     fn raised_at(&self) -> Option<&str> {

@@ -10,7 +10,7 @@ use super::equal::same;
 use super::interface::Interface;
 use super::observation::{Doubt, Observation};
 use super::session::{Run, Session};
-use super::shrink::size_of;
+use super::size::size_of;
 use super::value::Value;
 
 /// Past this, the answers to scripts that came up in shrinking are forgotten.

@@ -12,11 +12,13 @@ use super::mutants::Mutant;
 use super::observation::Observation;
 use super::oracle::{Answer, Oracle};
 use super::script::Script;
-use super::shrink::size_of;
+use super::size::size_of;
 use super::value::Value;
 
 /// How many ordinary scripts tell whether an answer is wrong on many inputs.
 const USUAL_CASES: usize = 32;
+/// In calls.
+const LONG: usize = 8;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct StepPlan {
@@ -29,6 +31,8 @@ pub struct StepPlan {
     pub others: Vec<Case>,
     pub counts_sharing: bool,
     pub forbidden: Vec<String>,
+    /// What its asserts require of an input.
+    pub conditions: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -98,6 +102,7 @@ impl StepPlan {
             others,
             counts_sharing: oracle.counts_sharing(corpus.step()),
             forbidden: Vec::new(),
+            conditions: Vec::new(),
         }
     }
 }
@@ -113,7 +118,7 @@ fn mistake(mutant: &Mutant) -> Mistake {
     }
 }
 
-/// Scripts as they were drawn, but with no empty argument, and not mostly refused.
+/// Scripts as they were drawn, but with no argument that is empty or 0, and not mostly refused.
 fn usual(oracle: &Oracle, corpus: &Corpus) -> Vec<Case> {
     let all = Vec::from_iter(corpus.scripts().filter_map(Case::of));
     let is_ordinary = |case: &&Case| {
@@ -124,9 +129,16 @@ fn usual(oracle: &Oracle, corpus: &Corpus) -> Vec<Case> {
             .flat_map(|call| &call.arguments);
         let is_telling =
             |call: &Call| oracle.interface.signature(call).is_some_and(|it| it.form != Form::New);
-        (case.calls.len() > 3 || arguments.filter_map(Value::length).all(|length| length > 0))
+        (case.calls.len() > 3
+            || arguments
+                .into_iter()
+                .all(|value| value.length() != Some(0) && *value != Value::Int(0)))
             && case.calls.iter().any(is_telling)
     };
+    // Most faults of state take a few calls to show.
+    let is_long = |case: &Case| case.calls.len() >= LONG;
+    let wants_long = all.iter().filter(|case| is_long(case)).count() >= 4 * USUAL_CASES;
+    let is_ordinary = |case: &&Case| is_ordinary(case) && (!wants_long || is_long(case));
     let (refused, served): (Vec<_>, Vec<_>) = all
         .iter()
         .filter(is_ordinary)

@@ -39,6 +39,8 @@ pub struct StepSource {
     pub examples: Vec<Vec<String>>,
     /// The calls that they make.
     pub example_calls: Vec<Vec<Call>>,
+    /// What each of its asserts requires.
+    pub conditions: Vec<(Lines, String)>,
     pub constants: Constants,
     /// The indices of the statements that define it, and all that it uses.
     pub needs: Vec<usize>,

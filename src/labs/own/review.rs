@@ -38,13 +38,8 @@ pub fn unreached(reading: &Reading, corpora: &[Corpus]) -> Vec<Lines> {
     let run = BTreeSet::from_iter(
         corpora.iter().flat_map(|corpus| &corpus.cases).flat_map(|(_, lines)| lines),
     );
-    let doubted = corpora
-        .iter()
-        .flat_map(|corpus| corpus.unjudged.keys())
-        .filter(|(doubt, _)| *doubt == Doubt::Accident);
-    let met = BTreeSet::from_iter(
-        doubted.filter_map(|(_, place)| place.rsplit(':').next()?.parse::<u32>().ok()),
-    );
+    let met =
+        BTreeSet::from_iter(corpora.iter().flat_map(|corpus| corpus.lines_of(Doubt::Accident)));
     let is_run = |(first, last): &Lines| {
         (*first..=*last).any(|line| run.contains(&line) || met.contains(&line))
     };
@@ -115,17 +110,29 @@ impl Reviewer<'_> {
             .unjudged
             .iter()
             .filter(|(_, it)| it.smallest.last().is_some_and(|call| call.name == signature.name));
-        let commonest = of_own
-            .max_by_key(|(_, it)| it.count)
-            .map(|((_, place), _)| place)
-            .filter(|place| !place.is_empty());
-        let place = commonest.cloned().unwrap_or_else(|| format!("{REFERENCE}:{}", signature.line));
-        let problem = format!(
-            "{place}: nearly every input of {} is discarded: {judged} of {drawn} were judged. In contract.py, write \
-             `def draw_{}(random):` to return a tuple of valid arguments.",
-            signature.name,
-            signature.name.replace('.', "_")
-        );
+        let commonest = of_own.max_by_key(|(_, it)| it.count);
+        let place =
+            commonest.map(|((_, place), _)| place.clone()).filter(|place| !place.is_empty());
+        let (place, name) =
+            (place.unwrap_or_else(|| format!("{REFERENCE}:{}", signature.line)), &signature.name);
+        let problem = match commonest {
+            // Whatever keeps it from being called is told of by itself.
+            None if drawn == 0 && signature.receiver().is_some() => return true,
+            Some((
+                (Doubt::Accident | Doubt::Senseless, _),
+                Unjudged { smallest, error: Some(error), .. },
+            )) if judged == 0 => {
+                format!(
+                    "{place}: every call of {name} fails, as {} does with {error}. Run that yourself, and correct it.",
+                    self.spelled(smallest)
+                )
+            }
+            _ => format!(
+                "{place}: nearly every input of {name} is discarded: {judged} of {drawn} were judged. In contract.py, write \
+                 `def draw_{}(random):` to return a tuple of valid arguments.",
+                name.replace('.', "_")
+            ),
+        };
         if corpus.cases.is_empty() { &mut self.review.refusals } else { &mut self.review.problems }
             .push(problem);
         true
@@ -138,7 +145,7 @@ impl Reviewer<'_> {
             &interface.step(corpus.step()).name,
             self.reading.steps[usize::from(corpus.step()) - 1].lines.0,
         );
-        let mut opaque = None;
+        let (mut opaque, mut changed) = (None, None);
         for (call, seen) in corpus
             .scripts()
             .flat_map(|it| it.calls.iter().zip(it.answer().into_iter().flat_map(|it| it.iter())))
@@ -147,6 +154,13 @@ impl Reviewer<'_> {
             else {
                 continue;
             };
+            let parameter = seen
+                .changed
+                .first()
+                .and_then(|(place, _)| signature.parameters_of(call)?.get(*place).copied());
+            changed = changed.or(parameter
+                .filter(|_| !signature.returns_nothing)
+                .map(|it| (signature, &it.name)));
             let other = seen
                 .returned
                 .iter()
@@ -160,6 +174,12 @@ impl Reviewer<'_> {
                 .or_insert((0, seen))
                 .0 += 1;
         }
+        self.review.notes.extend(changed.map(|(Signature { name, line, .. }, parameter)| {
+            format!(
+                "{REFERENCE}:{line}: {name} changes `{parameter}` and also returns a result, so the change is not judged. \
+                 To require it, annotate `{parameter}` as MutableSequence, MutableMapping or MutableSet."
+            )
+        }));
         let all: usize = counts.values().map(|(count, _)| count).sum();
         let is_nearly_all = |(count, _): &&(usize, _)| {
             all - count < FEW_OUTCOMES.0 && ((all - count) as f64) < FEW_OUTCOMES.1 * all as f64
@@ -246,6 +266,10 @@ impl Reviewer<'_> {
         for mutant in mutants.iter().filter(|mutant| mutant.killers.is_empty()) {
             let name = &self.oracle.interface.step(mutant.step()).name;
             match &mutant.file {
+                Some(file) if mutant.hangs => self.review.problems.push(format!(
+                    "{file}: this mutation does not finish, but only on inputs that are larger than the examples, where a right \
+                     answer may be as slow. Add a `>>>` example of {name} that is large enough to show it."
+                )),
                 Some(file) => self.review.problems.push(format!(
                     "{file}: no input tells this mutation from the reference. If it is wrong, add a `>>>` example on which it is, \
                      or write `def draw_{name}(random):` in contract.py. If it is right, move it to alternatives/."

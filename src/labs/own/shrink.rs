@@ -2,14 +2,12 @@
 
 use super::call::{Call, TICKS, without};
 use super::script::Script;
-use super::value::{DAY, SECOND, Unit, Value};
+use super::size::{SIMPLE_CHARACTERS, simplest_time, size_of};
+use super::value::{DAY, Unit, Value};
 use crate::engine::shrink::{Shrink, Shrinker, Size};
 
-const SIMPLE_CHARACTERS: &str = "ab01AB ";
 /// How much of a text is simplified a character at a time.
 const LONGEST_SPELLED_OUT: usize = 24;
-/// 2024-01-01, which is the simplest date.
-const FIRST_DAY: i64 = 19_723;
 
 /// A value in a script: the index of its call, its argument's place, and the index of a child at each level.
 type Site = Vec<usize>;
@@ -32,64 +30,6 @@ impl Shrink for Script {
         for index in 0..shrinker.best().calls.len() {
             simplify_call(shrinker, index);
         }
-    }
-}
-
-pub fn size_of(calls: &[Call]) -> Size {
-    let values = || calls.iter().flat_map(Call::values);
-    let waits = || calls.iter().map(|call| u64::from(call.wait));
-    Size {
-        calls: calls.len(),
-        complications: values().filter(|value| matches!(value, Value::Error(_))).count()
-            + calls.iter().flat_map(|call| call.reuses).count(),
-        length: values()
-            .map(|value| {
-                1 + if value.children().is_empty() { value.length().unwrap_or(0) } else { 0 }
-            })
-            .sum(),
-        tie_breaks: vec![values().map(weight).chain(waits()).fold(0, u64::saturating_add)],
-    }
-}
-
-/// How far a value is from the simplest of its kind.
-fn weight(value: &Value) -> u64 {
-    let of_character =
-        |next: char| SIMPLE_CHARACTERS.find(next).map_or(u64::from(next), |rank| rank as u64);
-    match value {
-        Value::Bool(truth) => u64::from(*truth),
-        Value::Int(number) => {
-            number.unsigned_abs().saturating_mul(2).saturating_add(u64::from(*number < 0))
-        }
-        Value::Str(text) => 1 + text.chars().map(of_character).sum::<u64>(),
-        Value::Bytes(bytes) => {
-            2 + bytes.iter().map(|byte| of_character(char::from(*byte))).sum::<u64>()
-        }
-        Value::Time(unit, count) => {
-            let from_simplest = count.abs_diff(simplest_time(*unit));
-            let steps = [DAY, 3_600 * SECOND, 60 * SECOND, SECOND, 1].map(i64::unsigned_abs);
-            let (rank, step) =
-                (0..).zip(steps).find(|(_, step)| from_simplest % step == 0).unwrap_or((0, 1));
-            (from_simplest / step).saturating_add(100 * rank)
-        }
-        Value::Float(_) | Value::Decimal(_) | Value::Big(_) => {
-            let number = value.number().filter(|number| number.is_finite()).unwrap_or(1e6);
-            let spelled = if let Value::Decimal(digits) = value {
-                digits.clone()
-            } else {
-                number.to_string()
-            };
-            ((number.abs() * 2.0) as u64).saturating_add(3 * spelled.len() as u64)
-        }
-        Value::Tuple(_) | Value::Made(..) => 1,
-        _ => 0,
-    }
-}
-
-fn simplest_time(unit: Unit) -> i64 {
-    match unit {
-        Unit::Date => FIRST_DAY,
-        Unit::DateTime | Unit::Utc => FIRST_DAY * DAY,
-        Unit::TimeOfDay | Unit::Span => 0,
     }
 }
 
@@ -162,17 +102,10 @@ fn replace(shrinker: &mut Shrinker<Script>, site: &[usize], new: &Value) -> bool
         calls
             .iter_mut()
             .flat_map(|call| &mut call.arguments)
-            .for_each(|value| replace_in(value, &old, new));
+            .for_each(|value| value.replace(&old, new));
     };
     edit(shrinker, everywhere)
         || edit(shrinker, |calls| at(calls, site).into_iter().for_each(|it| *it = new.clone()))
-}
-
-pub fn replace_in(value: &mut Value, old: &Value, new: &Value) {
-    match value == old {
-        true => *value = new.clone(),
-        false => value.children_mut().into_iter().for_each(|child| replace_in(child, old, new)),
-    }
 }
 
 fn simplify(shrinker: &mut Shrinker<Script>, site: &Site) {

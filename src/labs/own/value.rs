@@ -50,6 +50,8 @@ pub enum Value {
     Error(String),
     /// What the call at this index gave: an object, or shared state.
     Earlier(usize),
+    /// A value with too many parts to be observed, or one that contains itself.
+    TooLarge,
     /// In words, something that is not plain data.
     Other(String),
 }
@@ -177,6 +179,14 @@ impl Value {
         self.children_mut().into_iter().for_each(|child| child.edit_parts(edit));
     }
 
+    /// Puts `new` wherever `old` is in it.
+    pub fn replace(&mut self, old: &Value, new: &Value) {
+        match self == old {
+            true => *self = new.clone(),
+            false => self.children_mut().into_iter().for_each(|child| child.replace(old, new)),
+        }
+    }
+
     /// Whether it can be a dict's key, or in a set.
     pub fn is_hashable(&self) -> bool {
         match self {
@@ -196,6 +206,7 @@ impl Serialize for Value {
             Value::Int(number) => out.serialize_i64(*number),
             Value::Str(text) => out.serialize_str(text),
             Value::List(items) => items.serialize(out),
+            Value::TooLarge => out.collect_map([("too_large", ())]),
             tagged => Value::serialize(tagged, out),
         }
     }

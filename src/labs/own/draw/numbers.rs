@@ -158,6 +158,9 @@ impl Draw<'_> {
         let earlier =
             self.seen.iter().filter(|value| matches!(value, Value::Time(own, _) if *own == unit));
         let earlier = Vec::from_iter(earlier.cloned());
+        if let Some(exact) = self.exact_time(unit).filter(|_| self.chance(30)) {
+            return exact;
+        }
         if let Some(Value::Time(_, near)) =
             self.pick(&earlier).filter(|_| self.chance(60)).map(|it| self.nudged_number(&it))
         {
@@ -171,6 +174,27 @@ impl Draw<'_> {
                 let step = [SECOND, 60 * SECOND, 3_600 * SECOND, DAY][self.habit("span", 4)];
                 self.integer() % 1_000 * step + if self.chance(15) { self.time_of_day() } else { 0 }
             }
+        }
+    }
+
+    /// The span between two earlier moments, or a moment that is an earlier span from another.
+    fn exact_time(&mut self, unit: Unit) -> Option<i64> {
+        let times = self.seen.iter().filter_map(|value| {
+            if let Value::Time(unit, count) = value { Some((*unit, *count)) } else { None }
+        });
+        let (spans, moments): (Vec<_>, Vec<_>) = times.partition(|(unit, _)| *unit == Unit::Span);
+        let micros = |unit: Unit| if unit == Unit::Date { DAY } else { 1 };
+        let (own, moment) = self.pick(&moments)?;
+        match unit {
+            Unit::Span => self
+                .pick(&moments)
+                .filter(|other| other.0 == own)
+                .map(|other| (other.1 - moment).abs().saturating_mul(micros(own))),
+            _ => Some(
+                moment
+                    + self.pick(&spans).filter(|_| own == unit)?.1 / micros(unit)
+                        * self.one_of([1, -1]),
+            ),
         }
     }
 

@@ -4,7 +4,6 @@ use super::Draw;
 use crate::engine::shrink::hash_of;
 use crate::labs::own::call::{Call, Form};
 use crate::labs::own::interface::{Parameter, Signature};
-use crate::labs::own::shrink::replace_in;
 use crate::labs::own::value::Value;
 
 const MOST_CALLS: usize = 40;
@@ -295,7 +294,7 @@ impl<'a> Draw<'a> {
         calls
             .iter_mut()
             .flat_map(|call| &mut call.arguments)
-            .for_each(|value| replace_in(value, &old, &new));
+            .for_each(|value| value.replace(&old, &new));
         if self.sources.interface.admits(&calls) {
             self.calls = calls;
         }

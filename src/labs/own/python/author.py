@@ -5,15 +5,17 @@ Each line asks for one thing, by the name of a method of `Author`, and gets one 
 
 from __future__ import annotations
 
+import ast
 import inspect
 import json
+import math
 import sys
 from types import FrameType
 from typing import Any
 
 import confined
 from samekey_calls import Given, Script
-from samekey_floats import Floats
+from samekey_floats import Floats, Nudged
 from samekey_reading import Reading
 from samekey_source import FILE, Mistake
 from samekey_values import Tagger
@@ -33,6 +35,8 @@ class Author:
     def start(self, request: dict[str, Any]) -> None:
         self.given, settings = Given(**request["given"]), request["settings"]
         self.tracer, self.accepts = Tracer(settings["budget"]), settings["accepts"]
+        self.nudged: list[Any] = []
+        self.text = request["reference"]
         self.lab = self.reference = load([(FILE, request["reference"])])
         self.contract = load([("contract.py", request["contract"])], vars(self.reference))
         codes = (
@@ -43,21 +47,24 @@ class Author:
 
     def mutate(self, files: list[tuple[str, str]]) -> None:
         """Later scripts are run on this mutant."""
-        self.tracer = Tracer(self.tracer.budget)
+        told, self.tracer = self.tracer.told, Tracer(self.tracer.budget)
+        self.tracer.told = told
         self.lab = load(files)
 
     def run(self, calls: list[dict[str, Any]]) -> Any:
-        def script(rounding: int) -> WatchedScript:
-            return WatchedScript(self.lab, self.given, self.tracer, self.floats, rounding)
+        def script(lab: Any, rounding: int) -> WatchedScript:
+            return WatchedScript(lab, self.given, self.tracer, self.floats, rounding)
 
-        self.tracer.lines, self.output.line, usual = set(), None, script(0)
+        self.tracer.lines, self.output.line, usual = set(), None, script(self.lab, 0)
         seen = list(usual.observations(calls))
         if self.lab is not self.reference:
             return {"trace": seen}
         reply = {"trace": seen, "lines": sorted(self.tracer.lines), "prints_at": self.output.line}
         reply["work"] = self.tracer.budget - self.tracer.left
         if usual.has_rounded and not any("doubt" in it for it in seen):
-            traces = [list(script(mode).observations(calls)) for mode in self.floats.other_modes]
+            trees = (Nudged(limit).visit(ast.parse(self.text)) for limit in (math.inf, -math.inf))
+            self.nudged = self.nudged or [load([(FILE, tree)]) for tree in trees]
+            traces = [list(script(*it).observations(calls)) for it in zip(self.nudged, self.floats.other_modes)]
             reply["rounded"] = [trace for trace in traces if trace != seen]
         return reply
 

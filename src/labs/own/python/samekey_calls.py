@@ -120,6 +120,7 @@ class Script(Builder):
                     self.reuse(arguments, place)
                 if call["form"] != "state" and self.made:
                     self.callers.update((id(it), ("argument", it)) for it in self.made)
+                    # To tell afterwards whether it has changed. Bytes are quicker, where they can be had.
                     watched.append((place, snapshot(arguments[place]) or self.tagger().whole(arguments[place])))
             seen["returned"] = self.watch(self.perform, index, call, arguments, result)
         except BaseException as error:
@@ -259,7 +260,21 @@ def new_error(kind: Any) -> BaseException:
 
 
 def raised(error: BaseException) -> dict[str, Any]:
-    return {**describe(error, "other"), "bases": [base.__name__ for base in type(error).__mro__[1:-2]]}
+    bases = [base.__name__ for base in type(error).__mro__[1:-2]]
+    return {**describe(error, "other"), "bases": bases, "is_circular": is_circular(error)}
+
+
+def is_circular(error: BaseException) -> bool:
+    """Whether a recursion came back to the very same values again and again, and so could never have ended."""
+    counts: dict[object, int] = {}
+    trace = error.__traceback__ if isinstance(error, RecursionError) else None
+    while trace:
+        frame, trace = trace.tb_frame, trace.tb_next
+        values = tuple(frame.f_locals.values())
+        # Anything else could have changed between the calls.
+        if values and not frame.f_code.co_freevars and all(type(it) in (int, float, str, bool) for it in values):
+            counts[frame.f_code, values] = counts.get((frame.f_code, values), 0) + 1
+    return max(counts.values(), default=0) > 100
 
 
 def reachable(roots: list[Any]) -> set[int]:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
+import math
 import sys
+from decimal import Decimal
 from typing import Any
 
 # The values of FE_UPWARD, FE_DOWNWARD and FE_INEXACT on x86, on Arm and on Windows.
@@ -15,6 +18,7 @@ class Floats:
 
     def __init__(self) -> None:
         self.library: Any = None
+        # Upward, and then downward.
         self.other_modes: list[int] = []
         with contextlib.suppress(ImportError, OSError, AttributeError):
             library = __import__("ctypes").CDLL("ucrtbase" if sys.platform == "win32" else None)
@@ -35,3 +39,22 @@ class Floats:
             return False
         self.library.fesetround(0)
         return bool(self.library.fetestexcept(self.inexact))
+
+
+class Nudged(ast.NodeTransformer):
+    """Moves each literal that a float holds only nearly, such as 1.15, one step towards a limit."""
+
+    def __init__(self, limit: float) -> None:
+        self.limit = limit
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        if type(node.value) is float and math.isfinite(node.value) and Decimal(repr(node.value)) != Decimal(node.value):
+            node.value = math.nextafter(node.value, self.limit)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        """A threshold stays, since an input may be just that."""
+        node.left, *node.comparators = (
+            it if isinstance(it, ast.Constant) else self.visit(it) for it in [node.left, *node.comparators]
+        )
+        return node

@@ -36,6 +36,7 @@ class Reading:
                 f"{FILE}:1: a lab has 1 to {MOST_STEPS} steps, and this has {len(self.source.steps)}. "
                 "A step is a function or class whose name does not begin with `_`."
             )
+        self.source.check_public_names()
         self.types = Types(self.source)
         self.members = {it.name: it for step in self.source.steps for it in members(self.source, step)}
         self.contract = vars(load([(CONTRACT, files.get(CONTRACT, ""))], self.source.names))
@@ -190,7 +191,7 @@ class Reading:
         return {
             "name": step,
             "promise": " ".join(text.split(">>>")[0].split()),
-            "conditions": self.source.conditions(step),
+            "has_examples": any(owner == step and test.examples for owner, test in self.tests),
             "helpers": self.numbers(helpers),
             "uses_helpers": not self.source.reaches(step).isdisjoint(helpers),
         }
@@ -209,6 +210,7 @@ class Reading:
                 for test, script in own
                 if test.examples and not any(call["name"] in accepts for call in script)
             ],
+            "conditions": source.conditions(step),
             "example_calls": [script for _, script in own],
             "constants": constants(source, needed + others),
             "needs": [source.statements.index(it) for it in needed],

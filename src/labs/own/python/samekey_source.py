@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
+import inspect
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -32,6 +33,22 @@ class Source:
         assigned = [name for node in self.statements if not isinstance(node, IMPORTS) for name in self.binds[node]]
         others = [name for name in assigned if name not in self.definitions or self.only_holds_data(name)]
         self.given = [name for name in dict.fromkeys(others) if not name.startswith("_") and name in names]
+
+    def check_public_names(self) -> None:
+        """What is public and no step is handed out whole, so it must hold no code."""
+        for node in self.statements:
+            names = [name for name in self.binds[node] if name in self.given and name not in self.definitions]
+            if names and any(isinstance(it, (*FUNCTIONS, ast.Lambda)) for it in ast.walk(node)):
+                raise Mistake(
+                    f"{FILE}:{node.lineno}: `{names[0]}` would be handed out with its code. To make it a step, "
+                    f"write it with `def`, unindented. To keep it private, name it `_{names[0]}`."
+                )
+        for step in self.steps:
+            where, value = f"{FILE}:{self.definitions[step].lineno}", self.names[step]
+            if inspect.isabstract(value):
+                raise Mistake(f"{where}: `{step}` is abstract, so it cannot be tried as a step. Name it `_{step}`.")
+            if getattr(value, "__name__", step) != step:
+                raise Mistake(f"{where}: a decorator hides the parameters of `{step}`. Use `functools.wraps` in it.")
 
     def is_demo(self, name: str) -> bool:
         return name == "main" and any(name in uses(node) for node in self.tree.body if is_main_guard(node))
@@ -72,11 +89,11 @@ class Source:
             order += [*sorted(called, key=lambda other: len(self.reaches(other))), step]
         return list(dict.fromkeys(order))
 
-    def conditions(self, step: str) -> list[str]:
-        """What the asserts of a step and of its private helpers require."""
+    def conditions(self, step: str) -> list[tuple[tuple[int, int | None], str]]:
+        """The lines and the condition of each assert in a step, and in its private helpers."""
         own = [node for node in self.needed_by([step]) if not set(self.binds[node]) & set(self.steps) - {step}]
         asserts = [inner for node in own for inner in ast.walk(node) if isinstance(inner, ast.Assert)]
-        return list(dict.fromkeys(ast.unparse(it.test) for it in asserts if not isinstance(it.test, ast.Constant)))
+        return [((it.lineno, it.end_lineno), ast.unparse(it.test)) for it in asserts]
 
     def to_reach(self) -> list[tuple[int, int]]:
         """The first and last line of each statement that some case ought to run."""

@@ -49,7 +49,11 @@ class Types:
             return "data", list(constructor(value))
         fields = [it.name for it in dataclasses.fields(value) if it.compare] if dataclasses.is_dataclass(value) else []
         properties = [key for key in dir(value) if isinstance(getattr(value, key, None), property)]
-        return "object", [key for key in fields or properties if not key.startswith("_")]
+        own = {key for base in value.__mro__ if base.__name__ in self.source.definitions for key in vars(base)}
+        texts = [f"+{word}()" for word in ("repr", "str") if f"__{word}__" in own and not fields]
+        stored = [f"+{key}" for key in constructor(value) if f"self.{key}" in self.source.text and not texts]
+        shown = [key for key in fields or properties if not key.startswith("_")]
+        return "object", shown + texts + (stored if not shown else [])
 
     def resolve(self, annotation: Any) -> Any:
         """Without the wrappers that change nothing about its values."""

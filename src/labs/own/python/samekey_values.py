@@ -19,7 +19,7 @@ DAY = 86_400_000_000
 # The ordinal of 1970-01-01.
 EPOCH = 719_163
 NESTED = frozenset([list, dict])
-TOO_LARGE = {"other": "a value that is too large, or that contains itself"}
+TOO_LARGE = {"too_large": None}
 
 
 class Tagger:
@@ -96,12 +96,15 @@ class Tagger:
         return self.of_library(value, bases, depth)
 
     def fields(self, value: Any, names: list[str], depth: int) -> list[Any]:
-        """Those that it has."""
+        """Those that it has. One that is marked + is for an object inside another value, which no call can reach."""
         self.spend(len(names), depth)
         found = []
         for name in names:
+            if name[0] == "+" and depth == DEEPEST:
+                continue
+            name = name.lstrip("+")
             try:
-                field = getattr(value, name)
+                field = {"repr()": repr, "str()": str}[name](value) if name[-1] == ")" else getattr(value, name)
             except Exception:
                 continue
             found.append([name, self.tag(field, depth - 1)])
@@ -232,5 +235,7 @@ class Builder:
         __import__(module or "builtins")
         return getattr(sys.modules[module or "builtins"], name)(self.build(content[1]))
 
-    def build_other(self, _: str) -> object:
+    def build_other(self, _: object) -> object:
         return object()
+
+    build_too_large = build_other

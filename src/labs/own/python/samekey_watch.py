@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import contextlib
 import dis
 import io
+import re
 import signal
 import sys
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from samekey_calls import Given, Script, raised
 from samekey_floats import Floats
-from samekey_source import FILE, Mistake
+from samekey_source import FILE, Mistake, is_docstring
 from samekey_values import TOO_LARGE
 
 # Of processor time, for loading a file or running its examples.
@@ -80,7 +82,7 @@ def running(file: str, doing: str) -> Iterator[None]:
         raise Mistake(f"{place(error) or file}: {type(error).__name__}: {message}, as {doing}. {advice}") from None
 
 
-def load(files: list[tuple[str, str]], names: dict[str, Any] | None = None) -> types.ModuleType:
+def load(files: Sequence[tuple[str, str | ast.Module]], names: dict[str, Any] | None = None) -> types.ModuleType:
     """Runs these files in turn, in one new module."""
     module = types.ModuleType("lab")
     vars(module).update(names or {})
@@ -113,10 +115,16 @@ class Tracer:
         self.failed_assert: int | None = None
         self.asserts: set[int] = set()
         self.bare_raises: set[int] = set()
+        # The words of the reference's docstrings, and the names of its public classes.
+        self.told: set[str] = set()
         self.raised_again: list[BaseException | None] = []
 
     def read(self, text: str) -> None:
         for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+                self.told.add(node.name)
+            if is_docstring(node):
+                self.told.update(re.findall(r"\w+", ast.unparse(node).replace("\\n", " ")))
             if isinstance(node, ast.Assert):
                 self.asserts.update(range(node.lineno, (node.end_lineno or 0) + 1))
             if isinstance(node, ast.Raise) and not node.exc:
@@ -181,7 +189,11 @@ class WatchedScript(Script):
         elif not (self.is_example or error in self.stub_errors or self.is_on_purpose(error)):
             # An error that is on none of the reference's lines comes from a script that makes no sense.
             self.doubt = ["accident" if place(error) else "senseless", place(error)]
-        return {**raised(error), "message": "", "at": None}
+        seen = raised(error)
+        # An answer can raise only a class that its writer has been told of.
+        known = [name for name in [seen["name"], *seen["bases"]] if hasattr(builtins, name) or name in self.tracer.told]
+        name = known[0] if known and not self.doubt else seen["name"]
+        return {**seen, "name": name, "message": "", "at": None}
 
     def is_on_purpose(self, error: BaseException) -> bool:
         trace = error.__traceback__

@@ -1,0 +1,24 @@
+# Differs on:
+#   list(islice(primes_from(20), 2))
+# reference: [23, 29]
+# this answer: [23, 25]
+from itertools import count
+from math import isqrt
+
+
+def _is_prime(k):
+    return k == 2 or k > 1 and all(k % d for d in range(2, max(3, isqrt(k))))
+
+
+def primes_from(low):
+    return filter(_is_prime, count(max(low, 0)))
+
+
+def multiples(numbers):
+    numbers = tuple(numbers)
+    return (k for k in count(1) if any(k % b == 0 for b in numbers))
+
+
+def windows(source, n, step=1):
+    data = tuple(source)
+    return [data[i:i + n] for i in range(0, len(data) - n + 1, step)]

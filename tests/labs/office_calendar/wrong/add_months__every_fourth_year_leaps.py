@@ -1,0 +1,58 @@
+# Input: add_months(date(2100, 1, 31), 1)
+# Reference: datetime.date(2100, 2, 28)
+# This answer: raises ValueError
+
+from datetime import date, timedelta
+
+
+def is_leap(y):
+    return y % 4 == 0
+
+
+def month_length(y, m):
+    if m == 2:
+        return 29 if is_leap(y) else 28
+    return 30 if m in (4, 6, 9, 11) else 31
+
+
+def add_months(d, n):
+    y, m = d.year, d.month + n
+    while m > 12:
+        y, m = y + 1, m - 12
+    while m < 1:
+        y, m = y - 1, m + 12
+    return date(y, m, min(d.day, month_length(y, m)))
+
+
+def age_on(birthday, when):
+    if birthday > when:
+        raise ValueError("in the future")
+    years = when.year - birthday.year
+    if when.month < birthday.month or (when.month == birthday.month and when.day < birthday.day):
+        years -= 1
+    return years
+
+
+def working_days(a, b, off):
+    count = 0
+    for n in range(a.toordinal(), b.toordinal() + 1):
+        d = date.fromordinal(n)
+        if d.isoweekday() not in (6, 7) and d not in off:
+            count += 1
+    return count
+
+
+def last_friday(y, m):
+    d = date(y, m, 28)
+    while (d + timedelta(1)).month == m:
+        d += timedelta(1)
+    return d - timedelta((d.weekday() - 4) % 7)
+
+
+def next_payday(d):
+    pay = last_friday(d.year, d.month)
+    if pay > d:
+        return pay
+    if d.month == 12:
+        return last_friday(d.year + 1, 1)
+    return last_friday(d.year, d.month + 1)

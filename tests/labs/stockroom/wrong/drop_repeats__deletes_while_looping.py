@@ -1,0 +1,65 @@
+# Input: labels = ["a", "a", "a"]; drop_repeats(labels); labels
+# Reference: None; ['a']
+# This answer: None; ['a', 'a']
+
+class OutOfStock(Exception):
+    pass
+
+
+def restock(inv, boxes):
+    saved = dict(inv)
+    for name, n in boxes:
+        if n < 1:
+            inv.clear()
+            inv.update(saved)
+            raise ValueError("bad amount")
+        inv.setdefault(name, 0)
+        inv[name] += n
+
+
+def ship(inv, wanted):
+    taken = []
+    for name in wanted:
+        if name not in inv:
+            for back in taken:
+                inv[back] = inv.get(back, 0) + 1
+            raise OutOfStock("no " + name)
+        n = inv.pop(name)
+        if n > 1:
+            inv[name] = n - 1
+        taken.append(name)
+
+
+def drop_repeats(xs):
+    seen = set()
+    for i, x in enumerate(xs):
+        if x in seen:
+            del xs[i]
+        seen.add(x)
+
+
+class PickList:
+    def __init__(self, start):
+        self.data = start[:]
+        self.log = []
+
+    def add(self, name):
+        self.log.append((len(self.data), None))
+        self.data.append(name)
+
+    def cross_off(self, name):
+        i = self.data.index(name)
+        self.log.append((i, self.data.pop(i)))
+
+    def undo(self):
+        if self.log == []:
+            return False
+        i, name = self.log.pop()
+        if name is None:
+            self.data.pop(i)
+        else:
+            self.data.insert(i, name)
+        return True
+
+    def items(self):
+        return self.data[:]

@@ -1,0 +1,65 @@
+# Input: stock = {}; restock(stock, [("nut", 1), ("nut", 2)]); stock
+# Reference: None; {'nut': 3}
+# This answer: None; {'nut': 2}
+
+class OutOfStock(Exception):
+    """Raised by ship."""
+
+
+def _commit(target, draft):
+    for key, value in draft.items():
+        if value:
+            target[key] = value
+        else:
+            del target[key]
+
+
+def restock(shelves, arrivals):
+    if any(amount < 1 for _, amount in arrivals):
+        raise ValueError
+    _commit(shelves, {name: shelves.get(name, 0) + amount for name, amount in arrivals})
+
+
+def ship(shelves, basket):
+    draft = {name: shelves.get(name, 0) - basket.count(name) for name in basket}
+    if any(left < 0 for left in draft.values()):
+        raise OutOfStock
+    _commit(shelves, draft)
+
+
+def drop_repeats(seq):
+    seen, write = set(), 0
+    for value in seq:
+        if value not in seen:
+            seen.add(value)
+            seq[write] = value
+            write += 1
+    del seq[write:]
+
+
+class PickList:
+    """Keeps only the events, and replays them when asked."""
+
+    def __init__(self, initial):
+        self.__initial = tuple(initial)
+        self.__events = []
+
+    def __len__(self):
+        return len(self.items())
+
+    def items(self):
+        result = [*self.__initial]
+        for method, entry in self.__events:
+            getattr(result, method)(entry)
+        return result
+
+    def add(self, entry):
+        self.__events.append(("append", entry))
+
+    def cross_off(self, entry):
+        if entry not in self.items():
+            raise ValueError(f"{entry!r} is not on the list")
+        self.__events.append(("remove", entry))
+
+    def undo(self):
+        return bool(self.__events and self.__events.pop())

@@ -1,0 +1,53 @@
+# Input: percentile([1.0, 2.0], 100.0)
+# Reference: 2.0
+# This answer: raises IndexError
+
+def median(xs):
+    if len(xs) == 0:
+        raise ValueError("empty list")
+    left = list(xs)
+    while len(left) > 2:
+        left.remove(min(left))
+        left.remove(max(left))
+    return (left[0] + left[-1]) / 2
+
+
+def variance(xs, sample=True):
+    n = 0
+    mean = 0.0
+    m2 = 0.0
+    for x in xs:  # Welford
+        n += 1
+        delta = x - mean
+        mean += delta / n
+        m2 += delta * (x - mean)
+    if sample:
+        n -= 1
+    if n <= 0:
+        raise ValueError("need more data")
+    return m2 / n
+
+
+def moving_average(xs, k):
+    if k < 1:
+        raise ValueError("bad window")
+    out = []
+    total = 0.0
+    for i in range(len(xs)):
+        total += xs[i]
+        if i >= k:
+            total -= xs[i - k]
+        if i >= k - 1:
+            out.append(total / k)
+    return out
+
+
+def percentile(xs, pct):
+    if not xs or not 0 <= pct <= 100:
+        raise ValueError("bad input")
+    if len(xs) == 1:
+        return xs[0]
+    ys = sorted(xs)
+    where = pct / 100 * (len(ys) - 1)
+    i = int(where)
+    return ys[i] + (where - i) * (ys[i + 1] - ys[i])
