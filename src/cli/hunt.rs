@@ -1,12 +1,12 @@
 //! `samekey hunt`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::options::{self, Gate, SamplingOptions};
-use super::output::Output;
+use super::output::{Output, warn};
 use super::running::RunningReference;
 use super::{Verdict, lab};
 use crate::engine::lab::{AnyLab, MutantInfo, all_mutants, find_mutant};
@@ -59,6 +59,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         &arguments.sampling.usual_rubric(),
         &arguments.reference.running(),
     )?;
+    if arguments.lab.is_none() && Path::new("reference.py").is_file() {
+        warn(
+            "this hunts the built-in labs. To hunt the reference.py in this folder, add `--lab .`",
+        );
+    }
     let mutants = chosen(labs, arguments)?;
     let matrix =
         arguments.matrix || arguments.output.wants(|format| matches!(format, Format::Html));

@@ -38,6 +38,12 @@ pub fn open(
         path
     };
     if !path.is_dir() {
+        let is_here = name != base && base.join("reference.py").is_file() && base.ends_with(name);
+        ensure!(
+            !is_here,
+            "there is no lab named {}, since a rubric's `lab` starts from its own folder; write lab = \".\"",
+            path.display()
+        );
         let names = Vec::from_iter(labs::graded().map(|lab| lab.name())).join(", ");
         bail!(
             "there is no lab named {}: it is not a folder, and not one of {names}",

@@ -39,7 +39,7 @@ pub fn run(Arguments { dir, lang, lab, rubric, reference }: &Arguments) -> Resul
         let path = dir.join(name);
         ensure!(
             path.symlink_metadata().is_err(),
-            "{} exists already, so nothing was written",
+            "{} exists already, so nothing was written; delete it, or name another folder",
             path.display()
         );
     }

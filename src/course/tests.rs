@@ -73,7 +73,6 @@ fn the_missing_test_is_not_handed_over_unasked_where_it_would_earn_marks() {
 #[test]
 fn a_name_that_no_lab_has_is_refused_with_its_line_and_the_choices() {
     let table = [
-        ("lab = 'other'", "expected one of `requests`, `loader`, `durable`"),
         ("tests.sets = ['other']", "expected one of `worksheet`, `field`, `loader`"),
         ("leniencies.other = 'note'", "expected one of `non-ascii-keys`, `any-exception`"),
     ];

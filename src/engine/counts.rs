@@ -14,3 +14,11 @@ pub fn some_of(items: impl Iterator<Item = impl ToString>) -> Option<String> {
         all => Some(format!("{} and {} more", items[..SHOWN].join(", "), all - SHOWN)),
     }
 }
+
+/// As in "a, b or c".
+pub fn any_of(words: &[String]) -> String {
+    match words {
+        [most @ .., last] if !most.is_empty() => format!("{} or {last}", most.join(", ")),
+        _ => words.concat(),
+    }
+}

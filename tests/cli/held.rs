@@ -224,7 +224,8 @@ fn an_answer_is_charged_for_its_own_waiting_and_not_for_a_pause() {
     dir.write("waits.py", lab_and(waits)).write("tmp/.keep", "");
     let script = r#""$0" grade waits.py --rubric r.toml & own=$!
         until ready=$(ls tmp/.tmp*/ready 2>/dev/null); do kill -0 $own || exit 3; sleep 0.01; done
-        all="$own $(cat /proc/$own/task/*/children)"
+        family() { echo "$1"; for child in $(cat /proc/$1/task/*/children); do family "$child"; done; }
+        all=$(family $own)
         kill -STOP $all; sleep 5; touch "$(dirname "$ready")/go"; kill -CONT $all; wait $own"#;
     let mut shell = dir.command("sh");
     shell.args(["-c", script, env!("CARGO_BIN_EXE_samekey")]).env("TMPDIR", dir.path("tmp"));

@@ -163,6 +163,19 @@ def fetch(cache: MutableMapping[str, list[int]], key: str, load: Callable[[], li
 }
 
 #[test]
+fn an_error_that_the_reference_only_meets_is_judged_if_its_docstring_names_it() {
+    let reference = "def first(values: list[int]) -> int:\n    return values[0]\n\ndef last(values: list[int]) -> int:\n    'With none, it is an IndexError.'\n    return values[-1]\n";
+    assert_scores(
+        &with_lab(&[("reference.py", reference)]),
+        "",
+        &[
+            ("values[0]", "values[0] if values else 0", &[10.0, 10.0]),
+            ("values[-1]", "values[-1] if values else 0", &[10.0, 8.5]),
+        ],
+    );
+}
+
+#[test]
 fn a_result_that_rounding_decides_is_not_judged_and_a_contract_takes_any_right_one() {
     let reference = r#"
 def with_tax(price: float) -> float:

@@ -138,6 +138,8 @@ fn the_hunt_s_witnesses_can_be_shown_replayed_and_run_as_tests() {
 fn a_class_s_marks_know_their_lab() {
     let dir = with_lab(&[("reference.py", TOP)]);
     dir.write("class/a.py", edited(TOP, &[("values", "numbers")]));
+    dir.write("lab/r.toml", "lab = 'lab'");
+    dir.samekey("grade-class class --rubric lab/r.toml").cannot_run("no lab named lab/lab");
     dir.samekey("grade-class class --out marks").cannot_run("name the right lab with --lab");
     let graded = || {
         by_id(&dir.samekey("grade-class class --lab lab --out marks --format json").exits(0))

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::interface::Interface;
 use super::plan::StepPlan;
 use super::reading::Reading;
+use crate::engine::counts::any_of;
 use crate::engine::embedded::Files;
 use crate::files::read_text;
 use crate::value::data::from_json;
@@ -103,9 +104,7 @@ pub fn files(reading: &Reading, practice: &Practice) -> Files {
 }
 
 fn description(reading: &Reading, Practice { lab, interface, steps, .. }: &Practice) -> String {
-    let quoted = |texts: &[String], gap: &str| {
-        Vec::from_iter(texts.iter().map(|text| format!("`{text}`"))).join(gap)
-    };
+    let quoted = |texts: &[String]| Vec::from_iter(texts.iter().map(|text| format!("`{text}`")));
     let mut text =
         format!("# {lab}\n\n{}", reading.introduction.split(">>>").next().unwrap_or_default())
             .trim_end()
@@ -116,14 +115,14 @@ fn description(reading: &Reading, Practice { lab, interface, steps, .. }: &Pract
         if !plan.conditions.is_empty() {
             text += &format!(
                 "\n   - It is given only inputs for which this holds: {}.",
-                quoted(&plan.conditions, "; ")
+                quoted(&plan.conditions).join("; ")
             );
         }
         if !plan.forbidden.is_empty() {
-            text += &format!("\n   - It may not use {}.", quoted(&plan.forbidden, " or "));
+            text += &format!("\n   - It may not use {}.", any_of(&quoted(&plan.forbidden)));
         }
         text += "\n";
     }
-    text + "\nTo try your work on the practice cases, run this here:\n\n```sh\nsamekey grade .\n```\n\n\
-            Your mark comes from other cases, so test your work yourself too. Your tests can `import lab`.\n"
+    text + "\nTo try your work on the practice cases, install samekey as your instructor says, and run this here:\n\n```sh\nsamekey grade .\n```\n\n\
+            Your mark comes from other cases, so test your work yourself too. Your tests can `import lab`. Hand in `lab.py`.\n"
 }

@@ -8,6 +8,7 @@ use super::plan::{Case, Mistake, StepPlan};
 use super::script::Script;
 use super::value::Value;
 use crate::engine::comparison::DeviationRef;
+use crate::engine::counts::any_of;
 use crate::engine::law::{Law, Listed, Step};
 use crate::engine::materials::{Advice, advice};
 
@@ -74,7 +75,7 @@ impl Maker<'_> {
     fn simplest(&mut self) {
         if self.plan.examples.is_empty() {
             let words = [
-                "It gives a right result for some ordinary input.",
+                "It must give a right result for some ordinary input.",
                 "Read its description again, and try it by hand.",
             ];
             let listed =
@@ -84,7 +85,7 @@ impl Maker<'_> {
         let examples =
             Vec::from_iter(self.scripts(&self.plan.examples).into_iter().map(Script::fixed));
         let words = [
-            "It gives the results that the examples in its description show.",
+            "It must give the results that the examples in its description show.",
             "Run this example yourself, and follow it line by line.",
         ];
         self.add(
@@ -107,7 +108,7 @@ impl Maker<'_> {
         let none_found = Observation { returned: Some(Value::None), ..Observation::default() };
         let script =
             Script::new(self.oracle, self.number, [call]).answered([none_found].into()).fixed();
-        let sentence = format!("It is written without {}.", self.plan.forbidden.join(" or "));
+        let sentence = format!("It must be written without {}.", any_of(&self.plan.forbidden));
         let listed = Listed::of(vec![script]).about(|seen| last_call(seen).form == Form::Names);
         self.add(
             "-allowed",
@@ -136,7 +137,7 @@ impl Maker<'_> {
             Listed { quorum: Some(ALIKE), ..Listed::of(scripts.collect()).about(is_the_mistake) };
         self.add(
             &format!("-mutation-{}", mistake.id),
-            ["It avoids a mistake that is common in this exercise.", &mistake.hint],
+            ["It must avoid a mistake that is common in this exercise.", &mistake.hint],
             listed,
             Law::core,
         );
@@ -145,8 +146,8 @@ impl Maker<'_> {
     fn usual(&mut self) {
         let listed = Listed { quorum: Some(MANY), ..Listed::of(self.scripts(&self.plan.usual)) };
         let words = [
-            "It does what its description says on ordinary inputs.",
-            "It is wrong on many inputs. Work this one out by hand, and find where your code parts from that.",
+            "It must do what its description says on ordinary inputs.",
+            "It is wrong on many inputs. Work this one out by hand, and find the first line where your code does something else.",
         ];
         self.add("-usual", words, listed, |law| law.core().last_resort());
     }
@@ -163,7 +164,7 @@ impl Maker<'_> {
             ending.starts_with('.')
                 && witnesses.iter().chain(others).any(|case| ends_in(case, name))
         });
-        let hint = "Which inputs does your code treat in a way of their own, and which should it?";
+        let hint = "Check the special cases: empty, zero, negative, equal, and exactly on a limit.";
         let listed = |maker: &Self, is_own: &dyn Fn(&Case) -> bool| {
             let required = witnesses.iter().filter(|case| is_own(case)).count().max(1);
             Listed {
@@ -175,7 +176,7 @@ impl Maker<'_> {
         };
         for &(name, ending) in &members {
             let sentence = format!(
-                "`{}` does what its description says, whatever calls came before.",
+                "`{}` must do what its description says, whatever calls came before.",
                 ending[1..].trim_end_matches('=')
             );
             let listed = listed(self, &|case| ends_in(case, name))
@@ -192,7 +193,7 @@ impl Maker<'_> {
         };
         self.add(
             "-edges",
-            ["It does what its description says on unusual inputs too.", hint],
+            ["It must do what its description says on unusual inputs too.", hint],
             rest.about(is_left),
             |law| law,
         );
@@ -201,8 +202,7 @@ impl Maker<'_> {
     /// Its faults show in the other laws' cases.
     fn sharing(&mut self) {
         if !self.plan.counts_sharing {
-            let sentence =
-                "It leaves its arguments as they were, and shares no list or dict with its caller.";
+            let sentence = "It should leave its arguments as they were, and share no list or dict with its caller.";
             let listed = Listed::of(self.scripts(self.plan.usual.first()));
             self.add("-sharing", [sentence, "Work on a copy, or give one back."], listed, |law| {
                 law.lenient(SHARING)

@@ -15,4 +15,9 @@ class ToyRun(Run):
         return [told[worker] for worker in range(len(workers))]
 
 
-serve("toy", ["add", "deposit"], ToyRun)
+def main() -> None:
+    serve("toy", ["add", "deposit"], ToyRun)
+
+
+if __name__ == "__main__":
+    main()

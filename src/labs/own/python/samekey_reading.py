@@ -166,13 +166,21 @@ class Reading:
                 member.drawn.append([Tagger(self.types.records).whole(it) for it in row])
 
     def mutation(self, file: str) -> dict[str, Any]:
-        load([(FILE, self.source.text), (file, self.files[file])])
+        names = vars(load([(FILE, self.source.text), (file, self.files[file])]))
+        for step in self.source.steps:
+            constructors = [getattr(it[step], "__init__", None) is object.__init__ for it in (names, self.source.names)]
+            if constructors == [True, False]:
+                raise Mistake(
+                    f"{file}:1: its {step} has no constructor. To change a method, write `class {step}({step}):`."
+                )
         tree = ast.parse(self.files[file])
         own = [node for node in tree.body if not isinstance(node, (ast.Import, ast.ImportFrom))]
         changed = {name for node in own for name in binds(node) or assigned_into(node)}
         steps = [step for step in self.source.in_order_of_use() if changed & self.source.reaches(step)]
         if not steps:
-            raise Mistake(f"{file}:1: it redefines no step. Define one of {', '.join(self.source.steps)} in it.")
+            raise Mistake(
+                f"{file}:1: it redefines no step. Define one of {', '.join(self.source.steps)} in it, or delete it."
+            )
         hint = ast.get_docstring(tree) or ""
         return {
             "file": file,

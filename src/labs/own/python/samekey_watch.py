@@ -196,10 +196,14 @@ class WatchedScript(Script):
         return {**seen, "name": name, "message": "", "at": None}
 
     def is_on_purpose(self, error: BaseException) -> bool:
-        trace = error.__traceback__
-        while trace and trace.tb_next:
-            trace = trace.tb_next
+        """Whether a `raise` of the author's own has run, or the docstring of what was called names the error."""
+        traces = [error.__traceback__]
+        while traces[-1] and traces[-1].tb_next:
+            traces.append(traces[-1].tb_next)
+        codes, trace = [it.tb_frame.f_code for it in traces if it], traces[-1]
         assert trace
-        code = trace.tb_frame.f_code
+        code, called = codes[-1], next((it for it in codes if is_authors(it.co_filename)), None)
+        if called and re.search(rf"\b{type(error).__name__}\b", str(called.co_consts[:1]).replace("\\n", " ")):
+            return True
         is_raise = dis.opname[code.co_code[trace.tb_lasti]] == "RAISE_VARARGS"
         return (is_raise and is_authors(code.co_filename)) or error in self.tracer.raised_again
