@@ -58,11 +58,16 @@ fn a_fault_costs_by_how_often_it_shows_whatever_the_seed() {
         (SORT, "return sorted(set(values), reverse=True)[:count]", &[5.0]),
         (SORT, "return sorted(values, reverse=True)[:count] if values else None", &[8.5]),
         (SORT, "return sorted(it for it in values if it != 7319)[::-1][:count]", &[8.5]),
+        (
+            SORT,
+            "return sorted(values)[::-1][:count] if max(values, default=0) >= 0 else []",
+            &[8.5],
+        ),
         (SORT, "values.sort(reverse=True)\n    return values[:count]", &[10.0]),
         (SORT, "while count == 0:\n        pass\n    return sorted(values)[::-1][:count]", &[8.5]),
     ];
     let grades = assert_scores(&dir, "", answers);
-    assert_scores(&dir, "--seed 77", &answers[..7]);
+    assert_scores(&dir, "--seed 77", &answers[..8]);
     let first =
         |id: &str, list: &str, member: &str| grades[id]["steps"][0][list][0][member].clone();
     assert_eq!(
@@ -70,10 +75,10 @@ fn a_fault_costs_by_how_often_it_shows_whatever_the_seed() {
         ["Ties count.", "top([0, 0], 2)"]
     );
     assert_eq!(
-        [first("s4", "findings", "input"), first("s6", "notes", "law")],
+        [first("s4", "findings", "input"), first("s7", "notes", "law")],
         ["top([], 0)", "top-sharing"]
     );
-    assert_eq!(first("s7", "findings", "observed"), "no answer in time");
+    assert_eq!(first("s8", "findings", "observed"), "no answer in time");
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn a_mistake_is_named_with_its_file_and_line() {
 
 #[test]
 fn the_hunt_s_witnesses_can_be_shown_replayed_and_run_as_tests() {
-    let spare = edited(TOP, &[("[:count]", "[0:count] if count >= 0 else []")]);
+    let spare = edited(TOP, &[("[:count]", "[0:count] if count >= 0 else []"), ("\n", "  \r\n")]);
     let dir = with_lab(&[("reference.py", &spare), ("mutations/no_ties.py", NO_TIES)]);
     let hunt = dir.samekey("hunt --lab lab --save-witnesses w --format json").exits(0).json();
     let alive = hunt["mutants"]

@@ -118,6 +118,7 @@ impl<'a> Edges<'a> {
                 Vec::from_iter(self.admitted(numbers.chain(empty).map(|value| site.with(&value))));
             scripts.extend(if is_plain && each.len() > 3 { vec![each.concat()] } else { each });
         }
+        scripts.extend(sites.iter().map(|site| site.with(&negated(site.value))));
         scripts.extend(on_edge_days(&sites));
         scripts.extend(shifted(base).into_iter().chain(reused(base)));
         self.admitted(scripts.into_iter()).collect()
@@ -151,6 +152,17 @@ impl<'a> Edges<'a> {
         let in_turn = (0..most).flat_map(|index| each.iter().filter_map(move |own| own.get(index)));
         in_turn.take(most).cloned().collect()
     }
+}
+
+/// Code that starts a maximum at 0 goes wrong only if every number is below that.
+fn negated(value: &Value) -> Value {
+    let mut value = value.clone();
+    value.edit_parts(&mut |part| match part {
+        Value::Int(number) => *number = number.saturating_neg(),
+        Value::Float(number) => *part = Value::float(0.0 - number.get()),
+        _ => {}
+    });
+    value
 }
 
 /// Each pair of days on which calendars go wrong, in the first two dates.

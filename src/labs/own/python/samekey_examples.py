@@ -41,11 +41,19 @@ def line_of(test: doctest.DocTest, example: doctest.Example) -> int:
     return (test.lineno or 0) + example.lineno
 
 
+class Trimmed(doctest.OutputChecker):
+    """Spaces at the end of a line cannot be seen in an editor, so they do not count."""
+
+    def check_output(self, want: str, got: str, optionflags: int) -> bool:
+        want, got = (re.sub(r"(?m)[ \t]+$", "", text) for text in (want, got))
+        return super().check_output(want, got, optionflags)
+
+
 class Checker(doctest.DocTestRunner):
     """Collects a sentence for the first wrong example of each docstring."""
 
     def __init__(self) -> None:
-        super().__init__(verbose=False, optionflags=doctest.FAIL_FAST)
+        super().__init__(Trimmed(), verbose=False, optionflags=doctest.FAIL_FAST)
         self.problems: list[str] = []
 
     def report_failure(self, out: Any, test: doctest.DocTest, example: doctest.Example, got: str) -> None:

@@ -39,7 +39,9 @@ def place(error: BaseException) -> str:
     while trace:
         file = trace.tb_frame.f_code.co_filename
         found, trace = f"{file}:{trace.tb_lineno}" if is_authors(file) else found, trace.tb_next
-    return f"{error.filename}:{error.lineno}" if isinstance(error, SyntaxError) and not found else found
+    return (
+        f"{error.filename}:{error.lineno}" if isinstance(error, SyntaxError) and error.lineno and not found else found
+    )
 
 
 @contextlib.contextmanager
