@@ -16,7 +16,7 @@ const RUNS: [&str; 3] = ["abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWX
 /// Each means something to a library that an answer may lean on.
 const PHRASES: [&str; 5] = [", ", ": ", "..", "%20", "{0}"];
 /// Only for a step that speaks of ASCII or Unicode.
-const CONTROLS: &str = "\0\u{8}\u{b}\u{c}\r\u{1f}\u{7f}é٣😀";
+const CONTROLS: &str = "\0\u{8}\u{b}\u{c}\r\u{1f}\u{7f}é\u{301}٣😀";
 const EDGE_DAYS: [(i16, i8, i8); 9] = [
     (2000, 2, 29),
     (2001, 2, 28),
