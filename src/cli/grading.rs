@@ -10,7 +10,7 @@ use super::options::SamplingOptions;
 use super::output::warn;
 use super::running::Running;
 use crate::course::own_check::OwnCheck;
-use crate::course::rubric::{Draft, Rubric, Show, most_steps};
+use crate::course::rubric::{Draft, Rubric, Show};
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::strategy::Sampling;
@@ -121,9 +121,12 @@ impl Marking {
         let mut rubric = draft.for_lab(lab).with_context(name)?;
         rubric.open_checks(folder)?;
         rubric.feedback.show = self.show.unwrap_or(rubric.feedback.show);
-        let most = most_steps().max(lab.steps().len() as u8);
         rubric.through = self.through.unwrap_or(rubric.through);
-        ensure!(rubric.through <= most, "--through must be from 1 to {}", lab.steps().len());
+        ensure!(
+            rubric.through <= rubric.most_through(),
+            "--through must be from 1 to {}",
+            lab.steps().len()
+        );
         if self.strict {
             rubric.strict = true;
             rubric.leniencies.clear();

@@ -10,9 +10,10 @@ use super::output::{Output, warn};
 use super::running::RunningReference;
 use super::{Verdict, lab};
 use crate::engine::lab::{AnyLab, MutantInfo, all_mutants, find_mutant};
+use crate::engine::materials::FromFolder;
 use crate::engine::strategy::Sampling;
 use crate::files::write_file;
-use crate::jobs::hunt::{Hunt, hunt};
+use crate::jobs::hunt::hunt;
 use crate::report::matrix::{markdown, stryker};
 use crate::report::{self, html};
 
@@ -59,7 +60,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         &arguments.sampling.usual_rubric(),
         &arguments.reference.running(),
     )?;
-    if arguments.lab.is_none() && Path::new("reference.py").is_file() {
+    if arguments.lab.is_none() && Path::new(FromFolder::REFERENCE).is_file() {
         warn(
             "this hunts the built-in labs. To hunt the reference.py in this folder, add `--lab .`",
         );
@@ -68,15 +69,14 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let matrix =
         arguments.matrix || arguments.output.wants(|format| matches!(format, Format::Html));
     let hunt = hunt(labs, &mutants, arguments.sampling.or(Sampling::default()), matrix)?;
-    let hunt =
-        Hunt { lists_all: !(arguments.set.is_empty() && arguments.mutant.is_empty()), ..hunt };
+    let lists_all = !(arguments.set.is_empty() && arguments.mutant.is_empty());
     for row in &hunt.mutants {
         if let (Some(folder), Some(evidence)) = (&arguments.save_witnesses, &row.evidence) {
             write_file(&folder.join(format!("{}.json", row.id)), evidence.witness.json())?;
         }
     }
     arguments.output.emit(|format| match format {
-        Format::Text => hunt.text(),
+        Format::Text => hunt.text(lists_all),
         Format::Json => report::json(&hunt),
         Format::Junit => hunt.junit(),
         Format::Html => html::matrix::page(&hunt.matrix()),

@@ -9,6 +9,7 @@ use super::output::warn;
 use super::running::Running;
 use crate::course::rubric::{Limits, Rubric};
 use crate::engine::lab::{AnyLab, Review};
+use crate::engine::materials::FromFolder;
 use crate::labs::own::{self, Choices};
 use crate::labs::{self, LABS};
 
@@ -32,13 +33,14 @@ pub fn open(
         return Ok(lab);
     }
     let path = base.join(name);
-    let path = if path.is_file() && path.ends_with("reference.py") {
+    let path = if path.is_file() && path.ends_with(FromFolder::REFERENCE) {
         path.with_file_name(".")
     } else {
         path
     };
     if !path.is_dir() {
-        let is_here = name != base && base.join("reference.py").is_file() && base.ends_with(name);
+        let is_here =
+            name != base && base.join(FromFolder::REFERENCE).is_file() && base.ends_with(name);
         ensure!(
             !is_here,
             "there is no lab named {}, since a rubric's `lab` starts from its own folder; write lab = \".\"",
@@ -56,7 +58,8 @@ pub fn open(
     );
     interrupt::listen()?;
     let effort = f64::from(rubric.cases) / f64::from(Rubric::default().cases);
-    let choices = Choices { forbid: rubric.forbid.clone(), effort };
+    let title = Some(rubric.title.clone()).filter(|title| *title != Rubric::default().title);
+    let choices = Choices { forbid: rubric.forbid.clone(), effort, title };
     own::open(
         &path,
         choices,

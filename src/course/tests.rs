@@ -126,3 +126,15 @@ fn the_documented_defaults_are_the_usual_rubric() {
         digest("version = 2")
     );
 }
+
+impl Rubric {
+    /// For a built-in lab. `lab`, if given, takes the place of the file's own.
+    pub fn read(
+        text: &str,
+        lab: Option<&'static dyn crate::engine::lab::AnyLab>,
+    ) -> anyhow::Result<Rubric> {
+        let draft = super::rubric::Draft::parse(text)?;
+        let lab = lab.or(crate::labs::built_in(&draft.rubric.lab_name));
+        draft.for_lab(lab.ok_or_else(|| anyhow::anyhow!("no such lab"))?)
+    }
+}

@@ -31,6 +31,8 @@ pub struct BlameRules<C: Case> {
     /// Whether this deviation leaves nothing for the step's other laws to look at.
     pub hides_laws: fn(DeviationRef<C>) -> bool,
     pub setup: Option<Setup<C>>,
+    /// The direct calls may miss a fault of a helper's, because an answer can call it as the reference does not.
+    pub is_partial: bool,
 }
 
 /// A step that other steps' cases call only to get ready.
@@ -48,6 +50,7 @@ impl<C: Case> BlameRules<C> {
         blames: |_, comparison, _| vec![None; comparison.deviations.len()],
         hides_laws: |seen| seen.comparison.is_cut_short,
         setup: None,
+        is_partial: false,
     };
 }
 

@@ -159,6 +159,10 @@ pub fn death_in<O: Observation>(trace: &[O]) -> Option<&Death> {
     trace.last()?.death()
 }
 
+pub fn has_timed_out<O: Observation>(trace: &[O]) -> bool {
+    death_in(trace).is_some_and(Death::is_timeout)
+}
+
 pub fn is_barred(case: &impl Case, lacks: &[Lack]) -> bool {
     lacks.iter().any(|lack| case.needs(*lack))
 }

@@ -41,7 +41,7 @@ pub struct Materials {
     pub python_mutants: &'static [PythonMutant],
     /// Set if nobody is graded on the lab: the name and the text of the file that its mutants edit.
     pub ungraded_reference: Option<(&'static str, &'static str)>,
-    /// Set for a lab that was made from a folder. Nothing that a student receives may hold its reference.
+    /// Set for a lab that was made from a folder.
     pub folder: Option<FromFolder>,
 }
 
@@ -54,6 +54,11 @@ pub struct FromFolder {
     /// By their paths. A handout has none.
     pub files: Option<&'static BTreeMap<String, String>>,
     pub excerpt: Excerpt,
+}
+
+impl FromFolder {
+    /// The file that makes a folder a lab.
+    pub const REFERENCE: &str = "reference.py";
 }
 
 /// As much of the reference as these steps need, if there is a reference.
@@ -123,13 +128,19 @@ impl Materials {
         }
     }
 
+    /// Whether nothing that a student receives may hold its reference.
+    pub fn is_private(&self) -> bool {
+        self.folder.is_some()
+    }
+
     pub fn is_graded(&self) -> bool {
         self.ungraded_reference.is_none()
     }
 
     /// The name and the text of the file that mutants are shown as edits of.
     pub fn reference(&self) -> (String, &'static str) {
-        let file = || self.folder.map_or_else(|| self.python_file(), |_| "reference.py".to_owned());
+        let file =
+            || self.folder.map_or_else(|| self.python_file(), |_| FromFolder::REFERENCE.to_owned());
         let python = || (file(), self.python_reference);
         self.ungraded_reference.map_or_else(python, |(file, text)| (file.to_owned(), text))
     }

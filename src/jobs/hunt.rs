@@ -20,9 +20,6 @@ pub struct Hunt {
     pub mutants: Vec<Row>,
     #[serde(flatten)]
     pub review: Review,
-    /// Whether the text has a row for each automatic mutant that was killed.
-    #[serde(skip)]
-    pub lists_all: bool,
     /// The laws of every lab, hunted or not.
     #[serde(skip)]
     pub laws: Vec<&'static str>,
@@ -50,6 +47,8 @@ pub struct Row {
     pub diff: Option<String>,
     #[serde(skip)]
     pub edit: Edit,
+    #[serde(skip)]
+    pub is_automatic: bool,
     #[serde(skip)]
     pub lab: &'static dyn AnyLab,
 }
@@ -113,7 +112,6 @@ pub fn hunt(
         matrix,
         mutants,
         review: labs[0].review(),
-        lists_all: false,
         laws,
     })
 }
@@ -148,6 +146,7 @@ fn row(mutant: &MutantInfo, sampling: Sampling, matrix: bool) -> Row {
         cases_to_kill: kill.as_ref().map(|kill| kill.cases),
         evidence: kill.map(|kill| kill.evidence),
         edit,
+        is_automatic: mutant.is_automatic,
         lab,
     }
 }

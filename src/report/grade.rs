@@ -13,6 +13,7 @@ use crate::engine::marks::{LawGrade, LawStatus, StepGrade};
 use crate::engine::points::Points;
 use crate::engine::sandbox::note_on;
 use crate::jobs::grade::{Grade, Status};
+use crate::labs::own;
 
 /// A step, the student's tests, or one of the course's checks.
 pub struct Part<'a> {
@@ -155,8 +156,13 @@ pub fn why_blocked(grade: &Grade, step: &StepGrade) -> Option<String> {
 /// The laws that were neither held nor broken.
 pub fn untried(step: &StepGrade) -> Vec<String> {
     match step.laws.first() {
-        Some(LawGrade { status: LawStatus::Broken, .. }) => {
-            return vec!["The simplest example fails, so this step earns nothing yet.".to_owned()];
+        Some(LawGrade { status: LawStatus::Broken, law, .. }) => {
+            let what = if law.ends_with(own::WORKS) {
+                "Nearly every ordinary input"
+            } else {
+                "The simplest example"
+            };
+            return vec![format!("{what} fails, so this step earns nothing yet.")];
         }
         _ if step.blocked_by.is_some() => return Vec::new(),
         _ => {}

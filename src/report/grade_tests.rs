@@ -119,7 +119,7 @@ impl TestsGrade {
         }
         if self.hint >= Hint::Fragment && self.cause.is_none() {
             sections.extend(self.survivors().take(MOST_HINTS).map(|mutant| {
-                let is_public = self.lab.materials().folder.is_none();
+                let is_public = !self.lab.materials().is_private();
                 hint(mutant, &String::from_iter(is_public.then(|| self.edit(mutant).diff())))
             }));
             let unhinted = self.survivors().skip(MOST_HINTS).count();

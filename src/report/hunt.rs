@@ -10,7 +10,8 @@ use crate::jobs::hunt::{Checked, Hunt, Row, Status};
 const NO_DIFFERENCE: &str = "no difference found";
 
 impl Hunt {
-    pub fn text(&self) -> String {
+    /// With `lists_all`, it has a row for each automatic mutant that was killed.
+    pub fn text(&self, lists_all: bool) -> String {
         let Checked { laws, cases } = self.reference;
         let folder = self.mutants.first().and_then(|row| row.lab.materials().folder);
         let mut out = match folder {
@@ -32,7 +33,7 @@ impl Hunt {
         };
         let widths = [longest(|row| Some(row.id)), longest(|row| Some(row.evidence.as_ref()?.law))];
         for rows in self.mutants.chunk_by(|left, right| left.set == right.set) {
-            let title = if rows[0].set == "mutations" {
+            let title = if folder.is_some() && !rows[0].is_automatic {
                 "mutation".to_owned()
             } else {
                 format!("{} mutant", rows[0].set)
@@ -42,9 +43,8 @@ impl Hunt {
                 format!("  {title:<id$}step  {:<law$} cases  expected / observed", "killed by");
             out += &format!("\n{}\n", paint(BOLD, header));
             // There may be hundreds, and an author has to read only those that are alive.
-            let is_folded = |own: &&Row| {
-                !self.lists_all && own.set == "automatic" && own.status == Status::Killed
-            };
+            let is_folded =
+                |own: &&Row| !lists_all && own.is_automatic && own.status == Status::Killed;
             out.extend(rows.iter().filter(|own| !is_folded(own)).map(|own| row(own, widths)));
             if let folded @ 1.. = rows.iter().filter(is_folded).count() {
                 out += &format!(

@@ -49,7 +49,7 @@ fn grade(source: &str, command: Option<&str>) -> anyhow::Result<Grade> {
 #[test]
 fn its_mutants_are_killed_by_the_smallest_case_and_the_witnesses_replay() {
     let hunt = hunt(&[&LAB], &LAB.mutants(), Sampling::default(), true).unwrap();
-    snapshot!("toy-hunt", uncoloured(&hunt.text()));
+    snapshot!("toy-hunt", uncoloured(&hunt.text(false)));
     assert!(html::matrix::page(&hunt.matrix()).contains("deposit-together"));
 
     let saved = hunt.mutants.iter().map(|row| row.evidence.as_ref().unwrap().witness.json());

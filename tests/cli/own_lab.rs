@@ -88,6 +88,7 @@ fn a_forbidden_name_is_found_under_any_alias_and_not_among_the_student_s_own() {
     let own = "sorted = []\n    sort = list(values)\n    while len(sorted) < count:\n        sorted.append(sort.pop(sort.index(max(sort))))\n    return sorted";
     let aliased = "return order(values)[::-1][:count]\norder = sorted";
     let helper = "return HOW['top'](values)[:count]\ndef how(values):\n    values = values[:]\n    values.sort(reverse=True)\n    return values\nHOW = {'top': how}";
+    let attribute = "pile = Pile(values)\n    return [pile.sort.pop(pile.sort.index(max(pile.sort))) for _ in range(count)]\nclass Pile:\n    def __init__(self, values):\n        self.sort = list(values)";
     let imported = "return pick(count, values)\nfrom heapq import nlargest as pick";
     assert_scores(
         &dir,
@@ -97,6 +98,7 @@ fn a_forbidden_name_is_found_under_any_alias_and_not_among_the_student_s_own() {
             (SORT, aliased, &[0.0]),
             (SORT, helper, &[0.0]),
             (SORT, imported, &[0.0]),
+            (SORT, attribute, &[10.0]),
         ],
     );
     dir.write("r.toml", "[forbid]\ntpo = ['sorted']");
@@ -238,6 +240,127 @@ def tallies(values: list[int]) -> list[int]:
             (both, wrong, &[4.25, 10.0]),
         ],
     );
+}
+
+#[test]
+fn a_step_that_reads_the_attributes_of_a_faulty_class_is_not_charged_for_it() {
+    let reference = r#"
+class Bag:
+    def __init__(self) -> None:
+        self._all = []
+    def add(self, value: int) -> None:
+        self._all.append(value)
+    def count(self, value: int) -> int:
+        return self._all.count(value)
+
+def size(bag: Bag) -> int:
+    return len(bag._all)
+
+def zeros(values: list[int]) -> int:
+    bag = Bag()
+    for value in values:
+        bag.add(value)
+    return bag._all.count(0)
+"#;
+    let dir = with_lab(&[("reference.py", reference)]);
+    let faulty =
+        edited(reference, &[("self._all.append(value)", "self._all += [value] * (value != 0)")]);
+    let faulty = faulty.replace("_all", "own");
+    let both = edited(&faulty, &[("len(bag.own)", "len(bag.own) + 1")]);
+    for (answer, lost) in [(faulty, "1"), (both, "1 2")] {
+        let grade = dir
+            .write("lab.py", answer)
+            .samekey("grade lab.py --lab lab --format json")
+            .exits(1)
+            .json();
+        assert_eq!(losses(&grade), lost, "{grade:#}");
+    }
+}
+
+#[test]
+fn what_zip_drops_is_judged_only_if_the_author_means_it() {
+    let reference = r#"
+def dot(left: list[int], right: list[int]) -> int:
+    return sum(a * b for a, b in zip(left, right)) # dot
+
+def pairs(left: list[int], right: list[int]) -> list[tuple[int, int]]:
+    """
+    >>> pairs([1], [2, 3])
+    [(1, 2)]
+    """
+    return list(zip(left, right))
+
+def gaps(values: list[int]) -> list[int]:
+    return [b - a for a, b in zip(values, values[1:])]
+"#;
+    let dir = with_lab(&[("reference.py", reference)]);
+    let by_index = "[(left[at], right[at]) for at in range(len(left))]";
+    assert_scores(
+        &dir,
+        "",
+        &[
+            (
+                "a * b for a, b in zip(left, right)",
+                "left[at] * right[at] for at in range(len(left))",
+                &[10.0; 3],
+            ),
+            ("list(zip(left, right))", by_index, &[10.0, 8.5, 10.0]),
+            ("b - a", "abs(b - a)", &[10.0, 10.0, 5.0]),
+        ],
+    );
+    assert!(dir.samekey("hunt --lab lab").exits(0).out.contains("reference.py:3: on `dot("));
+}
+
+#[test]
+fn with_blocks_keywords_a_dataclass_s_order_and_objects_in_a_list_are_tried() {
+    let reference = r#"
+from dataclasses import dataclass
+
+class Undo:
+    def __init__(self) -> None:
+        self._now = 0
+    def add(self, value: int) -> None:
+        self._now += value
+    @property
+    def total(self) -> int:
+        return self._now
+    def __enter__(self):
+        self._saved = self._now
+    def __exit__(self, kind, error, trace):
+        if kind:
+            self._now = self._saved
+
+def query(**options: int) -> str:
+    return "&".join(f"{name}={value}" for name, value in sorted(options.items()))
+
+@dataclass(order=True, frozen=True)
+class Version:
+    major: int
+    minor: int
+    def text(self) -> str:
+        return f"{self.major}.{self.minor}"
+
+def undos(values: list[int]) -> list[Undo]:
+    made = [Undo() for _ in values]
+    for undo, value in zip(made, values):
+        undo.add(value)
+    return made
+"#;
+    let by_minor = "frozen=True)\nclass Version:\n    def __lt__(self, other): return self.minor < other.minor\n    def __ge__(self, other): return not self < other";
+    let dir = with_lab(&[("reference.py", reference)]);
+    let answers = [
+        ("if kind:", "if kind is not None:", ""),
+        ("if kind:", "if True:", "1"),
+        ("self._now = self._saved", "self._now = self._saved\n        return True", "1"),
+        ("sorted(options.items())", "options.items()", "2"),
+        ("order=True, frozen=True)\nclass Version:", by_minor, "3"),
+        ("undo.add(value)", "undo.add(abs(value))", "4"),
+    ];
+    for (index, (old, new, _)) in answers.iter().enumerate() {
+        dir.write(&format!("class/s{index}.py"), edited(reference, &[(old, new)]));
+    }
+    let grades = by_id(&dir.samekey("grade-class class --lab lab --format json").exits(0));
+    assert_eq!(Vec::from_iter(grades.values().map(losses)), answers.map(|(.., lost)| lost));
 }
 
 /// The others are in `benches/own_labs.py`.

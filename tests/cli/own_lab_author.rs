@@ -14,7 +14,24 @@ fn one_line(text: &str) -> String {
 #[test]
 fn a_mistake_is_named_with_its_file_and_line() {
     let plain = "def double(n: int) -> int:\n    return 2 * n\n";
-    let mistakes: [(Files, i32, &str); 14] = [
+    let mistakes: [(Files, i32, &str); 17] = [
+        (
+            &[(
+                "reference.py",
+                "def f(values: list[int]) -> list[int]:\n    return list(set(values))",
+            )],
+            1,
+            "a set's order",
+        ),
+        (
+            &[(
+                "reference.py",
+                "import abc\nclass A(abc.ABC):\n    @abc.abstractmethod\n    def f(self):\n        return 1",
+            )],
+            2,
+            "reference.py:2: `A` is abstract",
+        ),
+        (&[("reference.py", plain), ("mutation/m.py", plain)], 2, "name it mutations"),
         (
             &[("reference.py", "import io\ndef f(file: io.StringIO) -> int:\n    return 1")],
             2,
@@ -102,7 +119,7 @@ fn a_mistake_is_named_with_its_file_and_line() {
             ran.err
         );
     }
-    let dir = with_lab(mistakes[13].0);
+    let dir = with_lab(mistakes[16].0);
     dir.samekey("grade lab/reference.py --lab lab").cannot_run("would lose marks");
 }
 

@@ -8,6 +8,7 @@ use super::judge::Laws;
 use super::results::StepResult;
 use super::runner::Runner;
 use super::step::StepCheck;
+use super::timeouts::Hang;
 use super::{Runnable, Settings, second_look};
 use crate::engine::case::Case;
 use crate::engine::materials::Language;
@@ -105,8 +106,8 @@ impl<'a, C: Case> AnswerCheck<'a, C> {
         let is_due = |index: &usize| self.helpers(*index).fold(*index, usize::max) == newest;
         for index in (0..=newest).filter(|index| self.can_look_again() && is_due(index)) {
             let faulty = self.faulty_helpers(index, checks);
-            let has_hung = runner.has_hung;
-            let look_again = |replaced: &BTreeSet<u8>| self.look_again(index, replaced, has_hung);
+            let hang = runner.hang;
+            let look_again = |replaced: &BTreeSet<u8>| self.look_again(index, replaced, hang);
             second_look::finish(&mut checks[index], &faulty, runner, &look_again);
             (self.answer.on_step)(&checks[index].judge.result);
         }
@@ -117,14 +118,14 @@ impl<'a, C: Case> AnswerCheck<'a, C> {
         &self,
         index: usize,
         replaced: &BTreeSet<u8>,
-        has_hung: bool,
+        hang: Hang,
     ) -> Option<(StepCheck<'a, C>, Option<u8>)> {
         let function = |step: &u8| self.laws.steps[usize::from(*step) - 1].function;
         let functions: Vec<_> = replaced.iter().map(function).collect();
         let launch = (self.answer.with_correct)(&functions)?;
         let mut worker = Worker::start(&launch, self.settings.timeout).ok()?;
         let (mut check, runner) = (self.new_check(index), &mut self.runner(&mut worker, &launch));
-        runner.has_hung = has_hung;
+        runner.hang = hang;
         let blamed = check.run_until_blame(runner);
         if blamed.is_none() && !check.judge.result.has_fault() {
             check.follow_history(runner);
@@ -132,7 +133,7 @@ impl<'a, C: Case> AnswerCheck<'a, C> {
         for law in &mut check.judge.result.laws {
             law.replaced.clone_from(&functions);
             // The answer ran beside private code, and could have put that into a result or an error.
-            if let Some(evidence) = law.evidence.as_mut().filter(|_| launch.lab.folder.is_some()) {
+            if let Some(evidence) = law.evidence.as_mut().filter(|_| launch.lab.is_private()) {
                 (evidence.observed, evidence.raised_at) = ("something else".to_owned(), None);
             }
         }

@@ -2,9 +2,8 @@
 //! whether earlier cases are the cause.
 
 use super::runner::Runner;
-use crate::engine::case::{Case, Trace, death_in};
+use crate::engine::case::{Case, Trace, death_in, has_timed_out};
 use crate::engine::comparison::Comparison;
-use crate::engine::failure::Death;
 
 pub enum Isolated<C: Case> {
     /// The subject is slow but not stuck: it finished this lighter case.
@@ -23,7 +22,6 @@ pub fn isolate<C: Case>(
     is_trusted: bool,
     runner: &mut Runner<C>,
 ) -> Isolated<C> {
-    let has_timed_out = |trace: &Trace<C>| death_in(trace).is_some_and(Death::is_timeout);
     for lighter in if has_timed_out(&in_batch) { case.lighter() } else { Vec::new() } {
         let trace = runner.run_in_new_process(&lighter);
         if !has_timed_out(&trace) {

@@ -28,6 +28,7 @@ pub mod results;
 pub mod runner;
 pub mod second_look;
 pub mod step;
+mod timeouts;
 pub mod trial;
 
 use std::collections::BTreeMap;

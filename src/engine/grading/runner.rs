@@ -2,20 +2,14 @@
 
 use std::time::Duration;
 
+use super::timeouts::{self, Hang, Pace};
 use crate::engine::budget::Budget;
-use crate::engine::case::{Case, Subject, Trace, death_in};
+use crate::engine::case::{Case, Subject, Trace, death_in, has_timed_out};
 use crate::engine::comparison::Comparison;
 use crate::engine::deadline::Deadline;
-use crate::engine::failure::Death;
 use crate::engine::worker::Process;
 use crate::engine::worker::protocol::Request;
 
-/// For a subject that is known to hang. No mark is lost on this timeout alone.
-const SHORT_TIMEOUT: Duration = Duration::from_millis(200);
-/// What a quick lab's case gets in a batch, unless the answer has turned out to be slow.
-const HASTY_TIMEOUT: Duration = Duration::from_millis(100);
-/// Once a hang is confirmed, the timeout is divided by this.
-const AFTER_A_HANG: u32 = 4;
 /// Past either, the smallest case so far has to do. Only a slow or dying subject gets there.
 const SHRINK_TIME: Duration = Duration::from_secs(10);
 const SHRINK_DEATHS: usize = 8;
@@ -27,14 +21,13 @@ pub struct Runner<'a, C> {
     /// Set once one case has been seen to change the outcome of another.
     pub resets_each_case: bool,
     pub uses_short_timeout: bool,
-    pub has_hung: bool,
-    has_hung_in_step: bool,
+    pub hang: Hang,
     haste: Haste,
     /// How many times the process has died or timed out.
     deaths: usize,
 }
 
-/// Whether batches get [`HASTY_TIMEOUT`].
+/// Whether batches get [`Pace::Hasty`].
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Haste {
     /// They do, and the first case to run out of it is given the whole timeout.
@@ -52,8 +45,7 @@ impl<'a, C: Case> Runner<'a, C> {
             deadline,
             resets_each_case: false,
             uses_short_timeout: false,
-            has_hung: false,
-            has_hung_in_step: false,
+            hang: Hang::Nowhere,
             haste: if C::IS_QUICK { Haste::Untested } else { Haste::Off },
             deaths: 0,
         }
@@ -61,8 +53,8 @@ impl<'a, C: Case> Runner<'a, C> {
 
     /// So that a step's result does not depend on which steps this process ran before.
     pub fn begin_step(&mut self) {
-        (self.resets_each_case, self.uses_short_timeout, self.has_hung_in_step) =
-            (false, false, false);
+        (self.resets_each_case, self.uses_short_timeout) = (false, false);
+        self.hang = self.hang.min(Hang::InEarlierStep);
         if self.haste == Haste::Justified {
             self.haste = Haste::Untested;
         }
@@ -75,13 +67,8 @@ impl<'a, C: Case> Runner<'a, C> {
             // Alone, each call is timed by itself, so a hang in a long case costs little.
             return vec![self.run(&requests[0].case, self.current_timeout())];
         }
-        let timeout = if self.haste == Haste::Off {
-            self.whole_timeout()
-        } else {
-            HASTY_TIMEOUT.min(self.timeout())
-        };
-        let mut traces = self.process.run_batch(requests, timeout, late);
-        let has_timed_out = |trace: &Trace<C>| death_in(trace).is_some_and(Death::is_timeout);
+        let pace = if self.haste == Haste::Off { Pace::Whole } else { Pace::Hasty };
+        let mut traces = self.process.run_batch(requests, self.timeout(pace), late);
         let (case, last) =
             (&requests[traces.len() - 1].case, traces.last_mut().expect("a batch runs a case"));
         if self.haste == Haste::Untested && has_timed_out(last) {
@@ -90,30 +77,14 @@ impl<'a, C: Case> Runner<'a, C> {
             if has_timed_out(last)
                 && Comparison::of(case, last.clone()).is_some_and(|it| it.first_wrong().is_some())
             {
-                self.note_hang();
-                self.uses_short_timeout = true;
+                (self.hang, self.uses_short_timeout) = (Hang::InThisStep, true);
             }
         }
         traces
     }
 
-    /// Records that a hang has come again in a new process.
-    pub fn note_hang(&mut self) {
-        (self.has_hung, self.has_hung_in_step) = (true, true);
-    }
-
-    /// The timeout for a step that is yet to be checked.
-    fn timeout(&self) -> Duration {
-        self.timeout / if self.has_hung { AFTER_A_HANG } else { 1 }
-    }
-
-    /// In a quick lab, a step that has hung has lost its marks for that, and only a smaller case is still sought.
-    fn whole_timeout(&self) -> Duration {
-        if C::IS_QUICK && self.has_hung_in_step {
-            HASTY_TIMEOUT.min(self.timeout())
-        } else {
-            self.timeout()
-        }
+    fn timeout(&self, pace: Pace) -> Duration {
+        timeouts::timeout(self.timeout, pace, self.hang, C::IS_QUICK)
     }
 
     /// It counts the milliseconds that are charged, and [`Runner::spending`] spends it.
@@ -134,7 +105,7 @@ impl<'a, C: Case> Runner<'a, C> {
     /// With the whole timeout.
     pub fn run_in_new_process(&mut self, case: &C) -> Trace<C> {
         self.process.restart();
-        self.run(case, self.whole_timeout())
+        self.run(case, self.timeout(Pace::Whole))
     }
 
     pub fn run_after_reset(&mut self, case: &C) -> Trace<C> {
@@ -157,12 +128,7 @@ impl<'a, C: Case> Runner<'a, C> {
     }
 
     fn current_timeout(&self) -> Duration {
-        let short = match (C::IS_QUICK && self.has_hung_in_step, self.has_hung) {
-            (true, _) => HASTY_TIMEOUT / 4,
-            (_, true) => SHORT_TIMEOUT / 2,
-            _ => SHORT_TIMEOUT,
-        };
-        if self.uses_short_timeout { short.min(self.timeout()) } else { self.whole_timeout() }
+        self.timeout(if self.uses_short_timeout { Pace::Short } else { Pace::Whole })
     }
 }
 

@@ -41,7 +41,18 @@ pub fn finish<'a, C: Case>(
         first.run(|index| usable.is_none_or(|second| !second.laws[index].has_held()), runner);
     }
     if let Some(second) = second {
+        let is_in_doubt = first.judge.laws.blame.is_partial && second.is_unfinished();
         first.judge.result = merged(&first.judge.result, second);
+        if is_in_doubt && !first.judge.result.is_unfinished() {
+            excuse_details(&mut first.judge.result, replaced.first().copied());
+        }
+    }
+}
+
+/// For a step that works only with the answer's own faulty helper. A fault on a few inputs may be that helper's.
+fn excuse_details(step: &mut StepResult, helper: Option<u8>) {
+    for law in step.laws.iter_mut().filter(|law| law.is_broken() && !law.is_core) {
+        (law.evidence, law.is_checked, law.hidden_by) = (None, false, helper);
     }
 }
 

@@ -9,8 +9,7 @@ use super::judge::{Judge, Laws};
 use super::own_values::search_values;
 use super::runner::Runner;
 use super::trial::{search_cases, search_law};
-use crate::engine::case::{Case, death_in};
-use crate::engine::failure::Death;
+use crate::engine::case::{Case, has_timed_out};
 use crate::engine::law::Step;
 use crate::value::data::Data;
 
@@ -118,8 +117,7 @@ impl<'a, C: Case> StepCheck<'a, C> {
         }
         let OrderDependent { cases, trace } = dependent;
         // A timeout that does not come again may have been the machine's.
-        let is_doubtful =
-            death_in(&trace).is_some_and(Death::is_timeout) || runner.deadline.has_passed();
+        let is_doubtful = has_timed_out(&trace) || runner.deadline.has_passed();
         if !self.judge.result.has_fault() && self.judge.referrals.is_empty() && !is_doubtful {
             self.judge.record_flaky(&cases[cases.len() - 1], trace);
         }

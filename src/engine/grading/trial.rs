@@ -8,11 +8,11 @@ use super::history::History;
 use super::isolate::{Isolated, isolate};
 use super::judge::{Judge, Reading};
 use super::runner::Runner;
+use super::timeouts::Hang;
 use crate::engine::budget::Budget;
-use crate::engine::case::{Case, Observation, Subject, Trace, death_in};
+use crate::engine::case::{Case, Observation, Subject, Trace, death_in, has_timed_out};
 use crate::engine::comparison::Comparison;
 use crate::engine::counterexample::Counterexample;
-use crate::engine::failure::Death;
 use crate::engine::law::Law;
 use crate::engine::search::{Smallest, Trial, search};
 
@@ -47,7 +47,7 @@ pub fn search_law<'c, C: Case>(
         return true;
     }
     if let Some(quorum) = law.quorum()
-        && !has_quorum(law, quorum, cases, time, runner)
+        && !has_quorum(law, quorum, cases, time, judge, runner)
     {
         judge.result.laws[index].is_checked = true;
         return !runner.deadline.has_passed();
@@ -76,6 +76,7 @@ fn has_quorum<C: Case>(
     quorum: f64,
     cases: &LawCases<C>,
     time: Duration,
+    judge: &Judge<C>,
     runner: &mut Runner<C>,
 ) -> bool {
     let (late, all) = (runner.process.charged() + time / 2, &cases.requests[..]);
@@ -86,7 +87,11 @@ fn has_quorum<C: Case>(
     {
         for trace in runner.run_batch(&all[ran..], late) {
             deaths += usize::from(death_in(&trace).is_some());
-            let comparison = Comparison::of(&all[ran].case, trace);
+            let mut comparison = Comparison::of(&all[ran].case, trace);
+            // Laying blame takes more runs, so it waits until another step has been found at fault.
+            if let Some(comparison) = comparison.as_mut().filter(|_| !judge.referrals.is_empty()) {
+                judge.blame.excuse(comparison, runner);
+            }
             broken +=
                 usize::from(comparison.is_some_and(|it| it.iter().any(|seen| law.claims(seen))));
             ran += 1;
@@ -283,8 +288,8 @@ impl<'c, C: Case> Trial<C> for StepTrial<'_, '_, '_, 'c, C> {
     }
 
     fn record(&mut self, found: Counterexample<C>) {
-        if death_in(&found.trace).is_some_and(Death::is_timeout) {
-            self.runner.note_hang();
+        if has_timed_out(&found.trace) {
+            self.runner.hang = Hang::InThisStep;
         }
         self.judge.record(found, false);
         self.confirmation = None;

@@ -96,7 +96,11 @@ pub fn line(case: &impl Case, stream: bool) -> Vec<u8> {
         ops: C,
         stream: bool,
     }
-    let mut line = serde_json::to_vec(&Line { ops: case, stream }).expect("a case is JSON");
+    json_line(&Line { ops: case, stream })
+}
+
+pub fn json_line(request: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(request).expect("a request is JSON");
     line.push(b'\n');
     line
 }

@@ -24,7 +24,7 @@ static LAB: Lab<Case, Replacement> = Lab {
 fn a_mutant_that_cannot_be_killed_survives() {
     let hunt = hunt(&[&LAB], &LAB.mutants(), sampling(1, 8), false).unwrap();
     assert_eq!(hunt.percent(false), 50.0);
-    assert!(uncoloured(&hunt.text()).contains("1 of 2 mutants killed; 1 survived."));
+    assert!(uncoloured(&hunt.text(false)).contains("1 of 2 mutants killed; 1 survived."));
     assert_eq!(hunt.junit().matches("<failure message=\"survived\">").count(), 1);
     let json: serde_json::Value = serde_json::from_str(&report::json(&hunt)).unwrap();
     let survivor = json["mutants"][0].as_object().unwrap();

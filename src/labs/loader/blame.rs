@@ -16,6 +16,7 @@ pub static RULES: BlameRules<Case> = BlameRules {
     },
     hides_laws: |seen| seen.comparison.is_cut_short || seen.observed().returned().is_none(),
     setup: None,
+    is_partial: false,
 };
 
 /// Asks whether each row that was loaded has the key of each one before it, and of itself.

@@ -11,7 +11,7 @@ use super::call::{Call, Form, without};
 use super::draw::{self, Sources};
 use super::edges::Edges;
 use super::observation::{Doubt, Observation};
-use super::oracle::{Oracle, doubts};
+use super::oracle::{Oracle, doubts, is_served};
 use super::script::Script;
 use super::session::{Run, Session};
 use super::size::size_of;
@@ -142,9 +142,6 @@ impl Corpus {
 
     /// Adds the edges that any lab has, to the first example or else to a short script that the reference serves.
     pub fn sweep(&mut self) -> Result<()> {
-        let is_served = |script: &&Script| {
-            script.answer().is_some_and(|it| it.iter().all(|seen| seen.raised.is_none()))
-        };
         let has_values = |script: &&Script| {
             script.calls.iter().any(|call| !call.arguments.is_empty()) && script.calls.len() <= 6
         };
@@ -158,7 +155,7 @@ impl Corpus {
         };
         let base = self
             .scripts()
-            .filter(is_served)
+            .filter(|script| script.answer().is_some_and(|answer| is_served(answer)))
             .filter(has_values)
             .find(is_full)
             .map(|script| script.calls.clone());

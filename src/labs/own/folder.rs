@@ -7,9 +7,10 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 
+use crate::engine::materials::FromFolder;
 use crate::files::read_text;
 
-pub const REFERENCE: &str = "reference.py";
+pub const REFERENCE: &str = FromFolder::REFERENCE;
 const CONTRACT: &str = "contract.py";
 const SLIPS: [(&str, &str); 4] = [
     ("mutation", "mutations"),

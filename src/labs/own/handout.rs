@@ -92,10 +92,10 @@ impl Practice {
     }
 }
 
-pub fn files(reading: &Reading, practice: &Practice) -> Files {
+pub fn files(title: &str, reading: &Reading, practice: &Practice) -> Files {
     let json = serde_json::to_string(practice).expect("practice cases are JSON") + "\n";
     [
-        ("README.md", description(reading, practice)),
+        ("README.md", description(title, reading, practice)),
         ("lab.py", reading.stubs.clone()),
         (PRACTICE, json),
     ]
@@ -103,10 +103,14 @@ pub fn files(reading: &Reading, practice: &Practice) -> Files {
     .into()
 }
 
-fn description(reading: &Reading, Practice { lab, interface, steps, .. }: &Practice) -> String {
+fn description(
+    title: &str,
+    reading: &Reading,
+    Practice { interface, steps, .. }: &Practice,
+) -> String {
     let quoted = |texts: &[String]| Vec::from_iter(texts.iter().map(|text| format!("`{text}`")));
     let mut text =
-        format!("# {lab}\n\n{}", reading.introduction.split(">>>").next().unwrap_or_default())
+        format!("# {title}\n\n{}", reading.introduction.split(">>>").next().unwrap_or_default())
             .trim_end()
             .to_owned();
     text += "\n\nWrite each step in `lab.py`, where its description and examples are. You may add helpers of your own.\n\n";

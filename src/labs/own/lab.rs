@@ -60,6 +60,7 @@ impl OwnLab {
             helpers: leak(move |step| &oracle.interface.step(step).helpers[..]),
             blames: blame::blames,
             hides_laws: |_| false,
+            is_partial: true,
             ..BlameRules::NONE
         };
         let own_values = OwnValues::new(oracle, plans);
@@ -166,7 +167,11 @@ impl AnyLab for OwnLab {
             self.oracle.interface.clone(),
             making.practice(&self.mutants)?,
         );
-        Ok(handout::files(making.reading, &practice))
+        Ok(handout::files(
+            making.choices.title.as_deref().unwrap_or(self.materials.name),
+            making.reading,
+            &practice,
+        ))
     }
 
     /// The reference is the contract, and was checked as the lab was made.

@@ -19,6 +19,9 @@ const ALIKE: f64 = 0.66;
 /// With no examples to go by, a step earns nothing if it is wrong on this share of the ordinary scripts.
 const NEARLY_ALL: f64 = 0.9;
 
+/// Ends the name of the simplest law of a step that has no examples.
+pub const WORKS: &str = "-works";
+
 struct Maker<'a> {
     oracle: &'static Oracle,
     number: u8,
@@ -80,7 +83,7 @@ impl Maker<'_> {
             ];
             let listed =
                 Listed { quorum: Some(NEARLY_ALL), ..Listed::of(self.scripts(&self.plan.usual)) };
-            return self.add("-works", words, listed, Law::core);
+            return self.add(WORKS, words, listed, Law::core);
         }
         let examples =
             Vec::from_iter(self.scripts(&self.plan.examples).into_iter().map(Script::fixed));

@@ -33,6 +33,8 @@ pub struct Choices {
     pub forbid: BTreeMap<String, BTreeSet<String>>,
     /// How many times the usual number of cases an answer is graded on.
     pub effort: f64,
+    /// For the handout, if not the folder's name.
+    pub title: Option<String>,
 }
 
 pub struct Making {

@@ -60,6 +60,7 @@ use folder::Folder;
 pub use handout::{PRACTICE, Practice};
 pub use lab::SETS;
 use lab::{OwnLab, leak};
+pub use laws::WORKS;
 pub use making::Choices;
 use making::{Made, Making};
 use oracle::Oracle;

@@ -87,6 +87,8 @@ pub enum Doubt {
     Senseless,
     /// Its outcome depends on how floats are rounded.
     Rounding,
+    /// It gave `zip` arguments of different lengths, and nothing says that this is meant.
+    Ragged,
 }
 
 /// `null` is a value too.

@@ -100,9 +100,9 @@ impl Oracle {
         self.ask(|session| session.accepts(call, result)).unwrap_or(true)
     }
 
-    /// A script for each call that the reference makes of another step, as it runs the last of these calls.
-    pub fn inner_calls(&self, calls: &[Call]) -> Vec<Vec<Call>> {
-        self.ask(|session| session.inner_calls(calls)).unwrap_or_default()
+    /// Scripts of the calls that the reference makes of steps other than `step`, as it runs these.
+    pub fn inner_calls(&self, step: u8, calls: &[Call]) -> Vec<Vec<Call>> {
+        self.ask(|session| session.inner_calls(step, calls)).unwrap_or_default()
     }
 
     fn ask<T>(&self, question: impl FnOnce(&mut Session) -> Result<T>) -> Option<T> {
@@ -135,6 +135,11 @@ pub fn doubts(run: &Run) -> Vec<(usize, Doubt, &str)> {
         None => (index, Doubt::Rounding, ""),
     };
     run.trace.iter().enumerate().filter_map(doubt).map(described).collect()
+}
+
+/// Whether no call raised an error.
+pub fn is_served(answer: &[Observation]) -> bool {
+    answer.iter().all(|seen| seen.raised.is_none())
 }
 
 /// Whether two runs of one call had the same outcome and effects, but for rounding.

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::call::Call;
 use super::edges::Edges;
-use super::oracle::Oracle;
+use super::oracle::{Oracle, is_served};
 use super::plan::{Case, StepPlan};
 use super::script::Script;
 use super::value::Value;
@@ -81,9 +81,8 @@ fn bases(plan: &StepPlan) -> Vec<&[Call]> {
         .chain(mistakes)
         .chain(plan.witnesses.iter().rev())
         .chain(&plan.usual);
-    let is_served = |case: &&Case| {
-        case.answer.iter().all(|seen| seen.raised.is_none())
-            && case.calls.iter().any(|it| !it.arguments.is_empty())
+    let is_usable = |case: &&Case| {
+        is_served(&case.answer) && case.calls.iter().any(|it| !it.arguments.is_empty())
     };
     let mut seen = HashSet::new();
     let is_new = |case: &&Case| {
@@ -96,13 +95,13 @@ fn bases(plan: &StepPlan) -> Vec<&[Call]> {
         });
         seen.insert((case.calls.len(), kinds, word))
     };
-    let mut chosen = Vec::from_iter(all.filter(is_served).filter(is_new).take(BASES - 1));
+    let mut chosen = Vec::from_iter(all.filter(is_usable).filter(is_new).take(BASES - 1));
     // The smallest scripts start with no state, and some faults need plenty.
     let is_full = |case: &&Case| {
         case.calls.iter().flat_map(|call| &call.arguments).all(|it| it.length() != Some(0))
     };
     chosen.extend(
-        plan.usual.iter().filter(is_served).filter(is_full).min_by_key(|case| case.calls.len()),
+        plan.usual.iter().filter(is_usable).filter(is_full).min_by_key(|case| case.calls.len()),
     );
     chosen.into_iter().map(|case| &case.calls[..]).collect()
 }

@@ -85,6 +85,8 @@ pub struct Settings {
     pub budget: u64,
     /// The contract's function for each call that has one.
     pub accepts: BTreeMap<String, String>,
+    /// The lines at which `zip` is meant to drop items.
+    pub ragged: Vec<u32>,
 }
 
 impl Reading {

@@ -91,6 +91,10 @@ impl Reviewer<'_> {
                 Doubt::Endless if is_small(&self.oracle.interface, smallest) => self.review.problems.push(format!(
                     "{place}: the reference does not finish on {input}. Correct it, or `assert` against such inputs."
                 )),
+                Doubt::Ragged => self.review.notes.push(format!(
+                    "{place}: on {input}, `zip` drops items, so such inputs are not judged. \
+                     To require that, show it in an example. To rule them out, `assert` that the lengths are equal."
+                )),
                 Doubt::Rounding => self.review.notes.push(format!(
                     "{place}: on {}, such as {input}, the outcome depends on how floats are rounded, so those are not judged.",
                     plural(*count, "input")
@@ -207,7 +211,7 @@ impl Reviewer<'_> {
     /// Runs the cases again in another process and order, where the reference must do the same.
     pub fn repeats(&mut self, scripts: &[Script]) -> Result<()> {
         let (mut session, mut rest) =
-            (self.oracle.new_session()?.with_other_hashes(), Vec::from_iter(scripts.iter().rev()));
+            (self.oracle.new_session()?.reordered(), Vec::from_iter(scripts.iter().rev()));
         while !rest.is_empty() {
             let traces = traces(&rest, &mut session)?;
             for (script, trace) in rest.drain(..traces.len()).zip(traces) {

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::call::{Call, Form};
+use super::call::Call;
 use super::folder::{Folder, REFERENCE};
 use super::observation::Observation;
 use super::reading::Reading;
@@ -16,7 +16,7 @@ use super::value::Value;
 use crate::engine::failure::Death;
 use crate::engine::worker::Launch;
 use crate::engine::worker::pipes::Pipes;
-use crate::engine::worker::protocol;
+use crate::engine::worker::protocol::{self, json_line};
 
 /// The script stops a loop in Python sooner than this, and names its line.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(20);
@@ -44,7 +44,7 @@ pub struct Run {
 #[serde(rename_all = "snake_case")]
 enum Request<'a> {
     Run(&'a [Call]),
-    InnerCalls(&'a [Call]),
+    InnerCalls(u8, &'a [Call]),
     Accept(&'a Call, &'a Value),
     Mutate(&'a [(&'a str, &'a str)]),
 }
@@ -62,21 +62,15 @@ impl Session {
     pub fn read(launch: &Launch, folder: &Folder) -> Result<Reading> {
         let mut session =
             Session { launch: launch.clone(), setup: Vec::new(), budget: 0, pipes: None };
-        session.ask(&line(&json!({"read": folder.files})))?.map_err(|mistake| anyhow!(mistake))
+        session.ask(&json_line(&json!({"read": folder.files})))?.map_err(|mistake| anyhow!(mistake))
     }
 
     pub fn new(launch: Launch, folder: &Folder, reading: &Reading) -> Session {
         let (given, settings) = (&reading.interface.given, &reading.settings);
-        let functions = reading
-            .interface
-            .signatures
-            .iter()
-            .filter(|it| it.form == Form::Call && !it.name.contains('.'));
-        let functions = Vec::from_iter(functions);
-        let start = json!({"given": given, "functions": functions, "settings": settings, "reference": folder.reference(), "contract": folder.contract()});
+        let start = json!({"given": given, "signatures": reading.interface.signatures, "settings": settings, "reference": folder.reference(), "contract": folder.contract()});
         Session {
             launch,
-            setup: vec![line(&json!({"start": start})).into()],
+            setup: vec![json_line(&json!({"start": start})).into()],
             budget: settings.budget,
             pipes: None,
         }
@@ -92,9 +86,10 @@ impl Session {
         }
     }
 
-    /// The same, with strings in another order in each set.
-    pub fn with_other_hashes(&self) -> Session {
+    /// The same, with other hashes for strings, and each set's members in the opposite order.
+    pub fn reordered(&self) -> Session {
         let mut other = self.another();
+        other.setup.push(json_line(&json!({"reorder": null})).into());
         other.launch = other.launch.unforked();
         other.launch.environment.push(("PYTHONHASHSEED", "1".into()));
         other
@@ -103,24 +98,24 @@ impl Session {
     /// Later scripts are run on what these files make, by their names and texts. The inner error is why they do not load.
     pub fn mutate(&mut self, files: &[(&str, &str)]) -> Result<Result<(), String>> {
         self.setup.truncate(1);
-        let request = line(&Request::Mutate(files));
+        let request = json_line(&Request::Mutate(files));
         let loaded = self.ask(&request).unwrap_or_else(|error| Err(error.to_string()));
         self.setup.extend(loaded.is_ok().then(|| request.into()));
         self.open().map(|_| loaded)
     }
 
     pub fn accepts(&mut self, call: &Call, result: &Value) -> Result<bool> {
-        self.ask(&line(&Request::Accept(call, result)))?.map_err(|mistake| anyhow!(mistake))
+        self.ask(&json_line(&Request::Accept(call, result)))?.map_err(|mistake| anyhow!(mistake))
     }
 
-    pub fn inner_calls(&mut self, calls: &[Call]) -> Result<Vec<Vec<Call>>> {
-        self.ask(&line(&Request::InnerCalls(calls)))?.map_err(|mistake| anyhow!(mistake))
+    pub fn inner_calls(&mut self, step: u8, calls: &[Call]) -> Result<Vec<Vec<Call>>> {
+        self.ask(&json_line(&Request::InnerCalls(step, calls)))?.map_err(|mistake| anyhow!(mistake))
     }
 
     /// Runs scripts back to back, up to the first that ends the process.
     pub fn run(&mut self, scripts: &[&[Call]]) -> Result<Vec<Result<Run, Death>>> {
         let (budget, pipes) = (self.budget, self.open()?);
-        pipes.send(scripts.iter().flat_map(|calls| line(&Request::Run(calls))).collect());
+        pipes.send(scripts.iter().flat_map(|calls| json_line(&Request::Run(calls))).collect());
         let mut runs = Vec::new();
         for calls in scripts {
             let timeout = SCRIPT_TIMEOUT + EACH_LINE.mul_f64(budget as f64 * calls.len() as f64);
@@ -165,10 +160,4 @@ impl Session {
         }
         Ok(self.pipes.as_mut().expect("it has just been opened"))
     }
-}
-
-fn line(request: &impl Serialize) -> Vec<u8> {
-    let mut line = serde_json::to_vec(request).expect("a request is JSON");
-    line.push(b'\n');
-    line
 }

@@ -131,6 +131,11 @@ fn written(call: &Call, object: &str, arguments: &[String]) -> String {
         (Form::Example, ..) => call.name.trim_end().to_owned(),
         (Form::Names, ..) => format!("# the code of {}", call.name),
         (_, "call", _) => format!("{object}({listed})"),
+        (_, "enter", _) => format!("{object}.__enter__()"),
+        (_, "exit", [fails]) if fails == "True" => {
+            format!("bool({object}.__exit__(RuntimeError, RuntimeError(), None))")
+        }
+        (_, "exit", _) => format!("{object}.__exit__(None, None, None)"),
         (_, "hash", _) => format!("len({{{object}, {listed}}})"),
         (_, "contains", _) => format!("{listed} in {object}"),
         (_, "getitem", _) => format!("{object}[{listed}]"),

@@ -10,18 +10,16 @@ import inspect
 import json
 import math
 import sys
-from types import FrameType
 from typing import Any
 
 import confined
 from samekey_calls import Given, Script
 from samekey_floats import Floats, Nudged
+from samekey_inner import InnerCalls
+from samekey_order import reordered
 from samekey_reading import Reading
 from samekey_source import FILE, Mistake
-from samekey_values import Tagger
 from samekey_watch import Endless, Output, Tracer, WatchedScript, load, time_limit
-
-MOST_INNER_CALLS = 12
 
 
 class Author:
@@ -39,10 +37,8 @@ class Author:
         self.text = request["reference"]
         self.lab = self.reference = load([(FILE, request["reference"])])
         self.contract = load([("contract.py", request["contract"])], vars(self.reference))
-        codes = (
-            getattr(inspect.unwrap(getattr(self.lab, it["name"])), "__code__", None) for it in request["functions"]
-        )
-        self.functions = dict(zip(codes, request["functions"]))
+        self.signatures = request["signatures"]
+        self.tracer.meant_ragged = set(settings["ragged"])
         self.tracer.read(request["reference"])
 
     def mutate(self, files: list[tuple[str, str]]) -> None:
@@ -50,6 +46,9 @@ class Author:
         told, self.tracer = self.tracer.told, Tracer(self.tracer.budget)
         self.tracer.told = told
         self.lab = load(files)
+
+    def reorder(self, _: None) -> None:
+        self.lab = load([(FILE, reordered(self.text))])
 
     def run(self, calls: list[dict[str, Any]]) -> Any:
         def script(lab: Any, rounding: int) -> WatchedScript:
@@ -68,22 +67,16 @@ class Author:
             reply["rounded"] = [trace for trace in traces if trace != seen]
         return reply
 
-    def inner_calls(self, calls: list[dict[str, Any]]) -> list[Any]:
-        """A script for each of the first calls that the last of these makes of a step's function."""
-        found: list[Any] = []
-
-        def note(frame: FrameType, event: str, _: object) -> None:
-            signature = self.functions.get(frame.f_code) if event == "call" and len(found) < MOST_INNER_CALLS else None
-            if signature and signature["name"] != calls[-1]["name"]:
-                inner = script_for(signature, frame.f_locals, Tagger(self.given.records))
-                found.extend([inner] * (inner not in found))
-
+    def inner_calls(self, request: list[Any]) -> list[Any]:
+        step, calls = request
+        inner = InnerCalls(self.reference, self.signatures, self.given.records, step)
         script = WatchedScript(self.reference, self.given, self.tracer, self.floats, 0)
+        sys.setprofile(inner.note)
         for index, call in enumerate(calls):
-            sys.setprofile(note if index + 1 == len(calls) else None)
+            inner.is_last_call = index + 1 == len(calls)
             script.observe(index, call)
         sys.setprofile(None)
-        return found
+        return [*inner.of_functions, inner.on_objects]
 
     def accept(self, request: list[Any]) -> bool:
         """A result on which the contract's function fails, such as `None` for a list, is not accepted."""
@@ -99,19 +92,6 @@ class Author:
                 return bool(function(script.build(got), *arguments, **named))
         except (Exception, Endless):
             return False
-
-
-def script_for(signature: dict[str, Any], arguments: dict[str, Any], tagger: Tagger) -> list[Any]:
-    calls: list[Any] = []
-    call: dict[str, Any] = {"form": "call", "name": signature["name"], "arguments": [], "keywords": []}
-    for parameter in signature["parameters"]:
-        value = arguments.get(parameter["name"])
-        for data in map(tagger.whole, value or () if parameter["is_repeated"] else [value]):
-            if parameter["is_shared"]:
-                calls.append({"form": "state", "name": parameter["name"], "arguments": [data]})
-            call["arguments"].append({"earlier": len(calls) - 1} if parameter["is_shared"] else data)
-        call["keywords"] += [parameter["name"]] * parameter["is_keyword"]
-    return [*calls, call]
 
 
 def with_defaults(step: Any, accept: Any, arguments: list[Any], named: dict[str, Any]) -> tuple[Any, Any]:

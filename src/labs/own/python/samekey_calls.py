@@ -55,6 +55,7 @@ class Script(Builder):
         self.last_arguments: list[Any] | None = []
         self.stub_errors: list[BaseException] = []
         self.place = [0, 0]
+        self.entered: set[int] = set()
         self.examples: dict[str, Any] = {}
 
     def find(self, name: str) -> Any:
@@ -188,6 +189,8 @@ class Script(Builder):
         word = member.strip("_")
         if word == "hash":
             return lambda other: len({receiver, other})
+        if word in ("enter", "exit"):
+            return self.block(receiver, word == "enter")
         if word == "call":
             return receiver
         if word in BUILTIN_OPERATORS:
@@ -195,6 +198,19 @@ class Script(Builder):
         if word + "_" in ("and_", "or_") or hasattr(_operator, word):
             return lambda *others: operator(word)(receiver, *others)
         return lambda other: operator(word[1:])(other, receiver)
+
+    def block(self, manager: Any, enters: bool) -> Callable[..., Any]:
+        """One end of a `with` block. Such blocks are not nested on one object."""
+
+        def leave(fails: bool) -> bool | None:
+            error = RuntimeError() if fails else None
+            swallows = manager.__exit__(error and RuntimeError, error, None)
+            return bool(swallows) if fails else None
+
+        if (id(manager) in self.entered) == enters:
+            raise LookupError("no `with` statement makes this call")
+        self.entered ^= {id(manager)}
+        return manager.__enter__ if enters else leave
 
     def example(self, source: str) -> list[Any]:
         """Runs a statement as doctest would, and gives the values that it shows, not their text."""

@@ -100,7 +100,7 @@ class Recorder:
             special = "__new__" if issubclass(owner, tuple) else "__init__"
             if getattr(owner, special) is not object.__init__:
                 setattr(owner, special, self.recording(known, getattr(owner, special)))
-        elif name == "__hash__":
+        elif name in ("__hash__", "__enter__", "__exit__"):
             return
         elif member.form in ("get", "set"):
             old, new = inspect.getattr_static(owner, name), self.recording(known, member.function)

@@ -25,6 +25,7 @@ from samekey_watch import LEAST_BUDGET, Output, Tracer, load, running
 CONTRACT = "contract.py"
 MOST_STEPS = 50
 DRAWS = 400
+SPEAKS_OF_LENGTHS = re.compile(r"(?i)\b(shorter|longer|shortest|truncat\w+|extra|unequal|different lengths?)\b")
 
 
 class Reading:
@@ -41,6 +42,12 @@ class Reading:
         self.members = {it.name: it for step in self.source.steps for it in members(self.source, step)}
         self.contract = vars(load([(CONTRACT, files.get(CONTRACT, ""))], self.source.names))
         self.tests = list(docstrings(self.source))
+        self.ragged: set[int] = set()
+        for step, node in self.source.definitions.items():
+            if SPEAKS_OF_LENGTHS.search(ast.unparse(node)):
+                self.ragged.update(
+                    it for own in self.source.needed_by([step]) for it in range(own.lineno, (own.end_lineno or 0) + 1)
+                )
         self.problems: list[str] = []
         self.notes: list[str] = []
 
@@ -83,6 +90,7 @@ class Reading:
             "settings": {
                 "budget": budget,
                 "accepts": accepts,
+                "ragged": sorted(self.ragged),
             },
             "prints_at": self.output.line,
             "problems": self.problems,
@@ -106,7 +114,7 @@ class Reading:
                     )
                     del test.examples[index:]
                     break
-            most = max(most, lines_run(test, dict(names), loaded))
+            most = max(most, lines_run(test, dict(names), loaded, self.ragged))
         self.problems += checker.problems
         return max(LEAST_BUDGET, 4 * most), loaded
 
@@ -248,12 +256,13 @@ def is_given_class(source: Source, node: ast.stmt) -> bool:
     return isinstance(node, ast.ClassDef) and node.name in source.given
 
 
-def lines_run(test: doctest.DocTest, names: dict[str, Any], reached: set[int]) -> int:
-    """The most that any one of its examples runs. They are added to those `reached`."""
+def lines_run(test: doctest.DocTest, names: dict[str, Any], reached: set[int], ragged: set[int]) -> int:
+    """The most that any one of its examples runs. They join `reached`, and `ragged` if `zip` drops items."""
     tracer, most = Tracer(2_000_000), 0
     for example in test.examples:
         with contextlib.suppress(BaseException):
             tracer.run(functools.partial(exec, example.source, names))
         most = max(most, tracer.budget - tracer.left)
+        ragged.update(line for line, _ in tracer.ragged)
     reached.update(tracer.lines)
     return most

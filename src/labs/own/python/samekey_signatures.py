@@ -7,6 +7,7 @@ import ast
 import dataclasses
 import functools
 import inspect
+import re
 import typing
 from collections import abc
 from collections.abc import Iterator
@@ -39,8 +40,20 @@ class Member:
     def parameters(self) -> list[inspect.Parameter]:
         if self.function is None:
             return []
-        found = [it for it in inspect.signature(self.function).parameters.values() if it.kind != it.VAR_KEYWORD]
+        found: list[inspect.Parameter] = []
+        for own in inspect.signature(self.function).parameters.values():
+            found += self.keywords(own, found) if own.kind == own.VAR_KEYWORD else [own]
         return found if self.form in ("call", "new") else found[1:]
+
+    def keywords(self, own: inspect.Parameter, others: list[inspect.Parameter]) -> list[inspect.Parameter]:
+        """Those that stand for `**options`: the ones that its examples pass, and two more if it has a type."""
+        called = self.name.rpartition(".")[2]
+        lines = re.findall(rf">>> .*?\b{called}\((.*)", self.function.__doc__ or "")
+        names = re.findall(r"[(, ]([^\W\d]\w*)=(?!=)", " " + " ".join(lines)) + ["b", "a"] * (
+            own.annotation is not EMPTY
+        )
+        names = [name for name in dict.fromkeys(names) if all(it.name != name for it in others)]
+        return [own.replace(name=name, kind=own.KEYWORD_ONLY, default=...) for name in names]
 
 
 def members(source: Source, step: str) -> Iterator[Member]:
@@ -57,6 +70,13 @@ def members(source: Source, step: str) -> Iterator[Member]:
                 seen.add(method.name)
                 for name, form, function in forms(value, method.name, vars(base)[method.name]):
                     yield Member(step, f"{step}.{name}", form, function, method.lineno)
+    asked = getattr(value, "__dataclass_params__", None)
+    generated = ["__eq__", "__lt__", "__ge__"] * (asked.order if asked else 0) + ["__hash__"] * bool(
+        asked and asked.frozen and asked.eq
+    )
+    for special in generated:
+        for name, form, function in forms(value, special, getattr(value, special)) if special not in seen else ():
+            yield Member(step, f"{step}.{name}", form, function, node.lineno)
 
 
 def forms(owner: type, name: str, value: Any) -> Iterator[tuple[str, str, Any]]:
@@ -64,9 +84,11 @@ def forms(owner: type, name: str, value: Any) -> Iterator[tuple[str, str, Any]]:
     if name == "__hash__":
         # A hash's value is free. What is tried is whether a set takes two objects for one.
         yield name, "operator", lambda self, other: None
+    elif name == "__exit__":
+        yield name, "operator", leave
     elif name.startswith("__"):
         is_operator = any(hasattr(_operator, it) for it in (word, word + "_", word.removeprefix("r")))
-        if is_operator or word in (*BUILTIN_OPERATORS, "call"):
+        if is_operator or word in (*BUILTIN_OPERATORS, "call", "enter"):
             yield name, "operator", value
     elif name.startswith("_"):
         return
@@ -78,6 +100,11 @@ def forms(owner: type, name: str, value: Any) -> Iterator[tuple[str, str, Any]]:
             yield name + "=", "set", value.fset  # type: ignore[union-attr]
     else:
         yield name, "method", value
+
+
+def leave(self: object, fails: bool) -> bool:
+    """Stands for `__exit__`, which is given an error or none, and says whether it swallows one."""
+    return fails
 
 
 def signatures(types: Types, member: Member) -> Iterator[dict[str, Any]]:

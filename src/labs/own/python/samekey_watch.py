@@ -17,7 +17,7 @@ from typing import Any
 from samekey_calls import Given, Script, raised
 from samekey_floats import Floats
 from samekey_source import FILE, Mistake, is_docstring
-from samekey_values import TOO_LARGE
+from samekey_values import TOO_LARGE, Tagger
 
 # Of processor time, for loading a file or running its examples.
 MOST_SECONDS = 3
@@ -84,10 +84,17 @@ def running(file: str, doing: str) -> Iterator[None]:
         raise Mistake(f"{place(error) or file}: {type(error).__name__}: {message}, as {doing}. {advice}") from None
 
 
+def watched_zip(*sequences: Any, **options: Any) -> Any:
+    lengths = {len(it) for it in sequences if isinstance(it, (list, tuple, str))}
+    if len(lengths) > 1 and not options and Tracer.current:
+        Tracer.current.ragged.append((sys._getframe(1).f_lineno, sequences))
+    return zip(*sequences, **options)
+
+
 def load(files: Sequence[tuple[str, str | ast.Module]], names: dict[str, Any] | None = None) -> types.ModuleType:
     """Runs these files in turn, in one new module."""
     module = types.ModuleType("lab")
-    vars(module).update(names or {})
+    vars(module).update(names or {"__builtins__": {**vars(builtins), "zip": watched_zip}})
     if names is None:
         sys.modules["lab"] = sys.modules["reference"] = module
     for file, text in files:
@@ -111,6 +118,8 @@ class Output(io.TextIOBase):
 
 
 class Tracer:
+    current: Tracer | None = None
+
     def __init__(self, budget: int) -> None:
         self.budget, self.left = budget, budget
         self.lines: set[int] = set()
@@ -120,6 +129,9 @@ class Tracer:
         # The words of the reference's docstrings, and the names of its public classes.
         self.told: set[str] = set()
         self.raised_again: list[BaseException | None] = []
+        # Each line at which `zip` has dropped items, with what it was given.
+        self.ragged: list[tuple[int, tuple[Any, ...]]] = []
+        self.meant_ragged: set[int] = set()
 
     def read(self, text: str) -> None:
         for node in ast.walk(ast.parse(text)):
@@ -149,7 +161,8 @@ class Tracer:
         return self.step
 
     def run(self, work: Callable[[], Any]) -> Any:
-        self.left, self.failed_assert, self.raised_again = self.budget, None, []
+        self.left, self.failed_assert, self.raised_again, self.ragged = self.budget, None, [], []
+        Tracer.current = self
         sys.settrace(self.enter)
         try:
             return work()
@@ -165,6 +178,9 @@ class WatchedScript(Script):
         self.tracer, self.floats, self.rounding, self.has_rounded = tracer, floats, rounding, False
         self.doubt: list[str] | None = None
         self.is_example = False
+        self.given_ids: set[int] = set()
+        # So that no id is used again.
+        self.kept: list[Any] = []
         for value in vars(lab).values():
             if hasattr(value, "cache_clear") and not isinstance(value, type):
                 value.cache_clear()
@@ -181,9 +197,24 @@ class WatchedScript(Script):
         seen = super().observe(index, call)
         if self.tracer.failed_assert:
             self.doubt = ["outside", f"{FILE}:{self.tracer.failed_assert}"]
+        elif self.tracer.ragged and not self.doubt and (line := self.drops_arguments()):
+            self.doubt = ["ragged", f"{FILE}:{line}"]
         elif seen.get("returned") is TOO_LARGE:
             self.doubt = ["large", ""]
         return {**seen, "doubt": self.doubt} if self.doubt else seen
+
+    def drops_arguments(self) -> int | None:
+        """The line at which `zip` cut short what the caller gave. `zip(values, values[1:])` is another matter."""
+        for line, sequences in self.tracer.ragged:
+            if line not in self.tracer.meant_ragged and {id(it) for it in sequences} <= self.given_ids:
+                return line
+        return None
+
+    def perform(self, index: int, call: dict[str, Any], arguments: list[Any], tagger: Tagger) -> Any:
+        rows = [row for it in arguments if type(it) in (list, tuple) for row in it]
+        self.given_ids.update(map(id, arguments + rows))
+        self.kept.append(arguments)
+        return super().perform(index, call, arguments, tagger)
 
     def failure(self, error: BaseException) -> dict[str, Any]:
         if isinstance(error, (Endless, RecursionError, MemoryError)):

@@ -1,5 +1,6 @@
 //! Blame for step 8, which may call any of the other seven.
 
+use std::cell::OnceCell;
 use std::mem::discriminant;
 
 use super::direct::{Blame, Call, Direct, DirectScript};
@@ -19,6 +20,8 @@ pub struct Helpers {
     relative: Option<Vec<Deviation<DeviationKind>>>,
     /// What a correct `execute` would ask of steps 5 to 7.
     storing: Direct,
+    /// The same of step 6 alone, and with step 5. A sweep may ask hundreds of times.
+    apart: [OnceCell<Direct>; 2],
 }
 
 impl Helpers {
@@ -35,7 +38,8 @@ impl Helpers {
             model::expect_under(comparison.case, own_names(comparison, &pure[3], &pure[2]))
                 .filter(|_| !pure[2..].iter().flat_map(Direct::calls).any(is_opaque))
                 .map(|expectations| compare::deviations(&expectations, &comparison.trace).found);
-        Helpers { pure, relative, storing: storing(7, &[5, 7], comparison, subject) }
+        let storing = storing(7, &[5, 7], comparison, subject);
+        Helpers { pure, relative, storing, apart: Default::default() }
     }
 
     pub fn blame(&self, seen: DeviationRef, subject: &mut dyn Subject<Case>) -> Option<Blame> {
@@ -74,11 +78,12 @@ impl Helpers {
     fn by_storing(&self, seen: DeviationRef, subject: &mut dyn Subject<Case>) -> Option<Blame> {
         let accounts = |call: &Call| predicts(call, seen);
         self.storing.wrong_before(seen).any(accounts).then_some(())?;
-        let mut apart = [(6, &[][..]), (5, &[5])]
-            .into_iter()
-            .map(|(step, calls)| storing(step, calls, seen.comparison, subject));
+        let mut apart =
+            [(6, &[][..]), (5, &[5])].into_iter().zip(&self.apart).map(|((step, calls), known)| {
+                known.get_or_init(|| storing(step, calls, seen.comparison, subject))
+            });
         let culprit = apart.find(|direct| direct.wrong_before(seen).next().is_some());
-        Some(culprit.as_ref().unwrap_or(&self.storing).blame(false))
+        Some(culprit.unwrap_or(&self.storing).blame(false))
     }
 }
 

@@ -29,6 +29,7 @@ pub static RULES: BlameRules<Case> = BlameRules {
             || seen.observed().returned().is_none()
             || seen.differs_in(Difference::Structure)
     },
+    is_partial: false,
     setup: Some(Setup { step: 6, used_by: &[5, 7], bypass: with_records_put }),
 };
 
