@@ -66,6 +66,14 @@ pub fn write_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// The file is made if it is not there.
+pub fn append(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let file = folder.and_then(|()| File::options().create(true).append(true).open(path));
+    file.and_then(|mut file| file.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// A reader finds the old file or the new one, and never a part of either.
 pub fn replace_file(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let replace = || {

@@ -14,8 +14,8 @@ use crate::course::rubric::Limits;
 use crate::engine::strategy::Sampling;
 use crate::files;
 use crate::jobs::audit::accept::AcceptList;
-use crate::jobs::audit::package::{Package, rust_files};
-use crate::jobs::audit::{Auditing, outcomes};
+use crate::jobs::audit::verdict::Addition;
+use crate::jobs::audit::{Auditing, Project, outcomes};
 use crate::report::matrix::{markdown, stryker};
 use crate::report::{self, html};
 
@@ -23,13 +23,16 @@ const USUAL_ACCEPT_LIST: &str = "samekey-accept.toml";
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A crate whose tests call `layer_laws!` or `laws!`, or one made by `samekey new --lang rust`
-    #[arg(value_name = "CRATE", default_value = ".")]
+    /// A Rust crate or workspace, or a Python file or folder
+    #[arg(value_name = "PATH", default_value = ".")]
     root: PathBuf,
+    /// Add the tests for the gaps to the project. Nothing that is there is changed
+    #[arg(long)]
+    write: bool,
     /// Read this mutants.out, and do not run cargo mutants
     #[arg(long, value_name = "DIR", conflicts_with = "passed_on")]
     from: Option<PathBuf>,
-    /// Known equivalents, with reasons [default: samekey-accept.toml in the crate]
+    /// Known equivalents, with reasons [default: samekey-accept.toml in the project's root]
     #[arg(long, value_name = "FILE")]
     accept: Option<PathBuf>,
     /// Arguments for cargo mutants
@@ -41,6 +44,9 @@ pub struct Arguments {
     gate: Gate,
     #[command(flatten)]
     output: Output<Format>,
+    /// The Python to run the code with [default: the one that samekey was installed into, or else python3]
+    #[arg(long, value_name = "PATH")]
+    python: Option<PathBuf>,
     #[command(flatten)]
     sandbox: SandboxOptions,
 }
@@ -52,28 +58,29 @@ enum Format {
     Html,
     Stryker,
     Markdown,
-    /// The gaps' tests, as one Rust file
+    /// The gaps' tests, as one file
     Tests,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
     let root = &arguments.root;
-    let package = Package::at(root)?;
+    let project = Project::at(root)?;
+    let folder = if let Project::Python(layout) = &project { &layout.root } else { root };
     let accept_list = arguments
         .accept
         .clone()
-        .or(Some(root.join(USUAL_ACCEPT_LIST)).filter(|usual| usual.exists()));
+        .or(Some(folder.join(USUAL_ACCEPT_LIST)).filter(|usual| usual.exists()));
     let accepted = accept_list
         .map(|path| AcceptList::read(&files::read_text(&path)?).with_context(|| files::name(&path)))
         .transpose()?
         .unwrap_or_default();
     arguments.from.iter().try_for_each(|folder| outcomes::check_age(folder, root))?;
-    let inputs: Vec<_> = rust_files(root).iter().map(|file| root.join(file)).collect();
-    arguments.output.prepare(inputs.iter().map(PathBuf::as_path))?;
+    arguments.output.prepare(project.files().iter().map(PathBuf::as_path))?;
 
     let bar = ProgressBar::no_length();
     let auditing = Auditing {
-        root,
+        path: root,
+        python: arguments.python.as_deref(),
         from: arguments.from.as_deref(),
         arguments: &arguments.passed_on,
         accepted,
@@ -84,11 +91,14 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
             bar.inc(1);
         },
     };
-    let audit = auditing.run(&package);
+    let audit = auditing.run(&project);
     bar.finish_and_clear();
     let audit = audit?;
+    for Addition { file, text, .. } in audit.additions.iter().filter(|_| arguments.write) {
+        files::append(file, text)?;
+    }
     arguments.output.emit(|format| match format {
-        Format::Text => audit.text(),
+        Format::Text => audit.text(arguments.write),
         Format::Json => report::json(&audit),
         Format::Html => html::matrix::page(&audit.matrix()),
         Format::Stryker => stryker::report(&audit.matrix()),

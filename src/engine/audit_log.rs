@@ -37,5 +37,5 @@ pub fn tell<C: Case>(found: Option<(&Counterexample<C>, String)>) {
 
 /// What `tell` wrote in that log, as JSON.
 pub fn messages(log: &str) -> impl Iterator<Item = &str> {
-    log.lines().filter_map(|line| line.strip_prefix(MARK))
+    log.lines().filter_map(|line| line.trim_start().strip_prefix(MARK))
 }

@@ -42,6 +42,8 @@ pub struct LawResult {
     pub is_checked: bool,
     /// The step whose fault hid a case's outcome: an earlier one, or else this one.
     pub hidden_by: Option<u8>,
+    /// It would be broken, but for faults that are excused and that may be the step's own.
+    pub is_in_doubt: bool,
     /// The time ran out before it was seen to hold.
     pub is_out_of_time: bool,
 }
@@ -61,6 +63,7 @@ impl StepResult {
             replaced: Vec::new(),
             is_out_of_time: false,
             is_flaky: false,
+            is_in_doubt: false,
             is_checked: false,
             hidden_by: None,
         };

@@ -47,8 +47,9 @@ pub fn search_law<'c, C: Case>(
         return true;
     }
     if let Some(quorum) = law.quorum()
-        && !has_quorum(law, quorum, cases, time, judge, runner)
+        && let [before_blame, false] = has_quorum(law, quorum, cases, time, judge, runner)
     {
+        judge.result.laws[index].is_in_doubt = before_blame && law.is_last_resort;
         judge.result.laws[index].is_checked = true;
         return !runner.deadline.has_passed();
     }
@@ -70,7 +71,7 @@ pub fn search_law<'c, C: Case>(
     trial.batches.is_none_or(|batches| batches.end != Some(End::OutOfTime))
 }
 
-/// Whether at least this share of the cases break the law, of those that there is time for.
+/// Whether at least this share of the cases break the law, of those that there is time for: before blame is laid, and after.
 fn has_quorum<C: Case>(
     law: &Law<C>,
     quorum: f64,
@@ -78,26 +79,28 @@ fn has_quorum<C: Case>(
     time: Duration,
     judge: &Judge<C>,
     runner: &mut Runner<C>,
-) -> bool {
+) -> [bool; 2] {
     let (late, all) = (runner.process.charged() + time / 2, &cases.requests[..]);
-    let (mut ran, mut broken, mut deaths) = (0, 0, 0);
+    let (mut ran, mut broken, mut deaths) = (0, [0; 2], 0);
     while ran < all.len()
         && (ran == 0 || runner.process.charged() <= late)
         && deaths < QUORUM_DEATHS
     {
         for trace in runner.run_batch(&all[ran..], late) {
             deaths += usize::from(death_in(&trace).is_some());
-            let mut comparison = Comparison::of(&all[ran].case, trace);
+            let mut comparison =
+                Comparison::of(&all[ran].case, trace).expect("a drawn case is judged");
+            let breaks = |it: &Comparison<C>| usize::from(it.iter().any(|seen| law.claims(seen)));
+            broken[0] += breaks(&comparison);
             // Laying blame takes more runs, so it waits until another step has been found at fault.
-            if let Some(comparison) = comparison.as_mut().filter(|_| !judge.referrals.is_empty()) {
-                judge.blame.excuse(comparison, runner);
+            if !judge.referrals.is_empty() {
+                judge.blame.excuse(&mut comparison, runner);
             }
-            broken +=
-                usize::from(comparison.is_some_and(|it| it.iter().any(|seen| law.claims(seen))));
+            broken[1] += breaks(&comparison);
             ran += 1;
         }
     }
-    broken > 0 && broken as f64 >= quorum * ran as f64
+    broken.map(|count| count > 0 && count as f64 >= quorum * ran as f64)
 }
 
 /// Runs each case by itself. `drawn_for` is the index of their law, if they have one.

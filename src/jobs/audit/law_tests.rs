@@ -15,23 +15,19 @@ struct Exposure {
     test: String,
 }
 
-/// `name` is for the test, if there is one. Only in the audit's own run do the laws write to the log.
-pub fn explain(mutation: &Mutation, name: &str, is_own_run: bool) -> Row {
-    let messages = audit_log::messages(&mutation.log);
-    let messages: Vec<Option<Exposure>> =
-        messages.filter_map(|json| from_json(json.as_bytes()).ok()).collect();
-    let has_run = !messages.is_empty();
+/// `None` if no law is broken. `name` is for the test. Only in the audit's own run do the laws write to the log.
+pub fn explain(mutation: &Mutation, name: &str) -> Option<Row> {
+    let messages = audit_log::messages(&mutation.log)
+        .filter_map(|json| from_json::<Option<Exposure>>(json.as_bytes()).ok()?);
     // Tests end in any order, and the report should not depend on it.
-    match messages.into_iter().flatten().min_by_key(|it| (it.evidence.input.len(), it.evidence.law))
-    {
-        Some(Exposure { evidence, test }) => Row::of(mutation, Status::CaughtByLaws, "")
+    let Exposure { evidence, test } =
+        messages.min_by_key(|it| (it.evidence.input.len(), it.evidence.law))?;
+    Some(
+        Row::of(mutation, Status::CaughtByLaws, "")
             .with_test(evidence, test.replace(audit_log::TEST_NAME, name)),
-        None if has_run => Row::of(mutation, Status::NoDifference, "No law is broken by it."),
-        None if is_own_run => Row::of(
-            mutation,
-            Status::CouldNotRun,
-            "No law was run on it. See that `cargo test` runs the laws, with the arguments that you gave.",
-        ),
-        None => Row::of(mutation, Status::NoDifference, "No test fails on it."),
-    }
+    )
+}
+
+pub fn have_run(mutation: &Mutation) -> bool {
+    audit_log::messages(&mutation.log).next().is_some()
 }

@@ -35,6 +35,8 @@ pub enum Summary {
     Timeout,
     Success,
     Failure,
+    #[serde(skip)]
+    BuildTimeout,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -63,6 +65,13 @@ struct Outcome {
     diff_path: Option<String>,
     #[serde(default)]
     log_path: String,
+    #[serde(default)]
+    phase_results: Vec<Phase>,
+}
+
+#[derive(Deserialize)]
+struct Phase {
+    phase: String,
 }
 
 #[derive(Deserialize)]
@@ -84,8 +93,10 @@ pub fn run(root: &Path, out: &Path, arguments: &[String]) -> Result<()> {
         is_there,
         "cargo-mutants is not installed; install it with `cargo install --locked cargo-mutants`"
     );
-    let status =
-        cargo().arg("--output").arg(out).args(arguments).stdout(std::io::stderr()).status()?;
+    // nextest hides the output of tests that pass, and the laws tell their findings there.
+    let mut cargo = cargo();
+    cargo.env("NEXTEST_SUCCESS_OUTPUT", "immediate").arg("--output").arg(out).args(arguments);
+    let status = cargo.stdout(std::io::stderr()).status()?;
     // 2 and 3 are misses and timeouts, and 4 is a baseline that `read` will find to have failed.
     ensure!(matches!(status.code(), Some(0 | 2..=4)), "`cargo mutants` failed ({status})");
     Ok(())
@@ -118,7 +129,7 @@ pub fn read(folder: &Path, source: impl Fn(&str) -> String) -> Result<Vec<Mutati
     let Outcomes { outcomes, end_time } = serde_json::from_slice(&fs::read(&path)?)
         .with_context(|| format!("{} is not as cargo-mutants 27 writes it", path.display()))?;
     let mut mutations = Vec::new();
-    for Outcome { scenario, summary, diff_path, log_path } in outcomes {
+    for Outcome { scenario, summary, diff_path, log_path, phase_results } in outcomes {
         let Scenario::Mutant { name, file, genre, span } = scenario else {
             ensure!(
                 summary == Summary::Success,
@@ -135,6 +146,9 @@ pub fn read(folder: &Path, source: impl Fn(&str) -> String) -> Result<Vec<Mutati
         };
         let log = (summary == Summary::MissedMutant).then(|| fs::read(folder.join(log_path)).ok());
         let log = String::from_utf8_lossy(&log.flatten().unwrap_or_default()).into_owned();
+        let is_unbuilt = summary == Summary::Timeout
+            && phase_results.last().is_some_and(|it| it.phase == "Build");
+        let summary = if is_unbuilt { Summary::BuildTimeout } else { summary };
         mutations.push(Mutation { name, file, summary, genre, span, original, mutated, log });
     }
     ensure!(!mutations.is_empty(), none);
@@ -147,7 +161,8 @@ pub fn read(folder: &Path, source: impl Fn(&str) -> String) -> Result<Vec<Mutati
 
 /// `None` unless every line of a unified `diff` fits exactly where it says.
 fn patched(original: &str, diff: &str) -> Option<String> {
-    let (old, mut new) = (original.lines().collect::<Vec<_>>(), Vec::new());
+    let (old, mut new) =
+        (original.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>(), Vec::new());
     let mut next = 0;
     for line in diff.lines().skip_while(|line| !line.starts_with("@@")) {
         match line.split_at_checked(1).unwrap_or((" ", "")) {
@@ -162,8 +177,8 @@ fn patched(original: &str, diff: &str) -> Option<String> {
             ("+", added) => new.push(added),
             ("\\", _) => {}
             (mark, kept) => {
-                old.get(next).filter(|line| **line == kept)?;
-                new.extend((mark == " ").then_some(kept));
+                old.get(next).filter(|line| **line == kept.trim_start_matches('\u{feff}'))?;
+                new.extend((mark == " ").then_some(old[next]));
                 next += 1;
             }
         }

@@ -1,42 +1,37 @@
-//! Decides how a crate can be audited, before anything is built.
+//! Reads what a crate or workspace is made of, before anything is built.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use proc_macro2::{TokenStream, TokenTree};
 use serde::Deserialize;
 
-use super::{ANSWER, workspace};
+use super::{ANSWER, LAB, workspace};
 use crate::engine::worker::rust::tool_output;
+use crate::labs::own::rust::Target;
 
 /// What the grader builds a starter with.
 const STARTER_DEPENDENCIES: [&str; 3] = ["labkit", "sha2", "hex"];
 
-const WHAT_TO_ADD: &str = "Add samekey to [dev-dependencies] with the feature `harness`. Then call \
-    `samekey::layer_laws!` in a test file for an idempotency layer, or `samekey::laws!` for the lab's eight functions";
-
-pub enum Package {
-    /// Made by `samekey new --lang rust`. The laws are run on it from outside.
-    Starter,
-    /// Its own tests run the laws.
-    WithLaws {
-        /// The paths in cargo-mutants' results start there.
-        workspace: PathBuf,
-    },
-}
-
 /// From `cargo metadata`.
 #[derive(Deserialize)]
-struct Metadata {
-    packages: Vec<Member>,
-    workspace_root: PathBuf,
+pub struct Workspace {
+    pub packages: Vec<Package>,
+    /// The paths in cargo-mutants' results start there.
+    #[serde(rename = "workspace_root")]
+    pub root: PathBuf,
 }
 
 #[derive(Deserialize)]
-struct Member {
+pub struct Package {
+    pub name: String,
+    manifest_path: PathBuf,
+    pub targets: Vec<Target>,
     dependencies: Vec<Dependency>,
+    features: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -47,41 +42,65 @@ struct Dependency {
     kind: Option<String>,
 }
 
-impl Package {
-    pub fn at(root: &Path) -> Result<Package> {
-        let name = root.display();
-        ensure!(root.join("Cargo.toml").is_file(), "{name} is no crate: it has no Cargo.toml");
+impl Workspace {
+    pub fn at(folder: &Path) -> Result<Workspace> {
         let cargo = std::env::var_os("CARGO").unwrap_or("cargo".into());
         let arguments = ["metadata", "--no-deps", "--format-version", "1"];
-        let metadata = tool_output(Command::new(cargo).args(arguments).current_dir(root))
-            .and_then(|json| Ok(serde_json::from_str::<Metadata>(&json)?));
-        let metadata =
-            metadata.with_context(|| format!("cargo cannot read the crate in {name}"))?;
-        let words: Vec<_> = rust_files(root)
+        let metadata = tool_output(Command::new(cargo).args(arguments).current_dir(folder))
+            .and_then(|json| Ok(serde_json::from_str(&json)?));
+        metadata.with_context(|| format!("cargo cannot read the crate in {}", folder.display()))
+    }
+
+    /// The innermost one that holds this path.
+    pub fn package_of(&self, path: &Path) -> Option<&Package> {
+        self.packages
             .iter()
-            .filter_map(|file| fs::read_to_string(root.join(file)).ok()?.parse().ok())
-            .flat_map(words)
-            .collect();
+            .filter(|it| path.starts_with(it.folder()))
+            .max_by_key(|it| it.folder().as_os_str().len())
+    }
+}
+
+impl Package {
+    pub fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
+    /// Whether its tests call `layer_laws!` or `laws!`.
+    pub fn runs_laws(&self) -> bool {
+        let is_call = |pair: &[String]| pair == ["layer_laws", "!"] || pair == ["laws", "!"];
+        self.depends_on("samekey") && self.words().windows(2).any(is_call)
+    }
+
+    /// Whether it is an answer to the first lab, as `samekey new --lang rust` makes. The laws are run on that from outside.
+    pub fn is_starter(&self) -> bool {
+        if !self.depends_on("labkit") || !self.folder().join(ANSWER).is_file() || self.runs_laws() {
+            return false;
+        }
+        let words = self.words();
         let has = |first: &str, second: &str| words.windows(2).any(|pair| pair == [first, second]);
-        let dependencies = || metadata.packages.iter().flat_map(|package| &package.dependencies);
-        let depends_on = |name| dependencies().any(|dependency| dependency.name == name);
-        if depends_on("samekey") && (has("layer_laws", "!") || has("laws", "!")) {
-            return Ok(Package::WithLaws { workspace: metadata.workspace_root.clone() });
-        }
-        if !(depends_on("labkit") && root.join(ANSWER).is_file()) {
-            bail!("{name} has no tests that run samekey's laws. {WHAT_TO_ADD}");
-        }
-        let foreign = dependencies().find(|dependency| {
+        let is_foreign = |dependency: &Dependency| {
             let name = dependency.rename.as_ref().unwrap_or(&dependency.name).replace('-', "_");
             dependency.kind.is_none() && !STARTER_DEPENDENCIES.contains(&&*name) && has(&name, ":")
-        });
-        match foreign {
-            Some(foreign) => bail!(
-                "{name} uses {}, and a starter is built with labkit, sha2 and hex alone. {WHAT_TO_ADD}",
-                foreign.name
-            ),
-            None => Ok(Package::Starter),
-        }
+        };
+        has("fn", LAB.functions()[0]) && !self.dependencies.iter().any(is_foreign)
+    }
+
+    /// It may be named as `PACKAGE/FEATURE` is.
+    pub fn has_feature(&self, name: &str) -> bool {
+        name.split_once('/').map_or(self.features.contains_key(name), |(package, _)| {
+            package == self.name || self.depends_on(package)
+        })
+    }
+
+    fn depends_on(&self, name: &str) -> bool {
+        self.dependencies.iter().any(|dependency| dependency.name == name)
+    }
+
+    fn words(&self) -> Vec<String> {
+        let texts = rust_files(self.folder())
+            .into_iter()
+            .flat_map(|file| fs::read_to_string(self.folder().join(file)));
+        texts.flat_map(|text| text.parse()).flat_map(words).collect()
     }
 }
 

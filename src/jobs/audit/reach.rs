@@ -30,7 +30,7 @@ pub fn instrumented(source: &str, mutation: &Mutation) -> Option<String> {
     )
 }
 
-fn offset(source: &str, Position { line, column }: Position) -> Option<usize> {
+pub fn offset(source: &str, Position { line, column }: Position) -> Option<usize> {
     let start: usize = source.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
     Some(
         start

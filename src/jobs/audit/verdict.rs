@@ -1,18 +1,32 @@
 //! What an audit says of each mutant.
 
+use std::path::{Path, PathBuf};
+
 use serde::Serialize;
 
 use super::outcomes::Mutation;
 use crate::engine::evidence::Evidence;
 use crate::jobs::edit::Edit;
+use crate::labs::own::survivors::Explanation;
 
 #[derive(Serialize)]
 pub struct Audit {
     pub seed: u64,
-    /// How many were run on each missed mutant. It is 0 if the crate's own tests ran the laws.
+    /// How many were run on each missed mutant. It is 0 unless the crate is a starter.
     pub cases: usize,
     pub mutants: Vec<Row>,
     pub notes: Vec<String>,
+    /// What `--write` adds to the project.
+    #[serde(skip)]
+    pub additions: Vec<Addition>,
+}
+
+/// Text for the end of a file, which may be new.
+pub struct Addition {
+    pub file: PathBuf,
+    pub text: String,
+    /// If not, it only makes the tests run.
+    pub has_tests: bool,
 }
 
 #[derive(Serialize)]
@@ -73,19 +87,64 @@ impl Serialize for Status {
 
 impl Row {
     pub fn of(mutation: &Mutation, status: Status, reason: &str) -> Row {
+        let edit = Edit::between(&mutation.file, &mutation.original, &mutation.mutated);
+        Row::new(&mutation.name, edit, status).because(reason)
+    }
+
+    pub fn new(name: &str, edit: Edit, status: Status) -> Row {
         Row {
-            name: mutation.name.clone(),
+            name: name.to_owned(),
             status,
-            reason: reason.to_owned(),
+            reason: String::new(),
             evidence: None,
             test: None,
-            edit: Edit::between(&mutation.file, &mutation.original, &mutation.mutated),
+            edit,
         }
+    }
+
+    pub fn because(self, reason: &str) -> Row {
+        Row { reason: reason.to_owned(), ..self }
+    }
+
+    pub fn explained(self, explanation: Explanation) -> Row {
+        let (status, reason) = match explanation {
+            Explanation::Gap(evidence, test) => {
+                return Row { status: Status::Gap, ..self }.because("").with_test(*evidence, test);
+            }
+            Explanation::NoDifference(reason) => (Status::NoDifference, reason),
+            Explanation::NeverReached(reason) => (Status::NeverReached, reason),
+            Explanation::CouldNotRun(reason) => (Status::CouldNotRun, reason),
+        };
+        Row { status, reason, ..self }
     }
 
     pub fn with_test(self, evidence: Evidence, test: String) -> Row {
         Row { evidence: Some(evidence), test: Some(test), ..self }
     }
+}
+
+impl Addition {
+    /// In a file of that folder that is not there yet, and is named after `name`.
+    pub fn of_tests(folder: &Path, name: &str, text: String) -> Addition {
+        let numbered = (2..).map(|number| name.replacen('.', &format!("_{number}."), 1));
+        let mut files = [name.to_owned()].into_iter().chain(numbered).map(|name| folder.join(name));
+        Addition {
+            file: files
+                .find(|file| file.symlink_metadata().is_err())
+                .expect("numbers never run out"),
+            text,
+            has_tests: true,
+        }
+    }
+}
+
+/// Each once, though it may serve several mutants or have several names.
+pub fn distinct_tests<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<&'a str> {
+    let mut bodies = std::collections::HashSet::new();
+    let tests = rows.into_iter().filter_map(|row| row.test.as_deref());
+    tests
+        .filter(|test| bodies.insert(test.split_once("() {\n").map_or(*test, |(_, body)| body)))
+        .collect()
 }
 
 impl Audit {
@@ -103,6 +162,10 @@ impl Audit {
 
     /// Of the mutants that build, how many need no more work.
     pub fn percent(&self) -> f64 {
-        (100 * (self.viable() - self.open())) as f64 / self.viable() as f64
+        if self.viable() == 0 {
+            100.0
+        } else {
+            (100 * (self.viable() - self.open())) as f64 / self.viable() as f64
+        }
     }
 }

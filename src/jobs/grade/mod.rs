@@ -212,10 +212,16 @@ impl Grader {
     }
 
     fn marked(&self, steps: &[StepResult], language: Language) -> Grade {
+        let doubted = steps
+            .iter()
+            .find(|step| !step.has_fault() && step.laws.iter().any(|law| law.is_in_doubt));
+        let doubt = doubted.map(|StepResult { function, .. }| {
+            format!("{function} is wrong on many inputs, but works only with a faulty class of the student's own, so either may be the cause")
+        });
         let mut steps = self.scheme.mark(steps, language);
         let findings = steps.iter_mut().flat_map(|step| &mut step.findings);
         findings.for_each(|finding| finding.add_advice(self.runtimes.lab.materials().advice));
-        Grade::of(steps)
+        Grade::of(steps).held_for(doubt)
     }
 
     /// The steps that are not among the `finished` earn nothing yet.

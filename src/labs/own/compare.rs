@@ -24,6 +24,8 @@ pub enum Aspect {
     /// What it left in the argument at this place.
     Argument(usize),
     Shares(Sharing),
+    /// Two places hold one container in one version, and not in the other.
+    Aliases,
 }
 
 enum Verdict {
@@ -69,25 +71,33 @@ pub fn deviations(expected: &Expected, trace: &[Observation]) -> Deviations<Aspe
 fn judge(expected: &Expected, index: usize, got: &Observation) -> Verdict {
     let (call, wanted, interface) =
         (&expected.calls[index], &expected.answer[index], &expected.oracle.interface);
+    let is_exact = expected.oracle.is_exact;
     // An answer may take long to reach the hundredth item, or list them all. The examples show that it gives any.
     let has_many_items = matches!(wanted.returned, Some(Value::Items(_, true)));
     let is_large = || {
         (has_many_items && interface.step(expected.step).has_examples)
             || !is_small(interface, &expected.calls[..=index])
     };
-    if (got.is_exhausted() && is_large())
+    if (got.is_exhausted() && !is_exact && is_large())
         || (has_many_items && got.returned == Some(Value::TooLarge))
     {
         return Verdict::Unknown;
     }
     let signature = interface.signature(call);
-    let by_effects =
-        || effects(call, signature, wanted, got).map_or(Verdict::Right, Verdict::Wrong);
+    let by_effects = || {
+        effects(call, is_exact || signature.is_some_and(|it| it.returns_nothing), wanted, got)
+            .map_or(Verdict::Right, Verdict::Wrong)
+    };
     let is_accepted = |own: &Value| {
         signature.is_some_and(|it| it.has_accept) && expected.oracle.accepts(call, own)
     };
     match (&wanted.raised, &wanted.returned, &got.raised, &got.returned) {
-        (Some(error), _, Some(own), _) if own.is_a(&error.name) => by_effects(),
+        (Some(error), _, Some(own), _)
+            if own.is_a(&error.name)
+                && (!is_exact || error.message.is_empty() || own.message == error.message) =>
+        {
+            by_effects()
+        }
         (_, Some(result), _, Some(own)) if is_right_result(call, signature, result, own) => {
             by_effects()
         }
@@ -117,7 +127,7 @@ fn is_right_result(
 
 fn effects(
     call: &Call,
-    signature: Option<&Signature>,
+    judges_arguments: bool,
     wanted: &Observation,
     got: &Observation,
 ) -> Option<Aspect> {
@@ -142,8 +152,9 @@ fn effects(
     let mut places = (0..call.arguments.len()).filter(is_changed);
     places
         .find(differs)
-        .filter(|_| signature.is_some_and(|it| it.returns_nothing))
+        .filter(|_| judges_arguments)
         .map(Aspect::Argument)
+        .or((wanted.aliases != got.aliases).then_some(Aspect::Aliases))
 }
 
 /// The argument at `place`, as the call left it.

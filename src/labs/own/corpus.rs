@@ -108,6 +108,11 @@ impl Corpus {
         places.filter_map(|(_, place)| place.rsplit(':').next()?.parse().ok())
     }
 
+    /// Ends its process, which starts again if it is needed.
+    pub fn rest(&mut self) {
+        self.session = self.session.another();
+    }
+
     pub fn set_library(&mut self, library: Vec<Value>) {
         self.sources.library = library;
     }

@@ -31,7 +31,7 @@ pub struct Outline {
 }
 
 /// What a worker is told of the lab.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Given {
     pub steps: Vec<String>,
     /// Of the data classes, aliases and constants that students are given.
@@ -81,6 +81,8 @@ pub enum Type {
     None,
     Bool,
     Int,
+    /// An integer from the first to the second.
+    Within(i64, i64),
     Float,
     Str,
     Bytes,
@@ -108,6 +110,14 @@ pub enum Type {
 }
 
 impl Type {
+    pub fn holds_objects(&self) -> bool {
+        match self {
+            Type::Object(_) => true,
+            Type::Union(kinds) | Type::Tuple(kinds) => kinds.iter().any(Type::holds_objects),
+            _ => self.of_children().take(2).any(Type::holds_objects),
+        }
+    }
+
     /// The types of a value's children, in their order.
     fn of_children(&self) -> Box<dyn Iterator<Item = &Type> + '_> {
         match self {
@@ -241,6 +251,7 @@ impl Interface {
             (Type::Literal(options), _) => options.contains(value),
             (Type::None, Value::None) | (Type::Bool, Value::Bool(_)) => true,
             (Type::Int, Value::Int(_) | Value::Big(_)) | (Type::Float, Value::Float(_)) => true,
+            (Type::Within(least, most), Value::Int(number)) => (least..=most).contains(&number),
             (Type::Str, Value::Str(_)) | (Type::Bytes, Value::Bytes(_)) => true,
             (Type::Decimal, Value::Decimal(_)) => true,
             (Type::Fraction, Value::Fraction(parts)) => {

@@ -5,8 +5,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::compare::SHARING;
 use super::folder::id_of;
 use super::handout::{self, Practice};
+use super::killers::traces;
 use super::making::Making;
-use super::mutants::{Mutant, traces};
+use super::mutants::Mutant;
 use super::oracle::Oracle;
 use super::own_values::OwnValues;
 use super::plan::StepPlan;
@@ -16,6 +17,7 @@ use crate::engine::attribution::Candidates;
 use crate::engine::blame::BlameRules;
 use crate::engine::case::Subject;
 use crate::engine::comparison::Comparison;
+use crate::engine::counterexample::Counterexample;
 use crate::engine::embedded::Files;
 use crate::engine::evidence::Evidence;
 use crate::engine::grading::results::{Results, StepResult};
@@ -134,7 +136,7 @@ impl AnyLab for OwnLab {
             python: mutant.edit,
             source: Some(&mutant.source),
             is_automatic: mutant.file.is_none(),
-            suits_tests: !mutant.killers.is_empty() && !mutant.hangs,
+            suits_tests: mutant.is_killed() && !mutant.killers.hangs,
         };
         self.mutants.iter().map(info).collect()
     }
@@ -181,7 +183,7 @@ impl AnyLab for OwnLab {
 
     fn kill(&self, id: &str, _: Sampling) -> Option<Kill> {
         let mutant = self.mutant(id);
-        let (script, trace) = mutant.killers.first()?;
+        let Counterexample { case: script, trace, .. } = mutant.killers.all.first()?;
         let steps = &self.laws.steps[usize::from(mutant.step()) - 1..][..1];
         let is_its_own = |law: &&Law<Script>| {
             law.name.split_once("-mutation-").is_some_and(|(_, own)| own == id)
@@ -192,13 +194,15 @@ impl AnyLab for OwnLab {
             |_, seen| !seen.is_lenient(),
             None,
         )?;
-        Some(Kill { cases: mutant.cases_run, evidence: Evidence::of(found, self.laws.write_test) })
+        Some(Kill {
+            cases: mutant.killers.cases_run,
+            evidence: Evidence::of(found, self.laws.write_test),
+        })
     }
 
     fn breaks(&self, id: &str, law: &str, sampling: Sampling) -> bool {
         let mutant = self.mutant(id);
-        let Some(law) =
-            self.law(law).filter(|law| law.step == mutant.step() && !mutant.killers.is_empty())
+        let Some(law) = self.law(law).filter(|law| law.step == mutant.step() && mutant.is_killed())
         else {
             return false;
         };

@@ -19,7 +19,10 @@ pub fn literal(value: &Value, variable: &dyn Fn(usize) -> String) -> String {
         Value::Float(number) => python::literal(&Data::Float(*number), ""),
         Value::Str(text) => python::string(text),
         Value::Bytes(bytes) => format!("b\"{}\"", bytes.escape_ascii()),
-        Value::Big(text) | Value::Function(text) | Value::Error(text) => text.clone(),
+        Value::Varying(()) => "<a value that varies>".to_owned(),
+        Value::Shown(text) | Value::Big(text) | Value::Function(text) | Value::Error(text) => {
+            text.clone()
+        }
         Value::Decimal(digits) => format!("Decimal({})", python::string(digits)),
         Value::Fraction(parts) => format!("Fraction({})", listed(parts)),
         Value::Time(unit, count) => {

@@ -67,7 +67,7 @@ impl Making {
             hunt_all(&mut mutants, folder, oracle, &corpora)?;
         }
         let only_shares =
-            mutants.iter().filter(|mutant| mutant.killers.is_empty() && mutant.shares);
+            mutants.iter().filter(|mutant| !mutant.is_killed() && mutant.killers.shares);
         oracle.sharing_counts_in.get_or_init(|| only_shares.map(Mutant::step).collect());
         mutants.extend(mutants::automatic(folder, reading));
         hunt_all(&mut mutants, folder, oracle, &corpora)?;
@@ -152,7 +152,7 @@ impl Making {
     fn doubted_steps(&self, mutations: &[Mutant], corpora: &[Corpus]) -> BTreeSet<u8> {
         let alive = mutations
             .iter()
-            .filter(|mutant| mutant.killers.is_empty() && !mutant.shares)
+            .filter(|mutant| !mutant.is_killed() && !mutant.killers.shares)
             .map(Mutant::step);
         let unreached = unreached(self.reading, corpora);
         let is_unreached =

@@ -6,8 +6,9 @@
 //! | say what can be called, and with what | `interface`, `value`, `call`, `script` |
 //! | draw scripts, and have the reference judge them | `draw/`, `edges`, `corpus`, `examples`, `oracle`, `session` |
 //! | compare, shrink and word them | `adapter`, `compare`, `equal`, `size`, `shrink`, `wording`, `literal` |
-//! | vouch for the lab | `mutants`, `review` |
+//! | vouch for the lab | `mutants`, `killers`, `review` |
 //! | grade with it | `plan`, `laws`, `blame`, `own_values`, `lab`, `handout` |
+//! | write a test for each survivor of an audit | `survivors`, `naming`, and for the two languages `project/` and `rust/` |
 //!
 //! `making` runs those stages. A command opens one lab, which then lasts as long as the process.
 
@@ -23,22 +24,27 @@ mod examples;
 mod folder;
 mod handout;
 mod interface;
+mod killers;
 mod lab;
 mod laws;
 mod literal;
 mod making;
 mod mutants;
+mod naming;
 mod observation;
 mod oracle;
 mod own_values;
 mod plan;
+pub mod project;
 mod reading;
 mod review;
+pub mod rust;
 mod script;
 mod scripts;
 mod session;
 mod shrink;
 mod size;
+pub mod survivors;
 #[cfg(test)]
 mod tests;
 mod value;

@@ -23,6 +23,9 @@ pub struct Observation {
     pub stub_calls: Vec<StubCall>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shares: Vec<Sharing>,
+    /// In an audit, each two places that hold one container. Each is a path from `$result`, or from an argument such as `$0`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<[String; 2]>,
     /// Only the author's own code has any. With it comes a place in that code.
     #[serde(skip_serializing)]
     pub doubt: Option<Box<(Doubt, String)>>,
@@ -89,6 +92,8 @@ pub enum Doubt {
     Rounding,
     /// It gave `zip` arguments of different lengths, and nothing says that this is meant.
     Ragged,
+    /// It reached for a file, the network or another process, which a written test must not do.
+    Effects,
 }
 
 /// `null` is a value too.

@@ -23,6 +23,8 @@ pub type Answer = Arc<[Observation]>;
 
 pub struct Oracle {
     pub interface: Interface,
+    /// Whether all that a test could see is judged, as in an audit: messages, changed arguments and any hang.
+    pub is_exact: bool,
     /// The steps in which sharing is a fault. It is set once the mutations have been tried.
     pub sharing_counts_in: OnceLock<BTreeSet<u8>>,
     /// Those that nobody is using. The first is only copied. A handout has none.
@@ -37,6 +39,7 @@ impl Oracle {
         let (sharing_counts_in, known, trouble) = Default::default();
         Oracle {
             interface,
+            is_exact: false,
             sharing_counts_in,
             sessions: Mutex::new(Vec::from_iter(session)),
             known,

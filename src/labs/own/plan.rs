@@ -14,6 +14,7 @@ use super::oracle::{Answer, Oracle};
 use super::script::Script;
 use super::size::size_of;
 use super::value::Value;
+use crate::engine::counterexample::Counterexample;
 
 /// How many ordinary scripts tell whether an answer is wrong on many inputs.
 const USUAL_CASES: usize = 32;
@@ -72,20 +73,17 @@ impl StepPlan {
         let cases = |scripts: &mut dyn Iterator<Item = &Script>| {
             Vec::from_iter(scripts.filter_map(Case::of))
         };
-        let mutants = || {
-            mutants
-                .iter()
-                .filter(|mutant| mutant.step() == corpus.step() && !mutant.killers.is_empty())
-        };
+        let mutants =
+            || mutants.iter().filter(|mutant| mutant.step() == corpus.step() && mutant.is_killed());
         let usual = usual(oracle, corpus);
-        let mut witnesses = cases(&mut mutants().map(|mutant| &mutant.killers[0].0));
+        let mut witnesses = cases(&mut mutants().map(|mutant| &mutant.killers.all[0].case));
         let mut others = cases(&mut corpus.selection(calls).iter());
         // An answer that is wrong on too few of those to break their laws must still lose marks.
         others.extend(
             usual
                 .iter()
                 .cloned()
-                .chain(cases(&mut mutants().flat_map(|it| &it.killers).map(|(script, _)| script))),
+                .chain(cases(&mut mutants().flat_map(|it| &it.killers.all).map(|it| &it.case))),
         );
         let mut seen = HashSet::new();
         for list in [&mut witnesses, &mut others] {
@@ -108,13 +106,13 @@ impl StepPlan {
 }
 
 fn mistake(mutant: &Mutant) -> Mistake {
-    let case = |(script, trace): &(Script, Vec<Observation>)| {
+    let case = |Counterexample { case: script, trace, .. }: &Counterexample<Script>| {
         Some((Case::of(script)?, trace.last().filter(|seen| !seen.is_exhausted()).cloned()))
     };
     Mistake {
         id: mutant.id.clone(),
         hint: mutant.summary.clone(),
-        cases: mutant.killers.iter().filter_map(case).collect(),
+        cases: mutant.killers.all.iter().filter_map(case).collect(),
     }
 }
 

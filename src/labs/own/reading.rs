@@ -47,7 +47,7 @@ pub struct StepSource {
 }
 
 /// The values that a step's source suggests, and that of its mutations.
-#[derive(Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub struct Constants {
     pub integers: Vec<i64>,
     pub floats: Vec<f64>,

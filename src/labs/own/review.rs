@@ -9,8 +9,9 @@ use super::compare::is_small;
 use super::corpus::{Corpus, Unjudged};
 use super::folder::REFERENCE;
 use super::interface::Signature;
+use super::killers::traces;
 use super::literal::show;
-use super::mutants::{Mutant, traces};
+use super::mutants::Mutant;
 use super::observation::{Doubt, Observation};
 use super::oracle::{Oracle, is_alike};
 use super::reading::{Lines, Reading};
@@ -267,10 +268,10 @@ impl Reviewer<'_> {
 
     pub fn mutants(&mut self, mutants: &[Mutant]) {
         let mut sharing = BTreeSet::new();
-        for mutant in mutants.iter().filter(|mutant| mutant.killers.is_empty()) {
+        for mutant in mutants.iter().filter(|mutant| !mutant.is_killed()) {
             let name = &self.oracle.interface.step(mutant.step()).name;
             match &mutant.file {
-                Some(file) if mutant.hangs => self.review.problems.push(format!(
+                Some(file) if mutant.killers.hangs => self.review.problems.push(format!(
                     "{file}: this mutation does not finish, but only on inputs that are larger than the examples, where a right \
                      answer may be as slow. Add a `>>>` example of {name} that is large enough to show it."
                 )),
@@ -278,7 +279,7 @@ impl Reviewer<'_> {
                     "{file}: no input tells this mutation from the reference. If it is wrong, add a `>>>` example on which it is, \
                      or write `def draw_{name}(random):` in contract.py. If it is right, move it to alternatives/."
                 )),
-                None if mutant.shares && sharing.insert(name) => self.review.notes.push(format!(
+                None if mutant.killers.shares && sharing.insert(name) => self.review.notes.push(format!(
                     "An answer to {name} that changes an argument, or shares a list or dict with its caller, gets only a note. \
                      To make that a fault, add a mutation that differs in nothing else."
                 )),

@@ -32,6 +32,19 @@ pub const FOR_AUTHOR: &[(&str, &str)] = modules![
     "samekey_watch.py"
 ];
 
+const PROJECT: &str = include_str!("python/project.py");
+const FOR_PROJECT: &[(&str, &str)] =
+    modules!["project_tests.py", "samekey_guards.py", "samekey_outline.py", "samekey_project.py"];
+
+/// For the audit of a user's own modules, any of which may be named `lab`.
+pub fn for_project() -> Materials {
+    Materials {
+        module: "samekey_nothing",
+        python_modules: [FOR_AUTHOR, FOR_PROJECT].concat().leak(),
+        ..materials("audit", PROJECT)
+    }
+}
+
 /// As much as it takes to start this script.
 pub fn materials(name: &'static str, script: &'static str) -> Materials {
     Materials {

@@ -1,4 +1,4 @@
-//! A confined process that runs the author's own code. `author.py` is the other end.
+//! A confined process that runs scripts on an author's or a user's own code, and on its mutants.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,6 +20,7 @@ use crate::engine::worker::protocol::{self, json_line};
 
 /// The script stops a loop in Python sooner than this, and names its line.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(20);
+const TEST_TIMEOUT: Duration = Duration::from_secs(2);
 /// For a script that is stuck outside Python's own lines, which are counted. Each line adds `EACH_LINE`.
 const SCRIPT_TIMEOUT: Duration = Duration::from_millis(500);
 const EACH_LINE: Duration = Duration::from_micros(5);
@@ -46,11 +47,12 @@ enum Request<'a> {
     Run(&'a [Call]),
     InnerCalls(u8, &'a [Call]),
     Accept(&'a Call, &'a Value),
-    Mutate(&'a [(&'a str, &'a str)]),
 }
 
 /// It starts its process when it is first asked, and again after a death.
 pub struct Session {
+    /// What messages call the code that it runs.
+    name: &'static str,
     launch: Launch,
     /// The lines that get a new process ready: the lab's, and then a mutant's.
     setup: Vec<Arc<[u8]>>,
@@ -59,26 +61,38 @@ pub struct Session {
 }
 
 impl Session {
+    /// `start` is the first request of each process. One call may run `budget` lines.
+    pub fn start(
+        name: &'static str,
+        launch: Launch,
+        start: &impl Serialize,
+        budget: u64,
+    ) -> Session {
+        Session {
+            name,
+            launch,
+            setup: vec![json_line(&json!({"start": start})).into()],
+            budget,
+            pipes: None,
+        }
+    }
+
     pub fn read(launch: &Launch, folder: &Folder) -> Result<Reading> {
         let mut session =
-            Session { launch: launch.clone(), setup: Vec::new(), budget: 0, pipes: None };
+            Session { setup: Vec::new(), ..Session::start(REFERENCE, launch.clone(), &(), 0) };
         session.ask(&json_line(&json!({"read": folder.files})))?.map_err(|mistake| anyhow!(mistake))
     }
 
     pub fn new(launch: Launch, folder: &Folder, reading: &Reading) -> Session {
         let (given, settings) = (&reading.interface.given, &reading.settings);
         let start = json!({"given": given, "signatures": reading.interface.signatures, "settings": settings, "reference": folder.reference(), "contract": folder.contract()});
-        Session {
-            launch,
-            setup: vec![json_line(&json!({"start": start})).into()],
-            budget: settings.budget,
-            pipes: None,
-        }
+        Session::start(REFERENCE, launch, &start, settings.budget)
     }
 
     /// One for the same reference, with a process of its own.
     pub fn another(&self) -> Session {
         Session {
+            name: self.name,
             launch: self.launch.clone(),
             setup: self.setup[..1].to_vec(),
             budget: self.budget,
@@ -95,10 +109,10 @@ impl Session {
         other
     }
 
-    /// Later scripts are run on what these files make, by their names and texts. The inner error is why they do not load.
-    pub fn mutate(&mut self, files: &[(&str, &str)]) -> Result<Result<(), String>> {
+    /// Later scripts are run on this mutant. The inner error is why it does not load.
+    pub fn mutate(&mut self, mutant: &impl Serialize) -> Result<Result<(), String>> {
         self.setup.truncate(1);
-        let request = json_line(&Request::Mutate(files));
+        let request = json_line(&json!({"mutate": mutant}));
         let loaded = self.ask(&request).unwrap_or_else(|error| Err(error.to_string()));
         self.setup.extend(loaded.is_ok().then(|| request.into()));
         self.open().map(|_| loaded)
@@ -110,6 +124,21 @@ impl Session {
 
     pub fn inner_calls(&mut self, step: u8, calls: &[Call]) -> Result<Vec<Vec<Call>>> {
         self.ask(&json_line(&Request::InnerCalls(step, calls)))?.map_err(|mistake| anyhow!(mistake))
+    }
+
+    /// Runs a written test. The inner error is that it hung, or ended the process.
+    pub fn test<T: DeserializeOwned>(&mut self, test: &impl Serialize) -> Result<Result<T, Death>> {
+        let pipes = self.open()?;
+        pipes.send(json_line(&json!({"test": test})));
+        match pipes.line(TEST_TIMEOUT).and_then(|line| protocol::parse::<Result<T, String>>(&line))
+        {
+            Ok(reply) => reply.map(Ok).map_err(|cause| anyhow!(cause)),
+            Err(Death::OutOfTime) => bail!("interrupted"),
+            Err(death) => {
+                self.pipes = None;
+                Ok(Err(death))
+            }
+        }
     }
 
     /// Runs scripts back to back, up to the first that ends the process.
@@ -143,9 +172,9 @@ impl Session {
             match death {
                 Death::OutOfTime => anyhow!("interrupted"),
                 Death::Timeout(_) => {
-                    anyhow!("{REFERENCE}: {death}. Look for a loop or a wait that never ends.")
+                    anyhow!("{}: {death}. Look for a loop or a wait that never ends.", self.name)
                 }
-                _ => anyhow!("{REFERENCE} could not be run: {death}"),
+                _ => anyhow!("{} could not be run: {death}", self.name),
             }
         })
     }

@@ -52,6 +52,10 @@ pub enum Value {
     Earlier(usize),
     /// A value with too many parts to be observed, or one that contains itself.
     TooLarge,
+    /// A Rust value, as `Debug` shows it.
+    Shown(String),
+    /// It is not the same in two runs of the original, so anything may stand in its place.
+    Varying(()),
     /// In words, something that is not plain data.
     Other(String),
 }

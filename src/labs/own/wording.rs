@@ -31,17 +31,17 @@ const LIBRARY: [(&str, &[&str]); 7] = [
 const NO_END: &str = "no answer in time";
 
 /// A script as Python.
-struct Code {
+pub struct Code {
     /// Those that lead up to the last call.
-    lines: Vec<String>,
-    last: String,
+    pub lines: Vec<String>,
+    pub last: String,
     /// Whether `last` has a value.
-    is_expression: bool,
+    pub is_expression: bool,
 }
 
 impl Code {
-    /// The argument at the place `named` of the last call gets a variable, as each stub does.
-    fn of(interface: &Interface, calls: &[Call], named: Option<usize>) -> Code {
+    /// The arguments at the `named` places of the last call get variables, as each stub does.
+    pub fn of(interface: &Interface, calls: &[Call], named: &[usize]) -> Code {
         let variable = |index: usize| variable(interface, calls, index);
         let clock = calls
             .iter()
@@ -77,7 +77,7 @@ impl Code {
                     text = name;
                 } else if is_reused
                     || matches!(value, Value::Action(_))
-                    || (index + 1 == calls.len() && named == Some(place))
+                    || (index + 1 == calls.len() && named.contains(&place))
                 {
                     let name = argument_name(interface, calls, index, place);
                     lines.push(format!("{name} = {}", std::mem::replace(&mut text, name.clone())));
@@ -132,10 +132,10 @@ fn written(call: &Call, object: &str, arguments: &[String]) -> String {
         (Form::Names, ..) => format!("# the code of {}", call.name),
         (_, "call", _) => format!("{object}({listed})"),
         (_, "enter", _) => format!("{object}.__enter__()"),
-        (_, "exit", [fails]) if fails == "True" => {
-            format!("bool({object}.__exit__(RuntimeError, RuntimeError(), None))")
+        (_, "exit", [error]) if error == "None" => format!("{object}.__exit__(None, None, None)"),
+        (_, "exit", _) => {
+            format!("bool({object}.__exit__({0}, {0}(), None))", listed.trim_matches('"'))
         }
-        (_, "exit", _) => format!("{object}.__exit__(None, None, None)"),
         (_, "hash", _) => format!("len({{{object}, {listed}}})"),
         (_, "contains", _) => format!("{listed} in {object}"),
         (_, "getitem", _) => format!("{object}[{listed}]"),
@@ -174,7 +174,7 @@ fn variable(interface: &Interface, calls: &[Call], index: usize) -> String {
     numbered(&own, (0..index).filter(|at| stem(&calls[*at]) == own).filter(is_used).count())
 }
 
-fn argument_name(interface: &Interface, calls: &[Call], index: usize, place: usize) -> String {
+pub fn argument_name(interface: &Interface, calls: &[Call], index: usize, place: usize) -> String {
     let name = |call: &Call, place: usize| {
         Some(&interface.signature(call)?.parameters_of(call)?.get(place).copied()?.name)
     };
@@ -192,7 +192,7 @@ fn numbered(stem: &str, earlier: usize) -> String {
 }
 
 pub fn one_line(interface: &Interface, calls: &[Call]) -> String {
-    let Code { lines, last, .. } = Code::of(interface, calls, None);
+    let Code { lines, last, .. } = Code::of(interface, calls, &[]);
     [lines, vec![last]].concat().join("; ").replace('\n', " ")
 }
 
@@ -245,6 +245,12 @@ pub fn contrast(
             )
         }),
         Aspect::Argument(_) => ["no argument is changed", "one is"].map(String::from),
+        Aspect::Aliases => both.map(|seen| {
+            let pairs = Vec::from_iter(seen.aliases.iter().map(|pair| {
+                pair.join(" is ").replace("$result", "the result").replace('$', "argument ")
+            }));
+            if pairs.is_empty() { "nothing is shared".to_owned() } else { pairs.join(", ") }
+        }),
         Aspect::Shares(fact) => {
             let (holder, other) = match fact {
                 Sharing::ResultArgument => ("the result", "an argument"),
@@ -268,6 +274,8 @@ pub fn outcome(call: &Call, seen: &Observation) -> String {
         (_, _, Some(raised), _) if raised.name == "Endless" && seen.is_exhausted() => {
             NO_END.to_owned()
         }
+        (_, _, Some(raised), _) if raised.name.is_empty() => "a panic".to_owned(),
+        (_, None, None, _) if seen.is_exhausted() => NO_END.to_owned(),
         (_, _, Some(raised), _) if raised.message.is_empty() => raised.name.clone(),
         (_, _, Some(raised), _) => format!("{}({})", raised.name, string(&raised.message)),
         (Form::Names, Some(Value::Str(found)), ..) => format!("a use of {found}"),
@@ -292,7 +300,7 @@ pub fn write_test(found: &Counterexample<Script>, style: TestStyle, name: &str) 
     let (interface, calls) = (&expected.oracle.interface, &expected.calls[..]);
     let (call, wanted) = (calls.last()?, expected.answer.last()?);
     let named = if let Aspect::Argument(place) = aspect { Some(place) } else { None };
-    let Code { mut lines, last, is_expression } = Code::of(interface, calls, named);
+    let Code { mut lines, last, is_expression } = Code::of(interface, calls, named.as_slice());
     let last = match wanted.returned {
         Some(Value::Items(_, false)) => format!("list({last})"),
         Some(Value::Items(ref items, true)) => format!("list(islice({last}, {}))", items.len()),
@@ -335,7 +343,17 @@ pub fn write_test(found: &Counterexample<Script>, style: TestStyle, name: &str) 
     });
     match (aspect, after) {
         (_, Some((name, value))) => lines.push(assertion(&name, value)?),
-        (Aspect::StubCalls, _) => lines.extend(stub_assertions(&expected)),
+        (Aspect::StubCalls, _) => {
+            let each = |(stub, made): (String, Value)| {
+                assertion(
+                    &format!(
+                        "[[*call.args, *call.kwargs.values()] for call in {stub}.call_args_list]"
+                    ),
+                    &made,
+                )
+            };
+            lines.extend(stub_calls(&expected).into_iter().filter_map(each))
+        }
         (Aspect::Shares(_), _) => return None,
         _ => {}
     }
@@ -356,7 +374,8 @@ fn assertion(expression: &str, value: &Value) -> Option<String> {
     (!value.parts().iter().any(is_opaque)).then(|| format!("self.{method}({expression}, {text})"))
 }
 
-fn stub_assertions(Expected { oracle, calls, answer, .. }: &Expected) -> Vec<String> {
+/// Each stub's variable, with the arguments of each call that the reference made of it.
+pub fn stub_calls(Expected { oracle, calls, answer, .. }: &Expected) -> Vec<(String, Value)> {
     let places = calls
         .iter()
         .enumerate()
@@ -369,23 +388,29 @@ fn stub_assertions(Expected { oracle, calls, answer, .. }: &Expected) -> Vec<Str
             .flat_map(|seen| &seen.stub_calls)
             .filter(|it| (it.0, it.1) == (index, place));
         let own = Value::List(own.map(|it| it.2.clone()).collect());
-        let name = argument_name(&oracle.interface, calls, index, place);
-        assertion(
-            &format!("[[*call.args, *call.kwargs.values()] for call in {name}.call_args_list]"),
-            &own,
-        )
+        (argument_name(&oracle.interface, calls, index, place), own)
     };
-    stubs.filter_map(check).collect()
+    stubs.map(check).collect()
+}
+
+pub fn words_in(code: &str) -> Vec<&str> {
+    code.split(|next: char| !next.is_alphanumeric() && next != '_').collect()
+}
+
+pub fn library_imports(words: &[&str]) -> Vec<String> {
+    LIBRARY.iter().filter_map(|(module, names)| import(module, names, words)).collect()
+}
+
+fn import(module: &str, names: &[&str], words: &[&str]) -> Option<String> {
+    let used = Vec::from_iter(names.iter().copied().filter(|name| words.contains(name)));
+    (!used.is_empty()).then(|| format!("from {module} import {}", used.join(", ")))
 }
 
 fn imports(interface: &Interface, code: &str) -> String {
-    let words = Vec::from_iter(code.split(|next: char| !next.is_alphanumeric() && next != '_'));
+    let words = words_in(code);
     let own = Vec::from_iter(
         interface.given.names.iter().chain(&interface.given.steps).map(String::as_str),
     );
-    let line = |(module, names): (&str, &[&str])| {
-        let used = Vec::from_iter(names.iter().copied().filter(|name| words.contains(name)));
-        (!used.is_empty()).then(|| format!("from {module} import {}", used.join(", ")))
-    };
-    Vec::from_iter(LIBRARY.into_iter().chain([("lab", &own[..])]).filter_map(line)).join("\n")
+    Vec::from_iter(library_imports(&words).into_iter().chain(import("lab", &own, &words)))
+        .join("\n")
 }

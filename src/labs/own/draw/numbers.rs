@@ -46,6 +46,19 @@ impl Draw<'_> {
         if self.sources.is_tame { number % LARGEST_TAME } else { number }
     }
 
+    /// A type's limits are rare, since one that is taken for a size ends the process.
+    pub(super) fn within(&mut self, least: i64, most: i64) -> i64 {
+        let is_narrow = most <= u16::MAX.into();
+        match self.integer() {
+            _ if is_narrow && self.chance(15) => self.between(least, most),
+            _ if (is_narrow || !self.sources.is_tame) && self.chance(3) => {
+                self.one_of([least, most, most, most - 1, most / 2 + 1])
+            }
+            number if number < least => number.saturating_abs().min(most),
+            number => number.min(most),
+        }
+    }
+
     fn near_constant(&mut self) -> Option<i64> {
         let constant = self.pick(&self.sources.constants.integers)?;
         let times =

@@ -118,15 +118,14 @@ impl<'a> Draw<'a> {
         if let Some((index, _)) = self.pick(&known).filter(|_| self.depth > 3 || self.chance(25)) {
             return Value::Earlier(index);
         }
-        let mut makers = self.sources.interface.signatures.iter();
-        let Some(maker) =
-            makers.find(|it| it.form == Form::New && it.name == class).filter(|_| self.depth < 8)
-        else {
-            return Value::None;
-        };
+        let Some(maker) = self.maker(class).filter(|_| self.depth < 8) else { return Value::None };
         let outer = (std::mem::take(&mut self.examples), self.habit);
         self.depth += 1;
-        self.add(maker, None);
+        let on = maker.receiver().map(|class| self.object(class));
+        self.add(
+            maker,
+            on.and_then(|it| if let Value::Earlier(index) = it { Some(index) } else { None }),
+        );
         let index = self.calls.len() - 1;
         for _ in 0..if self.depth < 3 { self.one_of([0, 0, 1, 2, 4]) } else { 0 } {
             self.add_member(index, class);
@@ -134,6 +133,29 @@ impl<'a> Draw<'a> {
         self.depth -= 1;
         (self.examples, self.habit) = outer;
         Value::Earlier(index)
+    }
+
+    /// The class's constructor or, if it has none, any call that gives one. Deep down, that is one which needs few objects.
+    fn maker(&mut self, class: &str) -> Option<&'a Signature> {
+        let all = self
+            .sources
+            .interface
+            .signatures
+            .iter()
+            .filter(|it| it.gives.as_deref() == Some(class));
+        let mut makers = Vec::from_iter(all.filter(|it| it.receiver() != Some(class)));
+        if let Some(constructor) = makers.iter().find(|it| it.form == Form::New) {
+            return Some(constructor);
+        }
+        let needs = |maker: &Signature| {
+            usize::from(maker.receiver().is_some())
+                + maker.parameters.iter().filter(|it| it.kind.holds_objects()).count()
+        };
+        let least = makers.iter().map(|it| needs(it)).min()?;
+        if self.depth > 3 || self.chance(70) {
+            makers.retain(|it| needs(it) == least);
+        }
+        self.pick(&makers)
     }
 
     fn add(&mut self, signature: &'a Signature, on: Option<usize>) {

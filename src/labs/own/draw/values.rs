@@ -77,6 +77,7 @@ impl Draw<'_> {
             Type::None => Value::None,
             Type::Bool => Value::Bool(self.chance(50)),
             Type::Int => Value::Int(self.integer()),
+            Type::Within(least, most) => Value::Int(self.within(*least, *most)),
             Type::Float => Value::float(self.float()),
             Type::Decimal => self.decimal(),
             Type::Fraction => {
@@ -300,7 +301,7 @@ impl Draw<'_> {
             (Type::Bytes, Value::Bytes(bytes)) if let Ok(text) = str::from_utf8(bytes) => {
                 *bytes = self.nudged_text(text).into_bytes()
             }
-            (Type::Int | Type::Float | Type::Decimal | Type::Time(_), _) => {
+            (Type::Int | Type::Within(..) | Type::Float | Type::Decimal | Type::Time(_), _) => {
                 new = self.nudged_number(value)
             }
             (Type::List(item), Value::List(items))

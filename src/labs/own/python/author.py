@@ -15,7 +15,7 @@ from typing import Any
 import confined
 from samekey_calls import Given, Script
 from samekey_floats import Floats, Nudged
-from samekey_inner import InnerCalls
+from samekey_inner import InnerCalls, code_of
 from samekey_order import reordered
 from samekey_reading import Reading
 from samekey_source import FILE, Mistake
@@ -69,7 +69,8 @@ class Author:
 
     def inner_calls(self, request: list[Any]) -> list[Any]:
         step, calls = request
-        inner = InnerCalls(self.reference, self.signatures, self.given.records, step)
+        others = {code_of(self.reference, it): it for it in self.signatures if it["step"] != step}
+        inner = InnerCalls(others, self.given.records)
         script = WatchedScript(self.reference, self.given, self.tracer, self.floats, 0)
         sys.setprofile(inner.note)
         for index, call in enumerate(calls):

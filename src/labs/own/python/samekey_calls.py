@@ -199,18 +199,28 @@ class Script(Builder):
             return lambda *others: operator(word)(receiver, *others)
         return lambda other: operator(word[1:])(other, receiver)
 
-    def block(self, manager: Any, enters: bool) -> Callable[..., Any]:
+    def block(self, manager: Any, enters: bool) -> Any:
         """One end of a `with` block. Such blocks are not nested on one object."""
 
-        def leave(fails: bool) -> bool | None:
-            error = RuntimeError() if fails else None
-            swallows = manager.__exit__(error and RuntimeError, error, None)
-            return bool(swallows) if fails else None
+        def enter() -> Any:
+            given = manager.__enter__()
+            self.entered.add(id(manager))
+            return given
+
+        def leave(name: str | None) -> bool | None:
+            self.entered.remove(id(manager))
+            error = new_error(self.find(name)) if name else None
+            try:
+                swallows = manager.__exit__(type(error) if name else None, error, None)
+            except BaseException as again:
+                if again is not error:
+                    raise
+                swallows = False
+            return bool(swallows) if name else None
 
         if (id(manager) in self.entered) == enters:
             raise LookupError("no `with` statement makes this call")
-        self.entered ^= {id(manager)}
-        return manager.__enter__ if enters else leave
+        return enter if enters else leave
 
     def example(self, source: str) -> list[Any]:
         """Runs a statement as doctest would, and gives the values that it shows, not their text."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import itertools
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -46,35 +47,63 @@ TIDYING_METHODS = {"lower", "upper", "casefold", "strip", "lstrip", "rstrip", "c
 
 
 def mutants(text: str, statement: ast.stmt) -> Iterator[dict[str, Any]]:
-    """Those of one top-level statement. `lines` is what a case must run to meet the change, if that is known."""
-    lines, seen = text.encode().splitlines(keepends=True), {text}
+    """Those of one top-level statement of a reference, each with its whole source."""
+    for edit in edits(text, statement, is_audit=False):
+        source = text[: edit["start"]] + edit["new"] + text[edit["end"] :]
+        if compiles(source):
+            summary = f"`{edit['from']:.60}` became `{edit['to']:.60}`."
+            yield {"source": source, "line": edit["line"], "lines": edit["lines"], "summary": summary}
+
+
+def edits(text: str, statement: ast.stmt, is_audit: bool) -> Iterator[dict[str, Any]]:
+    """`lines` is what a case must run to meet the change, if that is known."""
+    rows, seen = text.split("\n"), set()
+    starts = [0, *itertools.accumulate(len(row) + 1 for row in rows)]
     functions = [it for it in ast.walk(statement) if isinstance(it, FUNCTIONS)]
     in_body = {inner for function in functions for it in function.body for inner in ast.walk(it)}
+    statements = [it for it in ast.walk(statement) if isinstance(it, ast.stmt) and it in in_body]
     in_text = {inner for it in ast.walk(statement) if isinstance(it, ast.JoinedStr) for inner in ast.walk(it)}
-    for node in behaviour(statement):
+
+    def offset(line: int | None, byte: int | None) -> int:
+        return starts[(line or 1) - 1] + len(rows[(line or 1) - 1].encode()[:byte].decode())
+
+    top, bottom = starts[statement.lineno - 1], starts[statement.end_lineno or 0]
+    seen.add(text[top:bottom])
+    for node in behaviour(statement, with_asserts=is_audit):
         if not isinstance(node, (ast.expr, ast.stmt)) or node in in_text:
             continue
-        start = sum(map(len, lines[: node.lineno - 1])) + node.col_offset
-        end = sum(map(len, lines[: (node.end_lineno or 1) - 1])) + (node.end_col_offset or 0)
-        before, old, after = (
-            text.encode()[part].decode() for part in (slice(start), slice(start, end), slice(end, None))
-        )
-        for change in changes(node):
+        start, end = offset(node.lineno, node.col_offset), offset(node.end_lineno, node.end_col_offset)
+        before, after = text[top:start], text[end:bottom]
+        for change in [*changes(node), *(in_an_audit(node) if is_audit else ())]:
             new = ast.unparse(change)
             is_loose = isinstance(change, (ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.UnaryOp))
             stands_alone = before.endswith(("return ", "= ", "if ", "while ", "(", "[", ", ")) and after[:1] in ":,)]\n"
             written = f"({new})" if is_loose and not stands_alone else new
-            source = before + written + after
-            if source not in seen and compiles(source):
-                seen.add(source)
-                around = [it for it in in_body if isinstance(it, ast.stmt) and spans(it, node)]
-                inner = max(around, key=lambda it: it.lineno, default=None)
+            if before + written + after not in seen:
+                seen.add(before + written + after)
+                inner = max((it for it in statements if spans(it, node)), key=lambda it: it.lineno, default=None)
                 yield {
-                    "source": source,
+                    "start": start,
+                    "end": end,
+                    "new": written,
                     "line": node.lineno,
+                    "column": start - starts[node.lineno - 1] + 1,
                     "lines": (inner.lineno, inner.end_lineno) if inner and node in in_body else None,
-                    "summary": f"`{' '.join(old.split()):.60}` became `{new:.60}`.",
+                    "from": " ".join(text[start:end].split()),
+                    "to": new,
                 }
+
+
+def in_an_audit(node: ast.AST) -> Iterator[ast.AST]:
+    error = node.exc if isinstance(node, ast.Raise) else None
+    if isinstance(error, ast.Call) and [type(it) for it in error.args] in (
+        [ast.Constant],
+        [ast.JoinedStr],
+        [ast.BinOp],
+    ):
+        yield changed(node, exc=changed(error, args=[ast.Constant("")]))
+    if isinstance(node, ast.Assert):
+        yield ast.Pass()
 
 
 def spans(outer: ast.stmt, inner: ast.expr | ast.stmt) -> bool:

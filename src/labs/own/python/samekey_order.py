@@ -6,27 +6,46 @@ import ast
 from typing import Any
 
 # Each of these may do something else if its argument comes in another order.
-ORDERED = {"list", "tuple", "iter", "enumerate", "zip", "map", "filter", "sorted", "min", "max"}
-ORDERED |= {"join", "extend", "deque", "fromkeys"}
+FUNCTIONS = {"list", "tuple", "iter", "enumerate", "zip", "map", "filter", "sorted", "min", "max", "deque"}
+METHODS = {"join", "extend", "deque", "fromkeys"}
 
 
 def backwards(value: Any) -> Any:
     return list(value)[::-1] if type(value) in (set, frozenset) else value
 
 
+def pop(value: Any) -> Any:
+    if type(value) is not set or not value:
+        return value.pop()
+    last = list(value)[-1]
+    value.remove(last)
+    return last
+
+
+def helper(name: str) -> ast.expr:
+    return ast.parse(f"__import__('samekey_order').{name}", mode="eval").body
+
+
 def turned(node: ast.expr) -> ast.expr:
-    helper = ast.parse("__import__('samekey_order').backwards", mode="eval").body
-    return ast.Call(helper, [node], [])
+    return node if isinstance(node, ast.Starred) else ast.Call(helper("backwards"), [node], [])
 
 
 def reordered(text: str) -> ast.Module:
     tree = ast.parse(text)
-    for node in list(ast.walk(tree)):
+    nodes = list(ast.walk(tree))
+    own = {getattr(node, "name", None) for node in nodes if isinstance(node, ast.stmt)}
+    own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    for node in nodes:
         if isinstance(node, (ast.For, ast.comprehension)):
             node.iter = turned(node.iter)
         elif isinstance(node, ast.Starred) and isinstance(node.ctx, ast.Load):
             node.value = turned(node.value)
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in ORDERED:
-            is_compared = ast.unparse(node.func) in ("min", "max") and len(node.args) > 1
-            node.args = [it if is_compared or isinstance(it, ast.Starred) else turned(it) for it in node.args]
+        elif not isinstance(node, ast.Call):
+            continue
+        elif isinstance(node.func, ast.Attribute) and node.func.attr == "pop" and not node.args and not node.keywords:
+            node.args = [node.func.value]
+            node.func = helper("pop")
+        elif getattr(node.func, "id", "") in FUNCTIONS - own or getattr(node.func, "attr", "") in METHODS - own:
+            is_compared = getattr(node.func, "id", "") in ("min", "max") and len(node.args) > 1
+            node.args = node.args if is_compared else list(map(turned, node.args))
     return ast.fix_missing_locations(tree)

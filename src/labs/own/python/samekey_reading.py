@@ -25,7 +25,7 @@ from samekey_watch import LEAST_BUDGET, Output, Tracer, load, running
 CONTRACT = "contract.py"
 MOST_STEPS = 50
 DRAWS = 400
-SPEAKS_OF_LENGTHS = re.compile(r"(?i)\b(shorter|longer|shortest|truncat\w+|extra|unequal|different lengths?)\b")
+SPEAKS_OF_LENGTHS = re.compile(r"(?i)\b(shorte\w+|longe\w+|truncat\w+|extra|lengths?|prefix)\b|len\(\w+\) [!=<>]+ len")
 
 
 class Reading:

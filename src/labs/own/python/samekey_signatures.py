@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from samekey_calls import BUILTIN_OPERATORS
+from samekey_constants import errors
 from samekey_source import FILE, FUNCTIONS, Mistake, Source
 from samekey_stubs import stub_type
 from samekey_types import ABSTRACT, OPEN, SHARED, Types, Undrawable
@@ -31,6 +32,7 @@ class Member:
     form: str
     function: Any
     line: int
+    node: ast.AST | None = None
     # For each parameter, by its name: the tagged values that the examples and the contract give it.
     examples: dict[str, list[Any]] = dataclasses.field(default_factory=dict)
     drawn: list[list[Any]] = dataclasses.field(default_factory=list)
@@ -49,7 +51,7 @@ class Member:
         """Those that stand for `**options`: the ones that its examples pass, and two more if it has a type."""
         called = self.name.rpartition(".")[2]
         lines = re.findall(rf">>> .*?\b{called}\((.*)", self.function.__doc__ or "")
-        names = re.findall(r"[(, ]([^\W\d]\w*)=(?!=)", " " + " ".join(lines)) + ["b", "a"] * (
+        names = re.findall(r"[(, ]([^\W\d]\w*)=(?!=)", " " + " ".join(lines)) + ["zeta_option", "alpha_option"] * (
             own.annotation is not EMPTY
         )
         names = [name for name in dict.fromkeys(names) if all(it.name != name for it in others)]
@@ -59,7 +61,7 @@ class Member:
 def members(source: Source, step: str) -> Iterator[Member]:
     value, node = source.names[step], source.definitions[step]
     if not isinstance(value, type):
-        yield Member(step, step, "call", value, node.lineno)
+        yield Member(step, step, "call", value, node.lineno, node)
         return
     yield Member(step, step, "new", value, node.lineno)
     seen = set()
@@ -69,11 +71,12 @@ def members(source: Source, step: str) -> Iterator[Member]:
             if method.name not in seen and method.name in vars(base):
                 seen.add(method.name)
                 for name, form, function in forms(value, method.name, vars(base)[method.name]):
-                    yield Member(step, f"{step}.{name}", form, function, method.lineno)
-    asked = getattr(value, "__dataclass_params__", None)
-    generated = ["__eq__", "__lt__", "__ge__"] * (asked.order if asked else 0) + ["__hash__"] * bool(
-        asked and asked.frozen and asked.eq
-    )
+                    yield Member(step, f"{step}.{name}", form, function, method.lineno, method)
+    asked, generated = getattr(value, "__dataclass_params__", None), []
+    if asked and asked.order:
+        generated += ["__eq__", "__lt__", "__le__", "__gt__", "__ge__"]
+    if asked and asked.frozen and asked.eq and not re.search(r"(?i)list|dict|\bset", str(value.__annotations__)):
+        generated.append("__hash__")
     for special in generated:
         for name, form, function in forms(value, special, getattr(value, special)) if special not in seen else ():
             yield Member(step, f"{step}.{name}", form, function, node.lineno)
@@ -102,12 +105,12 @@ def forms(owner: type, name: str, value: Any) -> Iterator[tuple[str, str, Any]]:
         yield name, "method", value
 
 
-def leave(self: object, fails: bool) -> bool:
-    """Stands for `__exit__`, which is given an error or none, and says whether it swallows one."""
-    return fails
+def leave(self: object, error: str | None) -> bool:
+    """Stands for `__exit__`, which is given the block's error if it had one, and says whether it swallows that."""
+    raise NotImplementedError
 
 
-def signatures(types: Types, member: Member) -> Iterator[dict[str, Any]]:
+def signatures(types: Types, member: Member, parameters: list[Any] | None = None) -> Iterator[dict[str, Any]]:
     """Its own, and that of the function which it returns, if it returns one."""
     if inspect.iscoroutinefunction(member.function) or inspect.isasyncgenfunction(member.function):
         raise Mistake(f"{FILE}:{member.line}: samekey cannot call an `async def`. Write it as an ordinary function.")
@@ -116,13 +119,15 @@ def signatures(types: Types, member: Member) -> Iterator[dict[str, Any]]:
         options = [] if result is EMPTY or "Self" in str(result) else types.options(result)
     except Undrawable:
         options = []
-    returns_nothing = options == [type(None)] or (result is EMPTY and never_returns(types.source, member))
+    returns_nothing = options == [type(None)] or (result is EMPTY and never_returns(member))
     own = {
         "name": member.name,
         "step": types.source.steps.index(member.step) + 1,
         "form": member.form,
         "line": member.line,
-        "parameters": [parameter(types, member, it) for it in member.parameters()],
+        "parameters": [parameter(types, member, it) for it in member.parameters()]
+        if parameters is None
+        else parameters,
         "gives": class_given(types, member, result, options),
         "returns_nothing": returns_nothing and member.form != "new",
         "takes_any_iterable": any(types.origin(it) in ABSTRACT for it in options),
@@ -148,15 +153,10 @@ def signatures(types: Types, member: Member) -> Iterator[dict[str, Any]]:
     yield own
 
 
-def definition(source: Source, member: Member) -> ast.AST | None:
-    found = (it for it in ast.walk(source.tree) if isinstance(it, FUNCTIONS) and it.lineno == member.line)
-    return None if member.function is None else next(found, None)
-
-
-def never_returns(source: Source, member: Member) -> bool:
-    node = definition(source, member)
-    gives = (it for it in ast.walk(node or source.tree) if isinstance(it, (ast.Return, ast.Yield, ast.YieldFrom)))
-    return member.form == "set" or (node is not None and not any(it.value for it in gives))
+def never_returns(member: Member) -> bool:
+    nodes = ast.walk(member.node) if member.node else ()
+    gives = (it for it in nodes if isinstance(it, (ast.Return, ast.Yield, ast.YieldFrom)))
+    return member.form == "set" or (member.node is not None and not any(it.value for it in gives))
 
 
 def class_given(types: Types, member: Member, result: Any, options: list[Any]) -> str | None:
@@ -164,9 +164,8 @@ def class_given(types: Types, member: Member, result: Any, options: list[Any]) -
     if member.form == "new" or "Self" in str(result):
         return member.step
     names = [getattr(typing.get_origin(it) or it, "__name__", "") for it in options]
-    node = definition(source, member)
-    if result is EMPTY and node:
-        returned = [it.value for it in ast.walk(node) if isinstance(it, ast.Return)]
+    if result is EMPTY and member.node:
+        returned = [it.value for it in ast.walk(member.node) if isinstance(it, ast.Return)]
         names = [ast.unparse(it.func) for it in returned if isinstance(it, ast.Call)]
         names = [member.step if name in ("cls", "type(self)", "self.__class__") else name for name in names]
     return next((name for name in names if name in source.steps and name in types.records), member.gives)
@@ -205,6 +204,8 @@ def is_shared(types: Types, own: inspect.Parameter) -> bool:
 
 
 def type_of(types: Types, member: Member, own: inspect.Parameter, examples: list[Any]) -> Any:
+    if member.function is leave:
+        return {"union": ["none", {"literal": errors(types.source, types.source.needed_by([member.step]))}]}
     is_open = own.annotation is EMPTY
     takes_own_kind = member.name.endswith(COMPARISONS) and (is_open or types.resolve(own.annotation) in (object, Any))
     if takes_own_kind or str(own.annotation).removeprefix("typing.") == "Self":

@@ -22,7 +22,11 @@ class Mistake(Exception):
 class Source:
     def __init__(self, text: str, names: dict[str, Any]) -> None:
         """`names` is the module that the text has been run in."""
-        self.text, self.names, self.tree = text, names, ast.parse(text)
+        self.modules = {names["__name__"]}
+        self.read(text, names, ast.parse(text))
+
+    def read(self, text: str, names: dict[str, Any], tree: ast.Module) -> None:
+        self.text, self.names, self.tree = text, names, tree
         self.statements = [node for node in self.tree.body if not is_main_guard(node) and not is_docstring(node)]
         self.uses = {node: uses(node) for node in self.statements}
         self.binds = {node: binds(node) for node in self.statements}

@@ -37,7 +37,7 @@ class Types:
         # The kind and the fields of each of the lab's classes.
         self.records: dict[str, tuple[str, list[str]]] = {}
         for name, value in source.names.items():
-            is_ours = isinstance(value, type) and value.__module__ == source.names["__name__"]
+            is_ours = isinstance(value, type) and value.__module__ in source.modules
             if is_ours and not issubclass(value, (enum.Enum, BaseException, dict)):
                 self.records[name] = self.kind_and_fields(name, value)
 

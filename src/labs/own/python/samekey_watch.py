@@ -23,6 +23,8 @@ from samekey_values import TOO_LARGE, Tagger
 MOST_SECONDS = 3
 # A call is given up after so many lines. A count, unlike a time, is the same on every machine.
 LEAST_BUDGET = 20_000
+# A sentence with one of these does not ask for the error that it names.
+WAIVES = re.compile(r"(?i)\b(need not|no need|worry|never|ignore|(do not|don.t|without) (have|need|rais|handl)\w*)\b")
 
 
 class Endless(BaseException):
@@ -85,7 +87,7 @@ def running(file: str, doing: str) -> Iterator[None]:
 
 
 def watched_zip(*sequences: Any, **options: Any) -> Any:
-    lengths = {len(it) for it in sequences if isinstance(it, (list, tuple, str))}
+    lengths = {len(it) for it in sequences if isinstance(it, (list, tuple))}
     if len(lengths) > 1 and not options and Tracer.current:
         Tracer.current.ragged.append((sys._getframe(1).f_lineno, sequences))
     return zip(*sequences, **options)
@@ -197,7 +199,7 @@ class WatchedScript(Script):
         seen = super().observe(index, call)
         if self.tracer.failed_assert:
             self.doubt = ["outside", f"{FILE}:{self.tracer.failed_assert}"]
-        elif self.tracer.ragged and not self.doubt and (line := self.drops_arguments()):
+        elif self.tracer.ragged and "raised" not in seen and (line := self.drops_arguments()):
             self.doubt = ["ragged", f"{FILE}:{line}"]
         elif seen.get("returned") is TOO_LARGE:
             self.doubt = ["large", ""]
@@ -236,7 +238,8 @@ class WatchedScript(Script):
         codes, trace = [it.tb_frame.f_code for it in traces if it], traces[-1]
         assert trace
         code, called = codes[-1], next((it for it in codes if is_authors(it.co_filename)), None)
-        if called and re.search(rf"\b{type(error).__name__}\b", str(called.co_consts[:1]).replace("\\n", " ")):
+        sentences = re.split(r"\.\s", str(called.co_consts[:1] if called else "").replace("\\n", " "))
+        if any(re.search(rf"\b{type(error).__name__}\b", it) and not WAIVES.search(it) for it in sentences):
             return True
         is_raise = dis.opname[code.co_code[trace.tb_lasti]] == "RAISE_VARARGS"
         return (is_raise and is_authors(code.co_filename)) or error in self.tracer.raised_again

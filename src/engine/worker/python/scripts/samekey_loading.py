@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MODULE = "submission"
-IS_COROUTINE, TAKES_ANY_NUMBER = 0x80, 0x04
+IS_COROUTINE, TAKES_ANY_NUMBER, TAKES_ANY_KEYWORD = 0x80, 0x04, 0x08
 # A statement that takes more processor time is run once in a process, and later loads reuse what it assigned.
 SLOW_SECONDS = 0.5
 
@@ -149,7 +149,8 @@ def replace(module: types.ModuleType, name: str, correct: Any) -> None:
         # The student's calls use the student's names for the parameters.
         if named and callable(own):
             bound = __import__("inspect").signature(own).bind(*arguments, **named)
-            arguments, named = bound.args, {key: value for key, value in bound.kwargs.items() if key in keywords}
+            taken = [key for key in bound.kwargs if key in keywords or code.co_flags & TAKES_ANY_KEYWORD]
+            arguments, named = bound.args, {key: bound.kwargs[key] for key in taken}
         return correct(*(arguments if code.co_flags & TAKES_ANY_NUMBER else arguments[: code.co_argcount]), **named)
 
     if isinstance(correct, type):
