@@ -65,7 +65,8 @@ impl Marking {
         );
         let (checks, warnings) = Checks::new(&runtimes, &checks, test_timeout(settings))?;
         warnings.iter().for_each(|warning| warn(warning));
-        Ok(Grader::new(runtimes, settings, rubric.scheme(), suites).with_checks(checks))
+        Ok(Grader::new(runtimes, settings, rubric.scheme(), suites)
+            .with_checks(checks.with_own_mutants(rubric.tests.own_points)))
     }
 
     pub fn suite_grader(

@@ -26,7 +26,7 @@ pub struct Runtimes {
     pub lab: &'static dyn AnyLab,
     pub policy: Policy,
     pub command: Option<OwnCommand>,
-    chosen_python: Option<PathBuf>,
+    pub chosen_python: Option<PathBuf>,
     python: OnceLock<Result<Python>>,
     answers: OnceLock<Result<RustBuilder>>,
     suites: OnceLock<Result<RustBuilder>>,

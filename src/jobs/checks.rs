@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::grade_tests::marks::Remark;
 use super::grade_tests::python::PythonSuite;
 use super::grade_tests::runs::Run;
+use super::own_mutants::OwnMutants;
 use crate::engine::deadline::Deadline;
 use crate::engine::materials::Language;
 use crate::engine::points::Points;
@@ -47,6 +48,7 @@ pub struct CheckGrade {
 pub struct Checks {
     /// Each with the tests that a correct answer skips. Any other test that is skipped has failed.
     all: Vec<(Check, Vec<String>)>,
+    own_mutants: Option<OwnMutants>,
     /// For one test.
     timeout: Duration,
 }
@@ -71,7 +73,7 @@ impl Checks {
         let answer = &Answer { file: lab.python_file(), language: Language::Python };
         let submission = &Submission::of([(lab.python_file(), lab.python_reference.into())].into());
         let correct = Checked { submission, answer, skipped: &[], deadline: &Deadline::default() };
-        let (mut checks, mut warnings) = (Checks { all: Vec::new(), timeout }, Vec::new());
+        let (mut checks, mut warnings) = (Checks { timeout, ..Checks::default() }, Vec::new());
         for check @ Check { file, .. } in all {
             ensure!(
                 runtimes.command.is_none(),
@@ -100,12 +102,22 @@ impl Checks {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
+        self.all.is_empty() && self.own_mutants.is_none()
+    }
+
+    /// Adds a part that is worth so many points, if that is more than none.
+    pub fn with_own_mutants(self, points: f64) -> Checks {
+        Checks { own_mutants: (points > 0.0).then(|| OwnMutants::new(points.into())), ..self }
     }
 
     /// For an answer that was not run.
     pub fn unearned(&self) -> Vec<CheckGrade> {
-        self.all.iter().map(|(check, _)| unearned(check, "the answer was not run")).collect()
+        let cause = "the answer was not run";
+        self.all
+            .iter()
+            .map(|(check, _)| unearned(check, cause))
+            .chain(self.own_mutants.iter().map(|it| it.unearned(cause)))
+            .collect()
     }
 
     pub fn grade(&self, runtimes: &Runtimes, checked: &Checked) -> Result<Vec<CheckGrade>> {
@@ -136,7 +148,11 @@ impl Checks {
                 is_unmarked: run.is_cut_short(),
             })
         };
-        self.all.iter().map(grade).collect()
+        self.all
+            .iter()
+            .map(grade)
+            .chain(self.own_mutants.iter().map(|it| it.grade(runtimes, checked)))
+            .collect()
     }
 
     /// The check and the answer lie in separate folders, so that no file of a student's takes the
@@ -162,16 +178,23 @@ impl Checks {
     }
 }
 
-fn unearned(check: &Check, cause: &str) -> CheckGrade {
-    CheckGrade {
-        name: check.name.clone(),
-        score: Points::default(),
-        max_score: check.points,
-        passed: 0,
-        failed: Vec::new(),
-        cause: Some(cause.to_owned()),
-        is_unmarked: false,
+impl CheckGrade {
+    pub fn unearned(name: &str, max_score: Points, cause: &str) -> CheckGrade {
+        let (score, passed, failed, is_unmarked) = Default::default();
+        CheckGrade {
+            name: name.to_owned(),
+            score,
+            max_score,
+            passed,
+            failed,
+            cause: Some(cause.to_owned()),
+            is_unmarked,
+        }
     }
+}
+
+fn unearned(check: &Check, cause: &str) -> CheckGrade {
+    CheckGrade::unearned(&check.name, check.points, cause)
 }
 
 fn why_unloaded(run: &Run) -> Option<String> {

@@ -13,6 +13,7 @@ use crate::engine::materials::Language;
 use crate::engine::strategy::Sampling;
 use crate::engine::submission::tree::has_extension;
 use crate::engine::suggestion::nearest;
+use crate::jobs::own_mutants;
 
 /// A rubric whose lab has not been opened yet.
 pub struct Draft {
@@ -79,10 +80,11 @@ impl Draft {
             rubric.limits.memory_mib.is_none_or(|mib| (64..=1 << 20).contains(&mib)),
             "limits.memory_mib must be from 64 to 1048576"
         );
-        ensure!(
-            (0.0..=10_000.0).contains(&rubric.tests.points),
-            "tests.points must be from 0 to 10000"
-        );
+        for (name, points) in
+            [("points", rubric.tests.points), ("own_points", rubric.tests.own_points)]
+        {
+            ensure!((0.0..=10_000.0).contains(&points), "tests.{name} must be from 0 to 10000");
+        }
         for (name, seconds, least) in [
             ("total_seconds", rubric.limits.total_seconds, 1.0),
             ("platform_seconds", rubric.limits.platform_seconds, 2.0 * PLATFORM_MARGIN_SECONDS),
@@ -92,8 +94,9 @@ impl Draft {
         }
         rubric.check_laws()?;
         rubric.late.iter().try_for_each(LatePolicy::check)?;
-        let mut names =
-            BTreeSet::from_iter(functions.into_iter().chain(["tests"]).map(String::from));
+        let mut names = BTreeSet::from_iter(
+            functions.into_iter().chain(["tests", own_mutants::NAME]).map(String::from),
+        );
         for own @ OwnCheck { file, points, .. } in &rubric.checks {
             let name = own.check().name;
             ensure!(has_extension(file, "py"), "the check {file} is not a .py file");

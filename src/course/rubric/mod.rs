@@ -109,8 +109,15 @@ struct MustPass {
 pub struct Tests {
     /// With none, `grade` leaves the tests alone, and `grade-tests` gives a point for each mutant.
     pub points: f64,
+    /// For the mutants of the student's own answer.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub own_points: f64,
     pub sets: Vec<SetName>,
     pub hint: Option<Hint>,
+}
+
+fn is_zero(points: &f64) -> bool {
+    *points == 0.0
 }
 
 impl Tests {
@@ -122,7 +129,7 @@ impl Tests {
 
 impl Default for Tests {
     fn default() -> Self {
-        Tests { points: 0.0, sets: vec![SetName(LABS[0].sets()[0].0)], hint: None }
+        Tests { points: 0.0, own_points: 0.0, sets: vec![SetName(LABS[0].sets()[0].0)], hint: None }
     }
 }
 
@@ -228,7 +235,7 @@ impl Rubric {
 
     /// Whether anything but the steps earns points.
     pub fn runs_tests(&self) -> bool {
-        self.tests.points > 0.0 || !self.checks.is_empty()
+        self.tests.points > 0.0 || self.tests.own_points > 0.0 || !self.checks.is_empty()
     }
 
     /// Two rubrics have one digest if they give the same marks. `private` is the course's own mutants.

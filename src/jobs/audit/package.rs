@@ -40,6 +40,13 @@ struct Dependency {
     rename: Option<String>,
     /// Set for one that only tests or a build script use.
     kind: Option<String>,
+    path: Option<PathBuf>,
+}
+
+impl Dependency {
+    fn crate_name(&self) -> String {
+        self.rename.as_ref().unwrap_or(&self.name).replace('-', "_")
+    }
 }
 
 impl Workspace {
@@ -79,10 +86,19 @@ impl Package {
         let words = self.words();
         let has = |first: &str, second: &str| words.windows(2).any(|pair| pair == [first, second]);
         let is_foreign = |dependency: &Dependency| {
-            let name = dependency.rename.as_ref().unwrap_or(&dependency.name).replace('-', "_");
+            let name = dependency.crate_name();
             dependency.kind.is_none() && !STARTER_DEPENDENCIES.contains(&&*name) && has(&name, ":")
         };
         has("fn", LAB.functions()[0]) && !self.dependencies.iter().any(is_foreign)
+    }
+
+    /// The name and the root of each library that it has by a path.
+    pub fn sisters(&self) -> Vec<(String, PathBuf)> {
+        let root = |it: &Dependency| {
+            Some((it.crate_name(), it.path.as_ref()?.join("src/lib.rs")))
+                .filter(|(_, root)| root.is_file())
+        };
+        self.dependencies.iter().filter(|it| it.kind.is_none()).filter_map(root).collect()
     }
 
     /// It may be named as `PACKAGE/FEATURE` is.

@@ -45,8 +45,18 @@ impl Explaining<'_> {
                 if !open.iter().any(|(mutation, _)| is_its(mutation)) {
                     continue;
                 }
-                let krate =
-                    Crate::read(&self.in_copy(&target.src_path), target.library().as_deref());
+                // A program may use the types of its own package's library.
+                let own = package
+                    .targets
+                    .iter()
+                    .filter(|_| target.library().is_none())
+                    .filter_map(|it| Some((it.library()?, it.src_path.clone())));
+                let sisters = Vec::from_iter(own.chain(package.sisters()));
+                let krate = Crate::read(
+                    &self.in_copy(&target.src_path),
+                    target.library().as_deref(),
+                    &sisters,
+                );
                 let has = |it: &Mutation| {
                     is_its(it)
                         && krate.as_ref().map_or(true, |krate| {
@@ -94,7 +104,7 @@ impl Explaining<'_> {
         // A link out of the workspace would have the user's own files rewritten.
         let copy = self.copy.canonicalize()?;
         ensure!(
-            krate.files.iter().all(|it| it.path.starts_with(&copy)),
+            krate.files[..krate.own_files].iter().all(|it| it.path.starts_with(&copy)),
             "a module of {} lies outside its workspace",
             package.name
         );

@@ -7,11 +7,12 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::call::{Call, Form, without};
+use super::call::{Call, Form, independent_parts, without};
 use super::draw::{self, Sources};
 use super::edges::Edges;
 use super::observation::{Doubt, Observation};
 use super::oracle::{Oracle, doubts, is_served};
+use super::reading::{Constants, Lines, meets};
 use super::script::Script;
 use super::session::{Run, Session};
 use super::size::size_of;
@@ -39,6 +40,9 @@ pub struct Corpus {
     pub cases: Vec<(Script, Vec<u32>)>,
     /// The index in `sources.parents` of each path that the reference has taken.
     paths: HashMap<u64, usize>,
+    /// The lines of each of those paths.
+    path_lines: Vec<Vec<u32>>,
+    wanted: Vec<Lines>,
     tried: HashSet<u64>,
     counted: HashSet<u64>,
     /// Which of the cases are the edges.
@@ -73,6 +77,8 @@ impl Corpus {
             session,
             cases,
             paths,
+            path_lines: Vec::new(),
+            wanted: Vec::new(),
             tried,
             counted,
             swept,
@@ -108,13 +114,41 @@ impl Corpus {
         places.filter_map(|(_, place)| place.rsplit(':').next()?.parse().ok())
     }
 
+    /// From now on, the scripts that run some of these lines are varied most.
+    pub fn favour(&mut self, wanted: Vec<Lines>, constants: &'static Constants) {
+        (self.wanted, self.sources.constants) = (wanted, constants);
+        self.sources.favourites =
+            (0..self.path_lines.len()).filter(|group| self.is_wanted(*group)).collect();
+    }
+
+    fn is_wanted(&self, group: usize) -> bool {
+        self.wanted.iter().any(|wanted| meets(*wanted, &self.path_lines[group]))
+    }
+
     /// Ends its process, which starts again if it is needed.
     pub fn rest(&mut self) {
         self.session = self.session.another();
     }
 
-    pub fn set_library(&mut self, library: Vec<Value>) {
-        self.sources.library = library;
+    /// Some ways to make an object that a later call has used, one for each path that the reference has taken.
+    pub fn recipes(&self) -> impl Iterator<Item = Vec<Call>> {
+        let recipe = |script: &Script| {
+            let calls = &script.calls;
+            let made = calls.last()?.on?;
+            independent_parts(&calls[..=made])
+                .into_iter()
+                .find(|part| part.last().is_some_and(|it| it.name == calls[made].name))
+        };
+        self.sources
+            .parents
+            .iter()
+            .filter_map(move |group| recipe(group.first()?))
+            .filter(|calls| calls.len() <= 6)
+            .take(40)
+    }
+
+    pub fn set_library(&mut self, library: Vec<Value>, recipes: Vec<Vec<Call>>) {
+        (self.sources.library, self.sources.recipes) = (library, recipes);
     }
 
     /// Draws until its scripts have so many calls between them, or there is little hope of that.
@@ -273,7 +307,11 @@ impl Corpus {
         let path = hash_of(&(&run.lines, run.work.max(1).ilog2(), run.trace.last().map(shape)));
         let group = *self.paths.entry(path).or_insert(self.sources.parents.len());
         let script = Script::new(self.oracle, self.step(), calls).answered(run.trace.into());
-        self.sources.parents.resize(self.paths.len(), Vec::new());
+        if group == self.path_lines.len() {
+            self.path_lines.push(run.lines.clone());
+            self.sources.parents.push(Vec::new());
+            self.sources.favourites.extend(self.is_wanted(group).then_some(group));
+        }
         self.sources.parents[group].push(script.clone());
         self.cases.push((script, run.lines));
     }

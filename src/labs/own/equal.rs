@@ -16,7 +16,7 @@ pub fn same(expected: &Value, got: &Value) -> bool {
     use Value::{Dict, Items, List, Member, Other, Record, Set, Tuple};
     match (expected, got) {
         _ if expected == got => true,
-        (Value::Varying(()), _) => true,
+        (Value::Varying(()), _) => *got != Value::None,
         (List(left), List(right)) | (Tuple(left), Tuple(right)) => in_order(left, right),
         (Set(left), Set(right)) => in_any_order(left, right, same),
         (Dict(left), Dict(right)) => in_any_order(left, right, |left, right| {

@@ -121,7 +121,8 @@ impl Making {
     fn corpora(&self, seed: u64) -> Result<Vec<Corpus>> {
         let interface = &self.oracle.interface;
         let begin = |(index, source): (usize, &'static StepSource)| {
-            let (step, (library, parents, is_tame)) = (index as u8 + 1, Default::default());
+            let (step, (library, recipes, parents, favourites, is_tame)) =
+                (index as u8 + 1, Default::default());
             let seeds = examples::seeds(interface, step, source);
             let sources = Sources {
                 interface,
@@ -129,7 +130,9 @@ impl Making {
                 constants: &source.constants,
                 seeds: seeds.clone(),
                 library,
+                recipes,
                 parents,
+                favourites,
                 is_tame,
             };
             let mut corpus = Corpus::new(self.oracle, sources, seed)?;
@@ -141,7 +144,10 @@ impl Making {
         let results =
             Vec::from_iter(corpora.iter().map(|corpus| Vec::from_iter(corpus.results().cloned())));
         corpora.par_iter_mut().with_max_len(1).enumerate().try_for_each(|(index, corpus)| {
-            corpus.set_library([&results[..index], &results[index + 1..]].concat().concat());
+            corpus.set_library(
+                [&results[..index], &results[index + 1..]].concat().concat(),
+                Vec::new(),
+            );
             corpus.grow(self.calls(corpus.step()) + MORE_CALLS[0])?;
             corpus.sweep()
         })?;

@@ -9,7 +9,7 @@ use super::corpus::Corpus;
 use super::folder::{Folder, REFERENCE, id_of};
 use super::killers::{Killers, shrunk};
 use super::oracle::Oracle;
-use super::reading::{Lines, Reading};
+use super::reading::{Lines, Reading, meets};
 use super::script::Script;
 use super::session::Session;
 use super::size::size_of;
@@ -137,12 +137,9 @@ impl Mutant {
         self.killers.cases_run = 0;
         for step in self.steps.clone() {
             let lines = self.lines;
-            let meets = |own: &[u32]| {
-                lines.is_none_or(|(first, last)| {
-                    own.iter().any(|line| (first..=last).contains(line))
-                })
-            };
-            let cases = cases[usize::from(step) - 1].iter().filter(|(_, own)| meets(own));
+            let cases = cases[usize::from(step) - 1]
+                .iter()
+                .filter(|(_, own)| lines.is_none_or(|lines| meets(lines, own)));
             self.killers.find(&Vec::from_iter(cases.map(|(script, _)| script)), wanted, session)?;
             if let Some(first) = self.killers.all.first() {
                 self.steps = vec![step];

@@ -10,6 +10,11 @@ use super::interface::Interface;
 /// The first and the last.
 pub type Lines = (u32, u32);
 
+/// Whether any of the lines that were `run` is among these.
+pub fn meets((first, last): Lines, run: &[u32]) -> bool {
+    run.iter().any(|line| (first..=last).contains(line))
+}
+
 #[derive(Deserialize)]
 pub struct Reading {
     pub interface: Interface,

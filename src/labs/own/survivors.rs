@@ -15,10 +15,11 @@ use super::killers::{Killers, plain_fault, shrunk};
 use super::lab::leak;
 use super::observation::Doubt;
 use super::oracle::{Oracle, is_served};
-use super::reading::{Constants, Lines};
+use super::reading::{Constants, Lines, meets};
 use super::script::Script;
 use super::session::Session;
 use super::size::size_of;
+use super::value::Value;
 use crate::engine::comparison::Comparison;
 use crate::engine::counterexample::Counterexample;
 use crate::engine::counts::plural;
@@ -61,6 +62,8 @@ pub struct Survivor {
     pub site: Option<Lines>,
     /// Those of the function that it is in.
     pub function: Lines,
+    /// The code that it changes, and what that becomes.
+    pub text: String,
     pub load: Load,
 }
 
@@ -78,6 +81,8 @@ pub struct Search {
     pub reached: usize,
     /// Its function touches files, the network or other processes.
     pub has_effects: bool,
+    /// Some result of those scripts is not the same in each run.
+    pub varies: bool,
     pub found: Option<Counterexample<Script>>,
 }
 
@@ -106,7 +111,7 @@ impl Search {
             ),
             (0, Some(obstacle)) => Explanation::NeverReached(obstacle.clone()),
             (0, None) => Explanation::NeverReached("No generated call of the public API reached it.".to_owned()),
-            (count, _) => Explanation::NoDifference(format!("Reached by {}, with no difference.", plural(count, "script"))),
+            (count, _) => Explanation::NoDifference(format!("Reached by {}, with no difference.{}", plural(count, "script"), if self.varies { " What varies from run to run, such as the time, was not compared." } else { "" })),
         }
     }
 }
@@ -130,8 +135,15 @@ pub fn search(
             break;
         }
         let wanted = Vec::from_iter(alive.iter().flat_map(|it| leading_to(it, entries, &corpora)));
+        let is_reached = |site: &Lines| {
+            corpora.iter().flatten().flat_map(|it| &it.cases).any(|(_, lines)| meets(*site, lines))
+        };
+        let targets = Vec::from_iter(
+            alive.iter().map(|it| it.site.filter(is_reached).unwrap_or(it.function)),
+        );
         let library =
             Vec::from_iter(corpora.iter().flatten().flat_map(|it| it.results().take(12)).cloned());
+        let recipes = Vec::from_iter(corpora.iter().flatten().flat_map(Corpus::recipes));
         let chosen = corpora
             .par_iter_mut()
             .with_max_len(1)
@@ -142,8 +154,12 @@ pub fn search(
                 Some(corpus) => corpus,
                 None => corpus.insert(begin(oracle, index, &entries[index], seed)?),
             };
-            corpus.set_library(library.clone());
-            corpus.grow((*calls as f64 * share).ceil() as usize)?;
+            corpus.set_library(library.clone(), recipes.clone());
+            corpus
+                .favour(targets.clone(), leak(with_numbers_of(&alive, &entries[index].constants)));
+            // A class has many members to share its calls.
+            let members = (1.0 + entries[index].signatures.len() as f64 / 6.0).floor().min(4.0);
+            corpus.grow((*calls as f64 * members * share).ceil() as usize)?;
             if round == 1 { corpus.sweep() } else { Ok(()) }?;
             corpus.rest();
             anyhow::Ok(())
@@ -191,6 +207,12 @@ fn oracle_of(
     let given =
         Given { steps: entries.iter().map(|it| it.name.clone()).collect(), ..Given::default() };
     entries.truncate(count);
+    for Constants { integers, .. } in entries.iter_mut().map(|entry| &mut entry.constants) {
+        // A unit such as 1,024 is often applied more than once.
+        let units = integers.iter().filter(|it| [60, 1_000, 1_024].contains(it));
+        integers
+            .extend(Vec::from_iter(units.flat_map(|unit| (2..=4).map(|power| unit.pow(power)))));
+    }
     let interface =
         Interface { steps: entries.iter().map(outline).collect(), signatures, types, given };
     let mut oracle = Oracle::new(interface, Some(session));
@@ -204,7 +226,8 @@ fn begin(
     entry: &'static Entry,
     seed: u64,
 ) -> Result<Corpus> {
-    let (interface, (library, parents, is_tame)) = (&oracle.interface, Default::default());
+    let (interface, (library, recipes, parents, favourites, is_tame)) =
+        (&oracle.interface, Default::default());
     let is_known =
         |calls: &&Vec<Call>| calls.iter().all(|call| interface.signature(call).is_some());
     let seeds = Vec::from_iter(
@@ -220,15 +243,25 @@ fn begin(
         constants: &entry.constants,
         seeds: seeds.clone(),
         library,
+        recipes,
         parents,
+        favourites,
         is_tame,
     };
     let mut corpus = Corpus::new(oracle, sources, seed)?;
     corpus.add(seeds).map(|()| corpus)
 }
 
-fn meets((first, last): Lines, lines: &[u32]) -> bool {
-    lines.iter().any(|line| (first..=last).contains(line))
+/// The numbers on the survivors' own lines come up as often as all the others.
+fn with_numbers_of(survivors: &[&Survivor], usual: &Constants) -> Constants {
+    let words = survivors
+        .iter()
+        .flat_map(|it| it.text.split(|next: char| !next.is_alphanumeric() && next != '_'));
+    let numbers = Vec::from_iter(
+        words.filter_map(|word| word.replace('_', "").parse::<i32>().ok()).map(i64::from),
+    );
+    let often = numbers.iter().cycle().take(usual.integers.len().max(numbers.len()));
+    Constants { integers: usual.integers.iter().chain(often).copied().collect(), ..usual.clone() }
 }
 
 /// The entries whose scripts most often run its function or, if none does, those of its file.
@@ -279,6 +312,9 @@ fn hunt(
                     .filter(|(_, lines)| survivor.site.is_none_or(|site| meets(site, lines)));
                 let reaching = Vec::from_iter(reaching.map(|(script, _)| script));
                 search.reached += reaching.len();
+                let mut results =
+                    reaching.iter().filter_map(|it| it.answer()?.last()?.returned.as_ref());
+                search.varies |= results.any(|it| it.parts().contains(&&Value::Varying(())));
                 search.found = match &survivor.load {
                     _ if reaching.is_empty() => None,
                     Load::Apart(launch) => expose(

@@ -18,8 +18,9 @@ const FIRST_DATE: i64 = 1_709_078_400;
 const OPERATORS: &str = "add:+ sub:- mul:* truediv:/ floordiv:// mod:% pow:** matmul:@ and:& or:| xor:^ lshift:<< \
     rshift:>> eq:== ne:!= lt:< le:<= gt:> ge:>=";
 /// The names that a test may need, by their modules.
-const LIBRARY: [(&str, &[&str]); 7] = [
+const LIBRARY: [(&str, &[&str]); 8] = [
     ("collections", &["Counter", "OrderedDict", "deque"]),
+    ("contextlib", &["suppress"]),
     ("datetime", &["date", "datetime", "time", "timedelta", "timezone"]),
     ("decimal", &["Decimal"]),
     ("fractions", &["Fraction"]),
@@ -41,7 +42,13 @@ pub struct Code {
 
 impl Code {
     /// The arguments at the `named` places of the last call get variables, as each stub does.
-    pub fn of(interface: &Interface, calls: &[Call], named: &[usize]) -> Code {
+    /// An earlier call that has an `answer` is written so that a test gets past it, and its iterator is used up.
+    pub fn of(
+        interface: &Interface,
+        calls: &[Call],
+        named: &[usize],
+        answer: &[Observation],
+    ) -> Code {
         let variable = |index: usize| variable(interface, calls, index);
         let clock = calls
             .iter()
@@ -90,7 +97,20 @@ impl Code {
             let text = written(call, &call.on.map(variable).unwrap_or_default(), &arguments);
             let is_needed = call.form == Form::State
                 || calls.iter().any(|later| later.needs().any(|it| it == index));
-            lines.push(if is_needed { format!("{} = {text}", variable(index)) } else { text });
+            match answer
+                .get(index)
+                .filter(|_| index + 1 < calls.len())
+                .map(|seen| (&seen.raised, &seen.returned))
+            {
+                _ if is_needed => lines.push(format!("{} = {text}", variable(index))),
+                Some((Some(raised), _)) => lines
+                    .extend([format!("with suppress({}):", raised.name), format!("    {text}")]),
+                Some((_, Some(Value::Items(items, true)))) => {
+                    lines.push(format!("list(islice({text}, {}))", items.len()))
+                }
+                Some((_, Some(Value::Items(..)))) => lines.push(format!("list({text})")),
+                _ => lines.push(text),
+            }
         }
         let is_statement = |call: &Call| {
             matches!(call.form, Form::Set | Form::Example | Form::Names | Form::State)
@@ -192,7 +212,7 @@ fn numbered(stem: &str, earlier: usize) -> String {
 }
 
 pub fn one_line(interface: &Interface, calls: &[Call]) -> String {
-    let Code { lines, last, .. } = Code::of(interface, calls, &[]);
+    let Code { lines, last, .. } = Code::of(interface, calls, &[], &[]);
     [lines, vec![last]].concat().join("; ").replace('\n', " ")
 }
 
@@ -300,7 +320,9 @@ pub fn write_test(found: &Counterexample<Script>, style: TestStyle, name: &str) 
     let (interface, calls) = (&expected.oracle.interface, &expected.calls[..]);
     let (call, wanted) = (calls.last()?, expected.answer.last()?);
     let named = if let Aspect::Argument(place) = aspect { Some(place) } else { None };
-    let Code { mut lines, last, is_expression } = Code::of(interface, calls, named.as_slice());
+    let answer = if style == TestStyle::Python { &expected.answer[..] } else { &[] };
+    let Code { mut lines, last, is_expression } =
+        Code::of(interface, calls, named.as_slice(), answer);
     let last = match wanted.returned {
         Some(Value::Items(_, false)) => format!("list({last})"),
         Some(Value::Items(ref items, true)) => format!("list(islice({last}, {}))", items.len()),

@@ -27,8 +27,12 @@ pub struct Sources {
     pub seeds: Vec<Vec<Call>>,
     /// Results of the other steps, which this one may be meant to take.
     pub library: Vec<Value>,
+    /// Scripts of any step, whose last call is known to give an object.
+    pub recipes: Vec<Vec<Call>>,
     /// Scripts to vary, grouped by what the reference did on them.
     pub parents: Vec<Vec<Script>>,
+    /// The indices of the groups that are varied most, if any are.
+    pub favourites: Vec<usize>,
     /// Large numbers have stalled the reference, so no more are drawn.
     pub is_tame: bool,
 }

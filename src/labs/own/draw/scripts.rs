@@ -11,8 +11,14 @@ const MOST_CALLS: usize = 40;
 impl<'a> Draw<'a> {
     pub(super) fn script(mut self) -> Vec<Call> {
         let sources = self.sources;
-        let group = sources.parents.get(self.below(sources.parents.len()));
-        match self.below(100) {
+        let is_directed = !sources.favourites.is_empty() && self.chance(50);
+        let group = if is_directed {
+            self.pick(&sources.favourites)
+        } else {
+            Some(self.below(sources.parents.len()))
+        };
+        let group = group.and_then(|index| sources.parents.get(index));
+        match if is_directed { 0 } else { self.below(100) } {
             0..40 if let Some(parent) = group.and_then(|group| self.pick(group)) => {
                 let results = parent.answer().into_iter().flat_map(|answer| answer.iter());
                 results
@@ -29,9 +35,9 @@ impl<'a> Draw<'a> {
         self.calls
     }
 
-    /// Calls the last object's members that take nothing and give something, since a fault may show in any of them.
+    /// Calls an object's members that take nothing and give something, since a fault may show in any of them.
     fn look_at_the_end(&mut self) {
-        let Some((index, class)) = self.objects().pop().filter(|_| self.calls.len() < MOST_CALLS)
+        let Some((index, class)) = self.some_object().filter(|_| self.calls.len() < MOST_CALLS)
         else {
             return;
         };
@@ -76,14 +82,33 @@ impl<'a> Draw<'a> {
         self.calls.iter().enumerate().filter_map(class).collect()
     }
 
+    /// Most often it is the newest, or the step's own.
+    fn some_object(&mut self) -> Option<(usize, &'a str)> {
+        let (objects, sources) = (self.objects(), self.sources);
+        let is_own = |(index, _): &&(usize, _)| {
+            sources
+                .interface
+                .signature(&self.calls[*index])
+                .is_some_and(|it| it.step == sources.step)
+        };
+        let own = objects
+            .iter()
+            .find(is_own)
+            .and_then(|own| objects.iter().rfind(|it| it.1 == own.1))
+            .copied();
+        match self.below(10) {
+            0..4 => objects.last().copied(),
+            4..7 if own.is_some() => own,
+            _ => self.pick(&objects),
+        }
+    }
+
     fn extend(&mut self, count: usize) {
         for _ in 0..count {
             if self.calls.len() >= MOST_CALLS {
                 return;
             }
-            let (objects, openings) = (self.objects(), self.openings());
-            let object =
-                if self.chance(60) { objects.last().copied() } else { self.pick(&objects) };
+            let (object, openings) = (self.some_object(), self.openings());
             let is_of_class = openings[0].form == Form::New;
             let opens = object.is_none() || self.chance(if is_of_class { 2 } else { 15 });
             let is_repeated = self.chance(if opens { 75 } else { 12 });
@@ -118,6 +143,17 @@ impl<'a> Draw<'a> {
         if let Some((index, _)) = self.pick(&known).filter(|_| self.depth > 3 || self.chance(25)) {
             return Value::Earlier(index);
         }
+        let (sources, start) = (self.sources, self.calls.len());
+        let gives = |calls: &&Vec<Call>| {
+            calls.last().and_then(|call| sources.interface.class_given(call)) == Some(class)
+        };
+        if let recipes @ [_, ..] = &Vec::from_iter(sources.recipes.iter().filter(gives))[..]
+            && self.chance(50)
+            && let Some(recipe) = self.pick(recipes)
+        {
+            self.calls.extend(recipe.iter().map(|call| call.renumbered(|index| start + index)));
+            return Value::Earlier(self.calls.len() - 1);
+        }
         let Some(maker) = self.maker(class).filter(|_| self.depth < 8) else { return Value::None };
         let outer = (std::mem::take(&mut self.examples), self.habit);
         self.depth += 1;
@@ -126,9 +162,15 @@ impl<'a> Draw<'a> {
             maker,
             on.and_then(|it| if let Value::Earlier(index) = it { Some(index) } else { None }),
         );
-        let index = self.calls.len() - 1;
+        let mut index = self.calls.len() - 1;
         for _ in 0..if self.depth < 3 { self.one_of([0, 0, 1, 2, 4]) } else { 0 } {
             self.add_member(index, class);
+            // A builder's method gives the builder that is to be used from then on.
+            index = self
+                .objects()
+                .pop()
+                .filter(|(_, own)| *own == class)
+                .map_or(index, |(newest, _)| newest);
         }
         self.depth -= 1;
         (self.examples, self.habit) = outer;
@@ -252,6 +294,18 @@ impl<'a> Draw<'a> {
 
     fn change_argument(&mut self, call: &mut Call) {
         let Some(signature) = self.sources.interface.signature(call) else { return };
+        let left_out = signature
+            .parameters
+            .iter()
+            .filter(|it| it.is_keyword && !call.keywords.contains(&it.name));
+        if let left_out @ [_, ..] = &Vec::from_iter(left_out)[..]
+            && self.chance(35)
+            && let Some(parameter) = self.pick(left_out)
+        {
+            let argument = self.argument(signature, parameter, None);
+            call.arguments.push(argument);
+            return call.keywords.push(parameter.name.clone());
+        }
         let place = self.below(call.arguments.len());
         let Some(&parameter) = signature.parameters_of(call).unwrap_or_default().get(place) else {
             return;

@@ -145,7 +145,10 @@ impl Draw<'_> {
 
     fn of_union(&mut self, options: &[Type]) -> Value {
         let is_leaf = |kind: &&Type| {
-            !matches!(kind, Type::Named(_) | Type::Object(_) | Type::List(_) | Type::Dict(..))
+            !matches!(
+                kind,
+                Type::Named(_) | Type::Object(_) | Type::List(_) | Type::Dict(..) | Type::Shape(_)
+            )
         };
         let (leaves, others): (Vec<_>, Vec<_>) = options.iter().partition(is_leaf);
         let is_none = |kind: &&Type| **kind == Type::None;

@@ -154,6 +154,7 @@ impl Auditing<'_> {
         let session = Session::start("the code", self.launch("worker.py"), &start, 20_000);
         let survivor = |it: &&Mutant| Survivor {
             file: it.file.clone(),
+            text: it.name.split_once(": ").unwrap_or_default().1.to_owned(),
             site: it.site,
             function: it.function,
             load: Load::Request(json!(it.edit)),
@@ -185,7 +186,7 @@ impl Auditing<'_> {
         for group in survivors::by_script(&searches) {
             let (found, name) = (
                 Vec::from_iter(group.iter().map(|it| it.1)),
-                test_name(&group[0].1.case, "raises", &mut taken),
+                test_name(group[0].1, "raises", &mut taken),
             );
             let mut passes = |test: &Test| {
                 originals
@@ -215,11 +216,11 @@ impl Auditing<'_> {
     }
 }
 
-/// The entries with any text and any float, and with any value wherever a type was guessed.
+/// The entries with any text, and with any value wherever a type was guessed.
 fn widened(outline: &Outline) -> Vec<Entry> {
     let mut entries = outline.entries.clone();
     for entry in &mut entries {
-        (entry.constants.has_unicode, entry.constants.has_nan) = (true, true);
+        entry.constants.has_unicode = true;
         for signature in &mut entry.signatures {
             for own in signature
                 .parameters

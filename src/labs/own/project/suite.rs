@@ -12,7 +12,7 @@ use super::layout::Layout;
 use crate::engine::worker::Launch;
 use crate::engine::worker::pipes::Pipes;
 use crate::engine::worker::protocol::{self, json_line};
-use crate::labs::own::reading::Lines;
+use crate::labs::own::reading::{Lines, meets};
 
 /// For all the tests, as they are first run.
 const SURVEY_SECONDS: f64 = 1_800.0;
@@ -102,11 +102,7 @@ impl<'a> Suite<'a> {
 
     /// Runs those of the `tests` that reach it, the quickest first, until one fails.
     pub fn try_mutant(&mut self, mutant: &Mutant, tests: &[&Test]) -> Result<Outcome> {
-        let reaches = |test: &&&Test| {
-            mutant.site.is_none_or(|(first, last)| {
-                test.lines.iter().any(|line| (first..=last).contains(line))
-            })
-        };
+        let reaches = |test: &&&Test| mutant.site.is_none_or(|site| meets(site, &test.lines));
         let mut tests = Vec::from_iter(tests.iter().filter(reaches));
         if tests.is_empty() {
             return Ok(Outcome::Missed);

@@ -55,7 +55,8 @@ impl Writer<'_> {
                 _ => of_result.push(got.returned.as_ref()),
             }
         }
-        let Code { mut lines, last, is_expression } = Code::of(interface, calls, &named);
+        let Code { mut lines, last, is_expression } =
+            Code::of(interface, calls, &named, &expected.answer);
         let has_result = is_expression
             && interface.signature(call).is_some_and(|it| {
                 !it.returns_nothing && it.name != it.gives.clone().unwrap_or_default()
@@ -129,7 +130,7 @@ impl Writer<'_> {
                 let got = got.map(|it| Value::List(it.children().into_iter().cloned().collect()));
                 self.pinned(&code, &Value::List(items.clone()), got.as_ref(), is_whole)
             }
-            _ if !wanted.parts().iter().any(is_opaque) && (is_whole || at.is_none()) => {
+            _ if !wanted.parts().iter().any(is_opaque) && is_whole => {
                 self.equal(code, &show(wanted))
             }
             (Value::Record(_, _, fields), Some(at)) => match fields[at].0.strip_suffix("()") {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import dis
 import json
 import random
@@ -26,7 +27,7 @@ from samekey_watch import Endless, time_limit
 BUDGET, MUTANTS_SHARE = 20_000, 10
 VARYING = {"varying": None}
 # These read the clock where it cannot be moved.
-TELLS_DATE = re.compile(r"\.(now|utcnow|today)\b|\b(localtime|gmtime|ctime)\(\)|\btime\.strftime")
+TELLS_DATE = re.compile(r"\.(now|utcnow|today)\(|\b(localtime|gmtime|ctime)\(\)|\btime\.strftime")
 # They come of an argument of the wrong type, which is nothing to pin.
 SLIPS = (TypeError, AttributeError, NameError, ImportError)
 RUNS_FOR_CHANCE = 8
@@ -61,7 +62,10 @@ class Auditor:
             self.project.patch(edit)
         except NeedsReload:
             self.project.replace_file(edit)
-            self.load()
+            # If it does not load, every call of it fails.
+            self.lab = None
+            with contextlib.suppress(Exception, Endless):
+                self.load()
 
     def reorder(self, _: None) -> None:
         loaded = [self.project.paths[file] for file, name in self.project.modules.items() if name in sys.modules]
@@ -107,11 +111,10 @@ class Auditor:
             names: dict[str, Any] = {"__name__": "gap"}
             for cache in self.caches:
                 cache.cache_clear()
-            exec(source, names)
-            case = names.get("TestGaps")
-            found = [it for name, it in vars(case).items() if name[:5] == "test_"] if case else []
-            self.guards.is_on = True
             try:
+                exec(source, names)
+                case, self.guards.is_on = names.get("TestGaps"), True
+                found = [it for name, it in vars(case).items() if name[:5] == "test_"] if case else []
                 found[0](unittest.TestCase()) if case else list(names.values())[-1]()
                 outcomes.add(True)
             except BaseException:

@@ -90,6 +90,7 @@ def edits(text: str, statement: ast.stmt, is_audit: bool) -> Iterator[dict[str, 
                     "column": start - starts[node.lineno - 1] + 1,
                     "lines": (inner.lineno, inner.end_lineno) if inner and node in in_body else None,
                     "from": " ".join(text[start:end].split()),
+                    "was": ast.unparse(node) if is_audit else "",
                     "to": new,
                 }
 

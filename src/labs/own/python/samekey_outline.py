@@ -7,6 +7,7 @@ import contextlib
 import inspect
 import sys
 import types
+import typing
 from typing import Any
 
 from samekey_constants import constants
@@ -18,6 +19,9 @@ from samekey_types import ANY, Types
 
 MOST_EXAMPLES = 30
 MOST_SEEDS = 60
+# For a parameter of which nothing is known. The code itself refuses the wrong types.
+UNKNOWN = typing.Union[int, str, list[int], list[str], dict[str, int], float, None]  # noqa: UP007
+EMPTY_VALUES: list[Any] = [[], {"dict": []}, {"set": []}, None]
 
 
 class Modules(Source):
@@ -113,9 +117,10 @@ class Outline:
             by_name.setdefault(name, []).extend(values)
         entries = {step: self.entry(step) for step in self.source.steps}
         for member in self.members.values():
-            # A parameter that no test has reached is probably like the others of its name.
-            for own in [it for it in member.parameters() if it.name not in member.examples]:
-                member.examples[own.name] = by_name.get(own.name, [])[:MOST_EXAMPLES]
+            # A parameter that no test has given anything is probably like the others of its name.
+            for own in member.parameters():
+                if all(it in EMPTY_VALUES for it in member.examples.setdefault(own.name, [])):
+                    member.examples[own.name] += by_name.get(own.name, [])[:MOST_EXAMPLES]
             try:
                 read = [self.parameter(member, *pair) for pair in zip(member.parameters(), shapes(member))]
                 for signature in signatures(self.types, member, [it for it in read if it]):
@@ -147,7 +152,7 @@ class Outline:
         """`None` for an optional one that cannot be drawn. Examples stand in for a type that cannot."""
         examples, mistakes = member.examples[own.name], []
         only_none = own.annotation is EMPTY and own.default is None and not examples
-        stand_ins = [own.replace(annotation=EMPTY)] * bool(examples) + [own.replace(annotation=object)] * (
+        stand_ins = [own.replace(annotation=EMPTY)] * bool(examples) + [own.replace(annotation=UNKNOWN)] * (
             own.annotation is EMPTY and not examples
         )
         for candidate in [own] * (not only_none) + stand_ins:

@@ -19,6 +19,9 @@ from typing import Any
 from samekey_mutants import edits
 from samekey_source import FUNCTIONS, binds, is_main_guard, uses
 
+# In characters, for the name of a mutant.
+CONTEXT, LONGEST_NAMED = 12, 60
+
 
 class NeedsReload(Exception):
     """The mutant's change takes effect only as its module is imported."""
@@ -78,10 +81,14 @@ class Project:
             functions = [it for it in ast.walk(statement) if isinstance(it, FUNCTIONS)]
             for edit in edits(text, statement, is_audit=True):
                 own = next((it for it in functions if it.lineno <= edit["line"] <= (it.end_lineno or 0)), None)
+                if not own and any("Enum" in ast.unparse(it) for it in getattr(statement, "bases", [])):
+                    continue
                 body = (offset + own.body[0].lineno, offset + (own.end_lineno or 0)) if own else None
                 site = [offset + it for it in edit["lines"]] if edit["lines"] else body
                 is_early = not edit["lines"] or not body or not at_import.isdisjoint(range(body[0], body[1] + 1))
-                change = f"replace `{edit['from']:.60}` with `{edit['to']:.60}`" + (f" in {own.name}" if own else "")
+                change = "replace `{}` with `{}`".format(*where_they_part(edit["was"], edit["to"])) + (
+                    f" in {own.name}" if own else ""
+                )
                 yield {
                     "name": f"{file}:{edit['line']}:{edit['column']}: {change}",
                     "owner": ".".join(dict.fromkeys(getattr(it, "name", "") for it in (statement, own) if it)),
@@ -106,8 +113,11 @@ class Project:
         self.replaced = {self.paths[edit["file"]]: self.mutated(edit)}
 
     def find_functions(self) -> None:
+        # Those of an earlier load may not have been freed.
+        current = {id(vars(sys.modules[name])) for name in self.modules.values() if name in sys.modules}
         for value in gc.get_objects() if not self.functions else ():
-            if type(value) is types.FunctionType and (code := value.__code__).co_filename in self.texts:
+            if type(value) is types.FunctionType and id(value.__globals__) in current:
+                code = value.__code__
                 self.functions.setdefault((code.co_filename, code.co_firstlineno, code.co_name), []).append(value)
 
     def patch(self, edit: dict[str, Any]) -> None:
@@ -132,6 +142,15 @@ class Project:
         while self.patched:
             function, code = self.patched.pop()
             function.__code__ = code
+
+
+def where_they_part(old: str, new: str) -> list[str]:
+    """A long start or end that the two share is cut short."""
+    start = len(os.path.commonprefix([old, new]))
+    end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
+    before, after = (length - CONTEXT if length > 2 * CONTEXT else 0 for length in (start, end))
+    rests = ("…" * bool(before) + it[before : len(it) - after] + "…" * bool(after) for it in (old, new))
+    return [it if len(it) <= LONGEST_NAMED else it[: LONGEST_NAMED - 1] + "…" for it in rests]
 
 
 def first_line(node: Any) -> int:

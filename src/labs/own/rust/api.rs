@@ -92,7 +92,8 @@ impl Api {
             let start = api.callables.len();
             match item {
                 Item::Fn(own)
-                    if own.sig.ident != "main"
+                    if scope.module.file < krate.own_files
+                        && own.sig.ident != "main"
                         && !own.attrs.iter().any(|it| it.path().is_ident("test")) =>
                 {
                     let path =
@@ -426,6 +427,9 @@ fn member(
     let mut found = function(scope, own, &format!("{owner}.{word}"), &path, whole)
         .filter(|_| trait_word != "Drop")?;
     (found.owner, found.is_generic) = (owner, found.is_generic || of_trait.is_some());
+    if trait_word == "FromIterator" {
+        found.template = format!("$0;.into_iter().collect::<{this}>()");
+    }
     if trait_word == "FromStr" {
         found.template = format!("$0;.parse::<{this}>()");
     }
@@ -440,6 +444,9 @@ fn member(
     found.template = match (spelling.filter(|_| matches!(this, Ty::Own(..))), &receiver) {
         (Some(spelling), _) => spelling.to_owned(),
         _ if is_short => format!("$s;.{word}{}({})", &start[path.len()..], arguments.join(", ")),
+        (_, Ty::Ref(is_mutable, _)) if trait_word == "IntoIterator" => {
+            format!("(&{}$s;).into_iter()", if *is_mutable { "mut " } else { "" })
+        }
         (_, Ty::Ref(true, _)) => {
             format!("{start}({})", [vec!["&mut $s;".to_owned()], arguments].concat().join(", "))
         }

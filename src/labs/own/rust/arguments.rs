@@ -1,5 +1,8 @@
 //! The three forms of a parameter's type: what is drawn for it, how the driver builds that, and how a test writes it.
 
+use std::collections::BTreeSet;
+
+use super::modules::File;
 use super::types::Ty;
 use crate::labs::own::interface::Type;
 use crate::labs::own::value::Value;
@@ -7,6 +10,7 @@ use crate::labs::own::value::Value;
 /// The name of the type that is drawn for `serde_json::Value`.
 pub const JSON: &str = "Json";
 const CHARACTERS: &str = "ab0A9z_ -.,/\n\té";
+const MOST_MEMBERS: usize = 12;
 const LONGEST_ARRAY: usize = 64;
 
 /// The types that can be built, sorted by how that is done.
@@ -170,17 +174,41 @@ pub fn drawn(ty: &Ty, characters: &[char]) -> Result<Type, String> {
     })
 }
 
-pub fn json_type() -> Type {
-    let own = || Box::new(Type::Named(JSON.to_owned()));
-    let number = Type::Within(i32::MIN.into(), i32::MAX.into());
+/// Some of its objects have the members that these files look up.
+pub fn json_type(files: &[File]) -> Type {
+    let (own, number) =
+        (Type::Named(JSON.to_owned()), Type::Within(i32::MIN.into(), i32::MAX.into()));
+    let rests = files.iter().flat_map(|file| {
+        ["get(\"", "[\""].into_iter().flat_map(|start| file.text.split(start).skip(1))
+    });
+    let names = BTreeSet::from_iter(
+        rests
+            .filter_map(|rest| {
+                rest.split_once('"').filter(|(_, after)| after.starts_with([')', ']']))
+            })
+            .map(|(name, _)| name),
+    );
+    let member =
+        Type::Union(vec![number.clone(), number.clone(), Type::Float, Type::Str, own.clone()]);
+    let members = Type::Shape(
+        names
+            .into_iter()
+            .take(MOST_MEMBERS)
+            .map(|name| (name.to_owned(), member.clone(), false))
+            .collect(),
+    );
+    let (list, map) = (Type::List(own.clone().into()), Type::Dict(Type::Str.into(), own.into()));
     Type::Union(vec![
         Type::None,
         Type::Bool,
         number,
         Type::Float,
         Type::Str,
-        Type::List(own()),
-        Type::Dict(Type::Str.into(), own()),
+        list,
+        map,
+        members.clone(),
+        members.clone(),
+        members,
     ])
 }
 

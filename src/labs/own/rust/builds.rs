@@ -92,7 +92,7 @@ impl Builds<'_> {
         changed: Option<(usize, &str)>,
     ) -> Result<Vec<(usize, usize, std::ops::Range<usize>)>> {
         let mut all = Vec::new();
-        for (index, file) in self.krate.files.iter().enumerate() {
+        for (index, file) in self.krate.files[..self.krate.own_files].iter().enumerate() {
             let own = self
                 .switched
                 .iter()
@@ -115,7 +115,9 @@ impl Builds<'_> {
 
     /// Puts the files back, for the audit of a crate that depends on this one.
     pub fn restore(&self) -> Result<()> {
-        self.krate.files.iter().try_for_each(|file| write_if_changed(&file.path, &file.text))
+        self.krate.files[..self.krate.own_files]
+            .iter()
+            .try_for_each(|file| write_if_changed(&file.path, &file.text))
     }
 }
 

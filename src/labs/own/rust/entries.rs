@@ -33,11 +33,10 @@ pub fn obstacles(api: &Api, does_not_compile: &BTreeSet<usize>) -> BTreeMap<usiz
                 ));
             }
         }
-        does_not_compile.contains(&index).then(|| {
-            format!(
-                "No call of {} that samekey writes will compile, with these features.",
-                callable.name
-            )
+        let condition = callable.conditions.iter().find(|it| it.starts_with("#[cfg"));
+        does_not_compile.contains(&index).then(|| match condition {
+            Some(condition) => format!("It is built only under `{condition}`. To turn a feature on, add `-- --features NAME`."),
+            None => format!("No call of {} that samekey writes will compile.", callable.name),
         })
     };
     loop {

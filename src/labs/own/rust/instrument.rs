@@ -45,7 +45,7 @@ impl Probes {
             finder.visit_file(&krate.files[file].syntax);
             finder.found
         };
-        Probes { files: (0..krate.files.len()).map(of_file).collect(), count }
+        Probes { files: (0..krate.own_files).map(of_file).collect(), count }
     }
 
     /// `at` is where its change starts. `None` if that is outside any body that can be chosen at run time.

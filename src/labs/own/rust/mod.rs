@@ -98,8 +98,15 @@ impl Auditing<'_> {
             };
             let (file, place) =
                 (self.krate.files[own.file].path.display().to_string(), places.get(&id));
+            let line = |text: &str| {
+                text.lines()
+                    .nth(self.krate.files[own.file].text[..own.at].matches('\n').count())
+                    .unwrap_or_default()
+                    .to_owned()
+            };
             survivors.push(Survivor {
                 file,
+                text: line(&self.krate.files[own.file].text) + &line(&own.mutated),
                 site: place.map(|it| it.0),
                 function: place.map_or((0, 0), |it| it.1),
                 load,
@@ -117,7 +124,11 @@ impl Auditing<'_> {
         });
         let program = || Program {
             entries: entries.clone(),
-            types: [(arguments::JSON.to_owned(), arguments::json_type())].into(),
+            types: [(
+                arguments::JSON.to_owned(),
+                arguments::json_type(&self.krate.files[..self.krate.own_files]),
+            )]
+            .into(),
             session: session(&launch),
         };
         survivors::search(program(), &survivors, &mut searches, &ROUNDS, self.effort)?;
@@ -131,6 +142,7 @@ impl Auditing<'_> {
                         Survivor {
                             load: Load::Apart(launch),
                             file: survivor.file.clone(),
+                            text: String::new(),
                             ..*survivor
                         },
                         &mut [Search::default()],
@@ -242,8 +254,8 @@ impl Auditing<'_> {
                     builds.build(&mut vec![part(index, way)], Some((own.file, &own.mutated)))?
                 };
                 if self::passes(&launch, Some(*id), &part(index, way).name, test) == Some(false) {
-                    let text = text
-                        .get_or_insert_with(|| test.text(&test_name(&found.case, "panics", taken)));
+                    let text =
+                        text.get_or_insert_with(|| test.text(&test_name(found, "panics", taken)));
                     let mut evidence = Evidence::of((*found).clone(), |_, _, _| None);
                     evidence.input = writers[index].one_line();
                     explained[*id] = Explanation::Gap(evidence.into(), text.clone());
@@ -271,5 +283,5 @@ fn passes(launch: &Launch, mutant: Option<usize>, name: &str, test: &Test) -> Op
 /// The index of this file in the crate, if it is one of its modules.
 pub fn index_of(krate: &Crate, file: &Path) -> Option<usize> {
     let file = file.canonicalize().ok()?;
-    krate.files.iter().position(|own| own.path == file)
+    krate.files[..krate.own_files].iter().position(|own| own.path == file)
 }

@@ -11,6 +11,14 @@ use syn::{Item, Visibility};
 /// An item's place from the crate's root, or else a path into another crate.
 pub type Name = Vec<String>;
 
+/// Starts the name of the module that stands for a sister crate.
+const SISTER: &str = "::";
+
+/// The root of the crate that this item is in.
+pub fn root_of(name: &[String]) -> &[String] {
+    &name[..usize::from(name.first().is_some_and(|word| word.starts_with(SISTER)))]
+}
+
 pub struct File {
     pub path: PathBuf,
     /// With Unix line ends, as the mutated texts have.
@@ -48,8 +56,10 @@ pub enum Resolved {
 }
 
 pub struct Crate {
-    /// The root comes first.
+    /// The root comes first. Those of its sister crates come last.
     pub files: Vec<File>,
+    /// How many of the files are its own.
+    pub own_files: usize,
     pub modules: Vec<Module>,
     /// A program's tests are inside it, and a library's are not.
     is_program: bool,
@@ -57,12 +67,24 @@ pub struct Crate {
 }
 
 impl Crate {
-    /// `library` is its name, if it is one.
-    pub fn read(root: &Path, library: Option<&str>) -> Result<Crate> {
+    /// `library` is its name, if it is one. Its functions may take the types of its `sisters`, which are given by name and root.
+    pub fn read(
+        root: &Path,
+        library: Option<&str>,
+        sisters: &[(String, PathBuf)],
+    ) -> Result<Crate> {
         let (files, modules, public) = Default::default();
-        let mut krate = Crate { files, modules, is_program: library.is_none(), public };
+        let mut krate =
+            Crate { files, own_files: 0, modules, is_program: library.is_none(), public };
         krate.add_file(root, &root.with_file_name(""), Name::new(), Vec::new())?;
-        krate.find_public_paths(library.unwrap_or("crate"));
+        krate.own_files = krate.files.len();
+        let mut roots = VecDeque::from([(Name::new(), library.unwrap_or("crate").to_owned())]);
+        for (name, root) in sisters {
+            let module = vec![format!("{SISTER}{name}")];
+            krate.add_file(root, &root.with_file_name(""), module.clone(), Vec::new())?;
+            roots.push_back((module, name.clone()));
+        }
+        krate.find_public_paths(roots);
         Ok(krate)
     }
 
@@ -162,7 +184,9 @@ impl Crate {
         match visibility {
             Visibility::Public(_) => true,
             Visibility::Restricted(scope) => {
-                self.is_program && (scope.path.is_ident("crate") || module.len() <= 1)
+                self.is_program
+                    && root_of(module).is_empty()
+                    && (scope.path.is_ident("crate") || module.len() <= 1)
             }
             Visibility::Inherited => self.is_program && module.is_empty(),
         }
@@ -204,12 +228,12 @@ impl Crate {
         for (index, word) in path.iter().enumerate() {
             let space = if index + 1 == path.len() { space } else { Space::Type };
             let found = match word.as_str() {
-                "crate" => Some(Resolved::Own(Name::new())),
+                "crate" => Some(Resolved::Own(root_of(module).to_vec())),
                 "self" => Some(Resolved::Own(here.clone())),
                 "super" => Some(Resolved::Own(here[..here.len().saturating_sub(1)].to_vec())),
                 // In the edition of 2015, an import starts from the root.
                 _ => self.look_up(&here, word, space, under_way).or_else(|| {
-                    self.look_up(&[], word, space, under_way)
+                    self.look_up(root_of(module), word, space, under_way)
                         .filter(|_| index == 0 && (path.len() > 1 || !under_way.is_empty()))
                 }),
             };
@@ -217,6 +241,12 @@ impl Crate {
                 Some(Resolved::Own(name)) => here = name,
                 Some(Resolved::Foreign(start)) => {
                     return Resolved::Foreign([&start, &path[index + 1..]].concat());
+                }
+                None if let sister = vec![format!("{SISTER}{word}")]
+                    && index == 0
+                    && self.named(&sister).next().is_some() =>
+                {
+                    here = sister
                 }
                 None => return Resolved::Foreign(path.to_vec()),
             }
@@ -259,9 +289,8 @@ impl Crate {
     }
 
     /// The shortest path to each item wins.
-    fn find_public_paths(&mut self, root: &str) {
-        let (mut due, mut seen, mut public) =
-            (VecDeque::from([(Name::new(), root.to_owned())]), Vec::new(), BTreeMap::new());
+    fn find_public_paths(&mut self, mut due: VecDeque<(Name, String)>) {
+        let (mut seen, mut public) = (Vec::new(), BTreeMap::new());
         while let Some((name, path)) = due.pop_front() {
             if seen.contains(&name) {
                 continue;

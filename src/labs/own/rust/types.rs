@@ -7,7 +7,7 @@ use syn::{
     GenericArgument, GenericParam, Generics, Item, PathArguments, TypeParamBound, WherePredicate,
 };
 
-use super::modules::{Crate, Module, Name, Resolved, Space};
+use super::modules::{Crate, Module, Name, Resolved, Space, root_of};
 
 /// Aliases and bounds can refer to one another.
 const DEEPEST: usize = 12;
@@ -71,10 +71,13 @@ impl Ty {
         self.to_string().replacen('<', "::<", 1)
     }
 
-    /// Names one of the crate's types in a script. It is the path without the crate's name.
+    /// Names one of the crate's types in a script. It is the path, without the audited crate's own name.
     pub fn class(&self) -> String {
         let path = self.to_string();
-        path.split_once("::").map_or(path.clone(), |(_, rest)| rest.to_owned())
+        let is_sisters = matches!(self, Ty::Own(name, ..) if !root_of(name).is_empty());
+        path.split_once("::")
+            .filter(|_| !is_sisters)
+            .map_or(path.clone(), |(_, rest)| rest.to_owned())
     }
 }
 

@@ -151,16 +151,32 @@ impl<'a> Writer<'a> {
             let code = self.call(index);
             lines.push(match self.api.given(callable).filter(|_| self.uses(index).count() > 0) {
                 _ if index + 1 == self.calls.len() => code,
-                Some(given) => {
-                    let lacks_debug = matches!(callable.result.parts().1, [_, error @ Ty::Own(..)] if !self.api.implements(error, "Debug"));
-                    let unwrap = if given.wrapper.is_empty() { "" } else if lacks_debug { ".ok().unwrap()" } else { ".unwrap()" };
-                    format!("let {}{} = {code}{unwrap};", if self.uses(index).any(|(_, is_mutable)| is_mutable) { "mut " } else { "" }, self.object(index))
+                Some(_) => {
+                    let is_changed = self.uses(index).any(|(_, is_mutable)| is_mutable);
+                    format!(
+                        "let {}{} = {};",
+                        if is_changed { "mut " } else { "" },
+                        self.object(index),
+                        self.made(index)
+                    )
                 }
                 None => discarded(callable, &code),
             });
         }
         let last = lines.pop().unwrap_or_default();
         (lines, last)
+    }
+
+    /// The code for the object that this call gives.
+    fn made(&self, index: usize) -> String {
+        let (callable, code) = (self.callables[index], self.call(index));
+        match (self.api.given(callable).map(|given| given.wrapper), callable.result.parts().1) {
+            (None | Some(""), _) => code,
+            (_, [_, error @ Ty::Own(..)]) if !self.api.implements(error, "Debug") => {
+                code + ".ok().unwrap()"
+            }
+            _ => code + ".unwrap()",
+        }
     }
 
     fn call(&self, index: usize) -> String {
@@ -195,20 +211,34 @@ impl<'a> Writer<'a> {
                 .given(self.callables[user])
                 .is_some_and(|it| self.api.class(it.class).is_some_and(|it| it.borrows))
         };
-        own.is_literal
-            && matches!(uses[..], [(user, false)] if own.parameters.is_empty() || !(own.template.contains('{') || is_kept(user)))
+        let is_consumed = |user: usize| {
+            user == index + 1
+                && self.calls[user].on == Some(index)
+                && matches!(self.callables[user].receiver, Some(Ty::Own(..)))
+        };
+        let is_chained = matches!(uses[..], [(user, _)] if is_consumed(user))
+            && own.template.ends_with(')')
+            && own.parameters.iter().all(|(_, ty)| changed(ty).is_none());
+        is_chained
+            || own.is_literal
+                && matches!(uses[..], [(user, false)] if own.parameters.is_empty() || !(own.template.contains('{') || is_kept(user)))
     }
 
     fn object(&self, index: usize) -> String {
         if self.is_inlined(index) {
-            return self.call(index);
+            return self.made(index);
         }
         let stem = |at: usize| {
             let class = snake_case(&self.api.given(self.callables[at])?.class.class());
             let word = class.rsplit('_').next()?.to_owned();
             let is_keyword = syn::parse_str::<syn::Ident>(&word).is_err();
-            (self.uses(at).count() > 0 && !self.is_inlined(at))
-                .then(|| if is_keyword { format!("own_{word}") } else { word })
+            (self.uses(at).count() > 0 && !self.is_inlined(at)).then(|| {
+                if is_keyword {
+                    if class == word { format!("own_{word}") } else { class }
+                } else {
+                    word
+                }
+            })
         };
         let earlier = (0..index).filter(|at| stem(*at) == stem(index)).count();
         stem(index).unwrap_or_default()
@@ -237,11 +267,20 @@ impl<'a> Writer<'a> {
             let (own, expected) = (&view_so_far, self.expression(ty, rest));
             match rest {
                 "true" => ways.push(format!("assert!({own});")),
+                "false" if let Some(result) = own.strip_suffix(".is_ok()") => {
+                    ways.push(format!("assert!({result}.is_err());"))
+                }
+                "false" if let Some(option) = own.strip_suffix(".is_some()") => {
+                    ways.push(format!("assert!({option}.is_none());"))
+                }
                 "false" => ways.push(format!("assert!(!{});", receiver(own))),
                 "None" if let Some(result) = own.strip_suffix(".ok()") => {
                     ways.push(format!("assert!({result}.is_err());"))
                 }
                 "None" if let Some(result) = own.strip_suffix(".as_ref().err()") => {
+                    ways.push(format!("assert!({result}.is_ok());"))
+                }
+                "Some(())" if let Some(result) = own.strip_suffix(".ok()") => {
                     ways.push(format!("assert!({result}.is_ok());"))
                 }
                 "None" => ways.push(format!("assert!({own}.is_none());")),
@@ -343,6 +382,9 @@ fn receiver(code: &str) -> String {
 
 /// A statement that makes the call, with no warning of an unused result.
 fn discarded(callable: &Callable, code: &str) -> String {
+    if let Ty::Iterator(_) = callable.result {
+        return format!("{code}{TAKE}.for_each(drop);");
+    }
     let is_action = callable.result == Ty::UNIT
         || (matches!(callable.receiver, Some(Ty::Ref(true, _)))
             && callable.result.parts().0 != "Result");
