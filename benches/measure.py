@@ -24,7 +24,7 @@ class Cost:
 
 def build(*options: str) -> str:
     subprocess.run(["cargo", "build", "--release", "--quiet", *options], cwd=ROOT, check=True)
-    return str(ROOT / "target" / "release" / "samekey")
+    return str(ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "samekey")
 
 
 def cost(command: Sequence[str], status: int = 0) -> Cost:

@@ -53,7 +53,7 @@ enum Command {
     MergeClass(class::merge::Arguments),
     /// Grade a test suite by the mutants that it kills
     GradeTests(grade_tests::Arguments),
-    /// Run cargo mutants on a crate, and find a test for each mutant that was missed
+    /// Mutate a Rust crate or Python code, and write a test for each mutant that its tests miss
     Audit(audit::Arguments),
     /// Make a Gradescope autograder
     Gradescope(gradescope::Arguments),

@@ -13,7 +13,7 @@ fn starter(answer: &str) -> Workdir {
     dir
 }
 
-fn with_status(audit: &serde_json::Value, status: &str) -> Vec<String> {
+pub fn with_status(audit: &serde_json::Value, status: &str) -> Vec<String> {
     let rows = audit["mutants"].as_array().unwrap().iter().filter(|row| row["status"] == status);
     rows.map(|row| row["name"].as_str().unwrap().split_once(": ").unwrap().1.to_owned()).collect()
 }
@@ -122,31 +122,23 @@ fn with_the_suggested_tests_cargo_mutants_misses_none_of_the_gaps() {
 }
 
 #[test]
-fn a_crate_that_cannot_be_audited_is_refused_before_any_build() {
-    let dir = starter(&format!("{RUST_LAB}\npub fn f() {{ serde_json::json!(1); }}"));
-    dir.write("lab/Cargo.toml", dir.read("lab/Cargo.toml") + "serde_json = '1'\n");
-    dir.write("plain/Cargo.toml", "[package]\nname = 'plain'\nedition = '2024'\n[workspace]\n[dev-dependencies]\nsamekey = '*'");
-    dir.write("plain/src/lib.rs", "// samekey::layer_laws!(layer());");
-    // With no PATH there is no cargo-mutants, and no compiler.
-    let audit = |name| Ran::of(dir.binary("audit").arg(name).env("PATH", ""), b"");
-    audit("lab")
-        .cannot_run("uses serde_json, and a starter is built with labkit, sha2 and hex alone");
-    audit("plain").cannot_run("call `samekey::layer_laws!` in a test file");
-}
-
-#[test]
-#[ignore = "needs cargo-mutants, and builds samekey again"]
+#[ignore = "needs cargo-mutants and nextest, and builds samekey again"]
 fn the_laws_in_a_crate_expose_what_its_other_tests_miss_and_the_test_can_be_pasted() {
     let dir = Workdir::new();
     // A relative path, which `cargo mutants` alone would lose.
-    let relative = dir.path("").components().skip(1).map(|_| "../").collect::<String>()
+    let relative = dir.path("checks").components().skip(1).map(|_| "../").collect::<String>()
         + in_project("").to_str().unwrap();
     let samekey =
         format!("{{ path = {relative:?}, default-features = false, features = ['harness'] }}");
     let manifest =
         "[package]\nname = 'own'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false";
-    dir.write("Cargo.toml", format!("{manifest}\n[dev-dependencies]\nsamekey = {samekey}"));
-    dir.write("src/lib.rs", "pub fn scope(parts: [&str; 5]) -> String { parts.join(\" \") }\npub fn log() { println!() }");
+    // The laws are in a sister crate, and nextest would hide what they print.
+    dir.write("Cargo.toml", manifest.replace("[workspace]", "[workspace]\nmembers = ['checks']"));
+    let sister =
+        "[package]\nname = 'checks'\nedition = '2024'\n[dev-dependencies]\nown.path = '..'";
+    dir.write("checks/Cargo.toml", format!("{sister}\nsamekey = {samekey}"))
+        .write("checks/src/lib.rs", "");
+    dir.write("src/lib.rs", "pub fn scope(parts: [&str; 5]) -> String { parts.join(\" \") }\npub fn log() { println!() }\npub fn fee() -> u8 { 1 }");
     let laws = r#"
         use samekey::layer::{Layer, Outcome};
         use std::{collections::HashMap, sync::Mutex};
@@ -158,18 +150,38 @@ fn the_laws_in_a_crate_expose_what_its_other_tests_miss_and_the_test_can_be_past
             })
         }
     "#;
-    dir.write("tests/laws.rs", format!("{laws}\nsamekey::layer_laws!(layer());"));
-    let audit = dir.samekey("audit --format json --report tests=gaps.txt").exits(1).json();
+    dir.write("checks/tests/laws.rs", format!("{laws}\nsamekey::layer_laws!(layer());"));
+    let audit = dir
+        .samekey("audit --format json --report tests=gaps.txt -- --test-tool nextest")
+        .exits(1)
+        .json();
     assert_eq!(with_status(&audit, "caught-by-laws").len(), 2, "{audit:#}");
     assert_eq!(with_status(&audit, "no-difference"), ["replace log with ()"]);
+    assert_eq!(with_status(&audit, "gap"), ["replace fee -> u8 with 0"]);
 
-    dir.write("tests/laws.rs", format!("{laws}\n{}", dir.read("gaps.txt")));
+    dir.write("checks/tests/laws.rs", format!("{laws}\n{}", dir.read("gaps.txt")));
     Ran::of(
         dir.command("cargo")
-            .args(["mutants", "--in-place", "--re", "scope"])
+            .args(["mutants", "--in-place", "--test-workspace=true", "--re", "scope"])
             .env_remove("CARGO_TARGET_DIR"),
         b"",
     )
     .exits(0);
     assert_eq!(dir.read("mutants.out/caught.txt").lines().count(), 2);
+}
+
+#[test]
+#[ignore = "needs cargo-mutants"]
+fn a_diff_with_no_mutants_passes_and_a_build_that_never_ends_does_not_stop_the_audit() {
+    let dir = Workdir::new();
+    dir.write("Cargo.toml", "[package]\nname = 'own'\nedition = '2024'\n[workspace]");
+    let endless = "#![allow(long_running_const_eval)]\nconst fn count() -> u8 { let mut n = 0; while n < 3 { n += 1; } n }\npub const THREE: u8 = count();";
+    dir.write("src/lib.rs", endless).write("README.md", "new\n");
+    dir.write("pr.diff", "--- a/README.md\n+++ b/README.md\n@@ -1 +1 @@\n-old\n+new\n");
+    assert!(
+        dir.samekey("audit -- --in-diff pr.diff").exits(0).out.contains("The diff changes no code")
+    );
+    dir.samekey("audit -- --re misspelt").cannot_run("tested no mutants");
+    let audit = dir.samekey("audit --format json -- --re with.\\*=").exits(1).json();
+    assert_eq!(with_status(&audit, "could-not-run"), ["replace += with *= in count"]);
 }

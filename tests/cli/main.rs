@@ -1,6 +1,8 @@
 //! Drives the real binary, one file a topic.
 
 mod audit;
+mod audit_python;
+mod audit_rust;
 mod blame;
 mod checks;
 mod class;

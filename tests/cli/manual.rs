@@ -161,7 +161,7 @@ fn the_examples_on_the_reference_pages_are_real() {
     let reader = &mut Reader::new();
     reader.run("samekey new lab --lang python", "");
     reader.run("cd lab", "");
-    reader.follow("docs/tests.md", ["", "## `samekey audit`"]);
+    reader.follow("docs/tests.md", ["", ""]);
 }
 
 #[test]
@@ -189,11 +189,11 @@ fn the_probe_s_page_can_be_followed() {
 }
 
 #[test]
-#[ignore = "needs Node and cargo-mutants"]
+#[ignore = "needs Node, pytest and cargo-mutants"]
 fn the_pages_on_workers_races_and_audits_can_be_followed() {
     Reader::new().follow("docs/protocol.md", ["", ""]);
     Reader::new().follow("docs/durable.md", ["", ""]);
-    Reader::new().follow("docs/tests.md", ["## `samekey audit`", ""]);
+    Reader::new().follow("docs/audit.md", ["", ""]);
 }
 
 #[test]

@@ -256,18 +256,18 @@ class Bag:
 def size(bag: Bag) -> int:
     return len(bag._all)
 
-def zeros(values: list[int]) -> int:
+def sizes(values: list[int]) -> int:
     bag = Bag()
     for value in values:
         bag.add(value)
-    return bag._all.count(0)
+    return len(bag._all)
 "#;
     let dir = with_lab(&[("reference.py", reference)]);
     let faulty =
-        edited(reference, &[("self._all.append(value)", "self._all += [value] * (value != 0)")]);
+        edited(reference, &[("self._all.append(value)", "self._all += [value] * (value != -3)")]);
     let faulty = faulty.replace("_all", "own");
-    let both = edited(&faulty, &[("len(bag.own)", "len(bag.own) + 1")]);
-    for (answer, lost) in [(faulty, "1"), (both, "1 2")] {
+    let both = edited(&faulty, &[("len(bag.own)\n\n", "len(bag.own) + 1\n\n")]);
+    for (answer, lost) in [(faulty.clone(), "1"), (both, "1 2")] {
         let grade = dir
             .write("lab.py", answer)
             .samekey("grade lab.py --lab lab --format json")
@@ -275,6 +275,13 @@ def zeros(values: list[int]) -> int:
             .json();
         assert_eq!(losses(&grade), lost, "{grade:#}");
     }
+    let always = edited(
+        &faulty,
+        &[("self.own.count(value)", "-1"), ("len(bag.own)\n\n", "len(bag.own) % 2\n\n")],
+    );
+    let grade =
+        dir.write("lab.py", always).samekey("grade lab.py --lab lab --format json").exits(2).json();
+    assert!(grade["held"].as_str().unwrap().contains("size is wrong on many inputs"), "{grade:#}");
 }
 
 #[test]
@@ -350,6 +357,7 @@ def undos(values: list[int]) -> list[Undo]:
     let dir = with_lab(&[("reference.py", reference)]);
     let answers = [
         ("if kind:", "if kind is not None:", ""),
+        ("self._now = self._saved", "self._now = self._saved\n            raise error", ""),
         ("if kind:", "if True:", "1"),
         ("self._now = self._saved", "self._now = self._saved\n        return True", "1"),
         ("sorted(options.items())", "options.items()", "2"),

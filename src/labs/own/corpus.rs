@@ -20,6 +20,7 @@ use super::value::Value;
 use crate::engine::shrink::hash_of;
 use crate::engine::strategy::Sampling;
 
+const MOST_RECIPES: usize = 12;
 const CALLS_A_ROUND: usize = 250;
 /// In values and characters.
 const LARGEST_DRAWN: usize = 500;
@@ -130,21 +131,25 @@ impl Corpus {
         self.session = self.session.another();
     }
 
-    /// Some ways to make an object that a later call has used, one for each path that the reference has taken.
-    pub fn recipes(&self) -> impl Iterator<Item = Vec<Call>> {
-        let recipe = |script: &Script| {
-            let calls = &script.calls;
-            let made = calls.last()?.on?;
-            independent_parts(&calls[..=made])
-                .into_iter()
-                .find(|part| part.last().is_some_and(|it| it.name == calls[made].name))
-        };
-        self.sources
-            .parents
-            .iter()
-            .filter_map(move |group| recipe(group.first()?))
-            .filter(|calls| calls.len() <= 6)
-            .take(40)
+    /// For each call that gives an object, a few short scripts on which a later call has found it to be there.
+    pub fn recipes(&self) -> Vec<Vec<Call>> {
+        let mut all = BTreeMap::<&str, Vec<Vec<Call>>>::new();
+        for calls in self.scripts().map(|script| &script.calls) {
+            let Some(made) = calls.last().and_then(|call| call.on) else { continue };
+            let known = all.entry(&calls[made].name).or_default();
+            if known.len() < MOST_RECIPES {
+                let is_its = |part: &Vec<Call>| {
+                    part.len() <= 8 && part.last().is_some_and(|it| it.name == calls[made].name)
+                };
+                known.extend(
+                    independent_parts(&calls[..=made])
+                        .into_iter()
+                        .find(is_its)
+                        .filter(|it| !known.contains(it)),
+                );
+            }
+        }
+        all.into_values().flatten().collect()
     }
 
     pub fn set_library(&mut self, library: Vec<Value>, recipes: Vec<Vec<Call>>) {

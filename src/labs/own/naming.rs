@@ -105,6 +105,7 @@ fn condition(script: &Script, call: &Call) -> Option<String> {
                 return Some((1, format!("with {name} {number}")));
             }
             Value::Int(_) => (0, "large".to_owned()),
+            Value::Bool(true) if parameter.is_keyword => return Some((0, format!("with {name}"))),
             Value::Bool(truth) => return Some((2, format!("with {name} {truth}"))),
             Value::Str(text) if !text.is_ascii() => (0, "non ascii".to_owned()),
             Value::Str(text) if text.len() > 20 => (0, "long".to_owned()),

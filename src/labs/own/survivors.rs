@@ -1,6 +1,6 @@
 //! Looks for the smallest script on which each mutant that a user's tests miss differs from their code.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 
 use anyhow::{Result, anyhow};
@@ -30,6 +30,8 @@ use crate::engine::worker::Launch;
 const MOST_ENTRIES: usize = 254;
 /// Only so many of the entries that lead to a survivor are drawn for at length.
 const ENTRIES_A_SURVIVOR: usize = 4;
+/// On a survivor in one round, if so many scripts reach it.
+const LEAST_TRIED: f64 = 120.0;
 
 /// A program's public calls, and a session that makes them on the original.
 pub struct Program {
@@ -178,7 +180,13 @@ pub fn search(
         for (survivor, search) in survivors.iter().zip(&mut *searches) {
             search.has_effects |= meets(survivor.function, &effects);
         }
-        hunt(oracle, &cases, survivors, searches)?;
+        hunt(
+            oracle,
+            &cases,
+            (*calls as f64 * share).max(LEAST_TRIED) as usize,
+            survivors,
+            searches,
+        )?;
     }
     oracle.close();
     oracle.trouble().map_or(Ok(()), |trouble| Err(anyhow!("{trouble}")))
@@ -289,9 +297,11 @@ fn leading_to(survivor: &Survivor, entries: &[Entry], corpora: &[Option<Corpus>]
 }
 
 /// The survivors of one function are hunted in turn, and each is first tried on the others' witnesses.
+/// Each is then given about the `most` scripts of those that reach it.
 fn hunt(
     oracle: &Oracle,
     cases: &[&(Script, Vec<u32>)],
+    most: usize,
     survivors: &[Survivor],
     searches: &mut [Search],
 ) -> Result<()> {
@@ -310,7 +320,8 @@ fn hunt(
                 let reaching = cases
                     .iter()
                     .filter(|(_, lines)| survivor.site.is_none_or(|site| meets(site, lines)));
-                let reaching = Vec::from_iter(reaching.map(|(script, _)| script));
+                let reaching = Vec::from_iter(reaching);
+                let reaching = thinned(reaching, most);
                 search.reached += reaching.len();
                 let mut results =
                     reaching.iter().filter_map(|it| it.answer()?.last()?.returned.as_ref());
@@ -333,6 +344,20 @@ fn hunt(
         anyhow::Ok(())
     };
     (0..rayon::current_num_threads().min(8)).into_par_iter().with_max_len(1).try_for_each(work)
+}
+
+/// The rare paths are kept whole, and the common ones are thinned. The order stays.
+fn thinned<'a>(cases: Vec<&&'a (Script, Vec<u32>)>, most: usize) -> Vec<&'a Script> {
+    let mut paths = HashMap::<&[u32], [usize; 2]>::new();
+    cases.iter().for_each(|(_, lines)| paths.entry(lines).or_default()[0] += 1);
+    let kept_with = |each: usize| paths.values().map(|[all, _]| each.min(*all)).sum::<usize>();
+    let each = Vec::from_iter(1..most).partition_point(|each| kept_with(*each) <= most).max(1);
+    let is_kept = |(_, lines): &&&'a (Script, Vec<u32>)| {
+        let [all, seen] = paths.entry(lines).or_default();
+        *seen += 1;
+        (*seen - 1) * each % *all < each
+    };
+    cases.into_iter().filter(is_kept).map(|(script, _)| script).collect()
 }
 
 fn expose(

@@ -163,7 +163,7 @@ impl<'a> Draw<'a> {
             on.and_then(|it| if let Value::Earlier(index) = it { Some(index) } else { None }),
         );
         let mut index = self.calls.len() - 1;
-        for _ in 0..if self.depth < 3 { self.one_of([0, 0, 1, 2, 4]) } else { 0 } {
+        for _ in 0..if self.depth < 4 { self.one_of([0, 0, 1, 2, 4]) } else { 0 } {
             self.add_member(index, class);
             // A builder's method gives the builder that is to be used from then on.
             index = self

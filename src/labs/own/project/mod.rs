@@ -27,7 +27,8 @@ use suite::{Suite, Survey};
 use writer::{Test, Writer};
 
 /// In calls for each entry: with the types that the tests use, and then with any value where a type was guessed.
-const ROUNDS: [&[usize]; 2] = [&[60, 400], &[60, 500, 2_000]];
+const ROUNDS: [&[usize]; 2] = [&[60, 400], &[60, 400, 1_200]];
+const USUAL_SURVIVORS: f64 = 80.0;
 const MOST_PROCESSES: usize = 8;
 
 pub struct Auditing<'a> {
@@ -159,13 +160,18 @@ impl Auditing<'_> {
             function: it.function,
             load: Load::Request(json!(it.edit)),
         };
+        // A small project is audited in moments, and a large one has more to find.
+        let effort = Effort {
+            share: self.effort.share * (missed.len() as f64 / USUAL_SURVIVORS).clamp(0.6, 2.0),
+            ..self.effort
+        };
         let (survivors, mut searches) =
             (Vec::from_iter(missed.iter().map(survivor)), vec![Search::default(); missed.len()]);
         for (entries, rounds) in [outline.entries.clone(), widened(outline)].into_iter().zip(ROUNDS)
         {
             let program =
                 Program { entries, types: outline.types.clone(), session: session.another() };
-            survivors::search(program, &survivors, &mut searches, rounds, self.effort)?;
+            survivors::search(program, &survivors, &mut searches, rounds, effort)?;
         }
         let obstacle = |it: &Mutant| {
             [it.owner.trim_end_matches(".__init__"), &it.file]

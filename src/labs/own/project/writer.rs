@@ -57,13 +57,26 @@ impl Writer<'_> {
         }
         let Code { mut lines, last, is_expression } =
             Code::of(interface, calls, &named, &expected.answer);
+        // An iterator can be looked at only once.
+        let is_endless = of_result
+            .iter()
+            .chain([&wanted.returned.as_ref()])
+            .any(|it| matches!(it, Some(Value::Items(_, true))));
+        let (last, result) = match &wanted.returned {
+            Some(Value::Items(items, _)) if is_endless => {
+                (format!("list(islice({last}, 100))"), Some(Value::List(items.clone())))
+            }
+            Some(Value::Items(items, _)) => {
+                (format!("list({last})"), Some(Value::List(items.clone())))
+            }
+            other => (last, other.clone()),
+        };
         let has_result = is_expression
             && interface.signature(call).is_some_and(|it| {
                 !it.returns_nothing && it.name != it.gives.clone().unwrap_or_default()
             });
         let pins = |code: &str| {
-            let each = wanted
-                .returned
+            let each = result
                 .iter()
                 .filter(|_| has_result)
                 .flat_map(|result| of_result.iter().map(move |got| (result, *got)));

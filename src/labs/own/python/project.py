@@ -10,6 +10,7 @@ import random
 import re
 import sys
 import unittest
+from collections import Counter
 from collections.abc import Callable
 from types import FrameType
 from typing import Any
@@ -30,6 +31,8 @@ VARYING = {"varying": None}
 TELLS_DATE = re.compile(r"\.(now|utcnow|today)\(|\b(localtime|gmtime|ctime)\(\)|\btime\.strftime")
 # They come of an argument of the wrong type, which is nothing to pin.
 SLIPS = (TypeError, AttributeError, NameError, ImportError)
+# A script is run again, to see what varies, unless its path has been steady so many times.
+STEADY_ENOUGH = 8
 RUNS_FOR_CHANCE = 8
 MOST_ALIASES = 4
 
@@ -41,6 +44,7 @@ class Auditor:
         self.is_original, self.is_traced, self.left = True, True, 0
         self.lines: set[int] = set()
         self.last_line = 0
+        self.steady_runs: Counter[tuple[int, ...]] = Counter()
         rows = [(self.project.offsets[path], text.split("\n")) for path, text in self.project.texts.items()]
         self.dated = {offset + at for offset, own in rows for at, row in enumerate(own, 1) if TELLS_DATE.search(row)}
         self.load()
@@ -92,16 +96,19 @@ class Auditor:
     def run(self, calls: list[dict[str, Any]]) -> Any:
         self.lines, chance = set(), random.getstate() if self.is_original else None
         trace = self.observe(calls)
-        reply = {"trace": trace, "lines": sorted(self.lines), "work": BUDGET - self.left}
         if not self.is_original:
             return {"trace": trace}
-        self.guards.shift, self.is_traced = SHIFT, False
-        for _ in range(
-            0 if any("doubt" in it for it in trace) else 1 if chance == random.getstate() else RUNS_FOR_CHANCE
-        ):
-            for seen, again in zip(trace, self.observe(calls)):
-                keep_steady(seen, again)
-        self.guards.shift, self.is_traced = 0, True
+        path = tuple(sorted(self.lines))
+        reply = {"trace": trace, "lines": path, "work": BUDGET - self.left}
+        self.steady_runs[path] += 1
+        if self.steady_runs[path] <= STEADY_ENOUGH and not any("doubt" in it for it in trace):
+            before, self.guards.shift, self.is_traced = json.dumps(trace), SHIFT, False
+            for _ in range(1 if chance == random.getstate() else RUNS_FOR_CHANCE):
+                for seen, again in zip(trace, self.observe(calls)):
+                    keep_steady(seen, again)
+            self.guards.shift, self.is_traced = 0, True
+            if json.dumps(trace) != before:
+                self.steady_runs[path] = -sys.maxsize
         return reply
 
     def test(self, source: str) -> bool | None:
