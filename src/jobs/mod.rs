@@ -6,7 +6,6 @@ pub mod edit;
 pub mod grade;
 pub mod grade_tests;
 pub mod hunt;
-pub mod own_mutants;
 pub mod probe;
 pub mod replay;
 #[cfg(all(test, feature = "default"))]

@@ -3,7 +3,7 @@
 use super::terminal::{BOLD, NOTE, field, prose};
 use crate::course::rubric::Show;
 use crate::jobs::checks::CheckGrade;
-use crate::jobs::own_mutants;
+use crate::jobs::checks::own_mutants;
 
 /// `samekey audit` lists the rest.
 const MOST_MUTANTS: usize = 10;

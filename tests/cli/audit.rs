@@ -159,6 +159,10 @@ fn the_laws_in_a_crate_expose_what_its_other_tests_miss_and_the_test_can_be_past
     assert_eq!(with_status(&audit, "no-difference"), ["replace log with ()"]);
     assert_eq!(with_status(&audit, "gap"), ["replace fee -> u8 with 0"]);
 
+    dir.write("checks/src/lib.rs", "#[test] fn always_fails() { panic!() }");
+    dir.samekey("audit").cannot_run("the baseline failed");
+
+    dir.write("checks/src/lib.rs", "");
     dir.write("checks/tests/laws.rs", format!("{laws}\n{}", dir.read("gaps.txt")));
     Ran::of(
         dir.command("cargo")

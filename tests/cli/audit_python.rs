@@ -120,6 +120,43 @@ def port(own: socket.socket) -> int:
 }
 
 #[test]
+fn a_test_that_needs_an_earlier_one_catches_no_mutant_by_failing_alone() {
+    let dir = Workdir::new();
+    let second = "SEEN.append(1)\n    def test_then(self):\n        a.f(SEEN[0])";
+    dir.write("a.py", "def f(n):\n    return n + 1")
+        .write("test_a.py", unittest_file("import a\nSEEN = []", second));
+    let audit = dir.samekey("audit --format json").exits(1).json();
+    assert_eq!(with_status(&audit, "caught"), [""; 0]);
+}
+
+#[test]
+fn new_tests_import_as_the_old_ones_do_and_get_along_with_them() {
+    let dir = Workdir::new();
+    let code = "import functools, os, sqlite3\nSEEN = []\nDB = sqlite3.connect('own.db')\n\ndef add(n: int) -> int:\n    SEEN.append(n)\n    return len(SEEN) * 2\n\n\
+        @functools.lru_cache\ndef test_fee(n: int) -> int:\n    return 7 if n == 0 else n\n\ndef wipe() -> int:\n    DB.execute('drop table if exists t')\n    return 1\n\n\
+        def user() -> str:\n    return os.environ.get('USER', 'nobody')\n";
+    let imports = "import os, sys\nsys.path.insert(0, os.path.join(os.path.dirname(__file__), '..'))\nfrom app import calc";
+    let checks = "calc.test_fee(3); self.assertLess(calc.add(1), 4)\n    def test_warm(self):\n        self.assertEqual(calc.test_fee(3), 3)";
+    dir.write("app/calc.py", code).write("tests/test_own.py", unittest_file(imports, checks));
+    let audit = dir.samekey("audit --write --format json").exits(1).json();
+    assert!(
+        with_status(&audit, "caught").iter().any(|name| name.ends_with("with `7` in test_fee")),
+        "{audit:#}"
+    );
+    let tests = dir.read("tests/test_gaps.py");
+    assert!(
+        tests.contains("from app.calc import test_fee as ")
+            && ["add(", "wipe(", "user("].iter().all(|call| !tests.contains(call)),
+        "{tests}"
+    );
+    Ran::of(
+        dir.command(PYTHON).args(["-m", "unittest", "discover"]).current_dir(dir.path("tests")),
+        b"",
+    )
+    .exits(0);
+}
+
+#[test]
 fn a_project_that_cannot_be_audited_is_refused_with_the_cause() {
     let dir = Workdir::new();
     dir.write("p/.git", "").write("p/a.py", "def f(n):\n    return n + 1");
@@ -175,7 +212,7 @@ fn fixtures_and_parameters_are_run_and_every_python_gives_the_same_gaps() {
         &dir.samekey(&format!("audit a --format json --python {old}")).exits(1).json(),
         "gap",
     );
-    assert_eq!(gaps.len(), 3, "{gaps:?}");
+    assert_eq!(gaps.len(), 4, "{gaps:?}");
     dir.samekey("audit a --write").exits(1);
     Ran::of(dir.command(PYTHON).args(["-m", "pytest", "a"]), b"").exits(0);
     dir.samekey("audit a").exits(0);

@@ -91,6 +91,10 @@ pub fn day() -> u64 { SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_s
 pub fn wipe(path: &str) -> bool { std::fs::remove_dir_all(path).is_ok() }
 pub fn peer(socket: &std::net::TcpStream) -> bool { socket.peer_addr().is_err() }
 pub fn most(a: u8, b: u8) -> u8 { println!("noise"); if a > b { a } else { b } }
+static SEEN: std::sync::atomic::AtomicU8 = std::sync::atomic::AtomicU8::new(0);
+pub fn see() -> u8 { SEEN.fetch_add(1, std::sync::atomic::Ordering::Relaxed) }
+pub fn user() -> bool { std::env::var("USER").is_ok_and(|it| it.len() > 1) }
+pub fn least(a: i64, b: i64) -> i64 { if a <= b { a } else { b } }
 "#;
     dir.write("src/inner.rs", inner.replace('\n', "\r\n"));
     let file = "src/inner.rs";
@@ -108,6 +112,9 @@ pub fn most(a: u8, b: u8) -> u8 { println!("noise"); if a > b { a } else { b } }
             (file, "is_ok", "is_err", "never-reached"),
             (file, "peer_addr().is_err", "peer_addr().is_ok", "never-reached"),
             (file, "a > b", "a >= b", "no-difference"),
+            (file, "fetch_add", "fetch_sub", "never-reached"),
+            (file, "is_ok_and(|it| it.len() > 1)", "is_err()", "never-reached"),
+            (file, "a <= b", "a < b", "no-difference"),
         ],
     );
     assert!(rows[2]["test"].as_str().unwrap().contains("#[should_panic]"));

@@ -13,7 +13,7 @@ use crate::engine::materials::Language;
 use crate::engine::strategy::Sampling;
 use crate::engine::submission::tree::has_extension;
 use crate::engine::suggestion::nearest;
-use crate::jobs::own_mutants;
+use crate::jobs::checks::own_mutants;
 
 /// A rubric whose lab has not been opened yet.
 pub struct Draft {

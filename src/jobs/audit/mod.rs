@@ -176,13 +176,7 @@ impl Auditing<'_> {
             );
             explanation.into_iter().fold(row, Row::explained)
         });
-        let beside = layout.root.join(
-            layout
-                .tests
-                .keys()
-                .min_by_key(|file| file.matches('/').count())
-                .expect("there are tests"),
-        );
+        let beside = layout.root.join(&layout.host);
         let addition = |tests| {
             Addition::of_tests(
                 &beside.with_file_name(""),
@@ -204,7 +198,9 @@ impl Auditing<'_> {
         }
         let with_laws = Vec::from_iter(workspace.packages.iter().filter(|it| it.runs_laws()));
         if !with_laws.is_empty() && with_laws.len() < workspace.packages.len() {
-            options.add_unless("--test-workspace=true", &["test-workspace", "test-package"]);
+            // `--test-workspace` would leave the other crates out of the baseline, and a test that
+            // always fails there would then seem to catch every mutant.
+            options.add_unless("--cargo-arg=--workspace", &["test-workspace", "test-package"]);
         }
         let (copy, out) = (scratch.path().join("workspace"), scratch.path().join("mutants.out"));
         workspace::copy(&workspace.root, &copy)?;

@@ -13,9 +13,6 @@ pub struct Options {
 
 impl Options {
     pub fn new(arguments: &[String], workspace: &Path) -> Options {
-        let settings = fs::read_to_string(workspace.join(".cargo/mutants.toml"))
-            .ok()
-            .and_then(|text| text.parse().ok());
         let split = |word: &String| match word.split_once('=').filter(|_| word.starts_with("--")) {
             Some((name, value)) if ["--in-diff", "--features", "--config"].contains(&name) => {
                 vec![name.to_owned(), value.to_owned()]
@@ -32,6 +29,15 @@ impl Options {
                     path::absolute(&arguments[at]).unwrap_or_default().display().to_string();
             }
         }
+        let named = arguments
+            .windows(2)
+            .find(|pair| pair[0] == "--config")
+            .map(|pair| pair[1].clone().into());
+        let settings =
+            fs::read_to_string(named.unwrap_or(workspace.join(".cargo/mutants.toml"))).ok();
+        let settings = settings
+            .filter(|_| !arguments.iter().any(|word| word == "--no-config"))
+            .and_then(|text| text.parse().ok());
         let mut options = Options { arguments, settings: settings.unwrap_or_default() };
         options.add_unless(BUILD_TIMEOUT, &["build-timeout"]);
         options

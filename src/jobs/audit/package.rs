@@ -101,6 +101,29 @@ impl Package {
         self.dependencies.iter().filter(|it| it.kind.is_none()).filter_map(root).collect()
     }
 
+    /// The `cfg` attribute for a build with these options of Cargo's, if there are any.
+    pub fn gate(&self, options: &[String]) -> Option<String> {
+        let own = format!("{}/", self.name);
+        let conditions = |option: &String| match option.strip_prefix("--features=") {
+            Some(name) => Vec::from_iter(
+                Some(name.trim_start_matches(&own))
+                    .filter(|it| !it.contains('/'))
+                    .map(|it| format!("feature = {it:?}")),
+            ),
+            None if option == "--all-features" => {
+                self.features.keys().map(|name| format!("feature = {name:?}")).collect()
+            }
+            None => Vec::from_iter(
+                self.features.get("default").map(|_| "not(feature = \"default\")".to_owned()),
+            ),
+        };
+        match &Vec::from_iter(options.iter().flat_map(conditions))[..] {
+            [] => None,
+            [only] => Some(format!("#[cfg({only})]")),
+            all => Some(format!("#[cfg(all({}))]", all.join(", "))),
+        }
+    }
+
     /// It may be named as `PACKAGE/FEATURE` is.
     pub fn has_feature(&self, name: &str) -> bool {
         name.split_once('/').map_or(self.features.contains_key(name), |(package, _)| {

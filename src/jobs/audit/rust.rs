@@ -137,6 +137,7 @@ impl Explaining<'_> {
             krate,
             missed: &missed,
             files: &files,
+            gate: package.gate(&options),
             policy: &self.auditing.policy,
             effort: self.auditing.effort(),
         }

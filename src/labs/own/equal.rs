@@ -16,7 +16,7 @@ pub fn same(expected: &Value, got: &Value) -> bool {
     use Value::{Dict, Items, List, Member, Other, Record, Set, Tuple};
     match (expected, got) {
         _ if expected == got => true,
-        (Value::Varying(()), _) => *got != Value::None,
+        (Value::Varying(()), _) => !is_nothing(got),
         (List(left), List(right)) | (Tuple(left), Tuple(right)) => in_order(left, right),
         (Set(left), Set(right)) => in_any_order(left, right, same),
         (Dict(left), Dict(right)) => in_any_order(left, right, |left, right| {
@@ -40,6 +40,12 @@ pub fn same(expected: &Value, got: &Value) -> bool {
         (Other(_), Other(_)) => true,
         _ => same_number(expected, got).unwrap_or(false),
     }
+}
+
+/// A result that varies is still seldom this.
+fn is_nothing(value: &Value) -> bool {
+    *value == Value::None
+        || matches!(value, Value::Shown(text) if ["[]", "{}", "\"\"", "None"].contains(&text.as_str()))
 }
 
 /// Whether `got` is any iterable of these items. With `has_more`, they are only the first.

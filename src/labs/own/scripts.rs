@@ -33,8 +33,13 @@ pub const FOR_AUTHOR: &[(&str, &str)] = modules![
 ];
 
 const PROJECT: &str = include_str!("python/project.py");
-const FOR_PROJECT: &[(&str, &str)] =
-    modules!["project_tests.py", "samekey_guards.py", "samekey_outline.py", "samekey_project.py"];
+const FOR_PROJECT: &[(&str, &str)] = modules![
+    "project_tests.py",
+    "samekey_guards.py",
+    "samekey_outline.py",
+    "samekey_project.py",
+    "samekey_runners.py"
+];
 
 /// For the audit of a user's own modules, any of which may be named `lab`.
 pub fn for_project() -> Materials {

@@ -109,6 +109,11 @@ impl Session {
         other
     }
 
+    pub fn in_another_time_zone(mut self) -> Session {
+        self.launch.environment.push(("TZ", "FAR+11".into()));
+        self
+    }
+
     /// Later scripts are run on this mutant. The inner error is why it does not load.
     pub fn mutate(&mut self, mutant: &impl Serialize) -> Result<Result<(), String>> {
         self.setup.truncate(1);

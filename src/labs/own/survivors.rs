@@ -105,11 +105,12 @@ impl Search {
             _ if let Some(found) = &self.found => {
                 let [expected, observed] = found.contrast();
                 Explanation::CouldNotRun(format!(
-                    "It gave {observed:.80} where the original gave {expected:.80}, but no test showed that in every run."
+                    "It gave {observed:.80} where the original gave {expected:.80}, but a test of that does not pass reliably, \
+ by itself and beside yours."
                 ))
             }
             (_, _) if self.has_effects => Explanation::NeverReached(
-                "Its function touches files, the network or other processes, which a generated test must not do.".to_owned(),
+                "Its function touches files, the network, other processes, the environment or shared state, which a generated test must not do.".to_owned(),
             ),
             (0, Some(obstacle)) => Explanation::NeverReached(obstacle.clone()),
             (0, None) => Explanation::NeverReached("No generated call of the public API reached it.".to_owned()),

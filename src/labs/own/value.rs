@@ -54,7 +54,7 @@ pub enum Value {
     TooLarge,
     /// A Rust value, as `Debug` shows it.
     Shown(String),
-    /// It is not the same in two runs of the original, so anything but `None` may stand in its place.
+    /// It is not the same in two runs of the original, so anything that is not empty may stand in its place.
     Varying(()),
     /// In words, something that is not plain data.
     Other(String),

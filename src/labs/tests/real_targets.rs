@@ -113,8 +113,8 @@ fn assert_laws_hold(kind: &str) {
         // PostgreSQL refuses NUL, and says so.
         let is_storable =
             |case: &Case| !kind.contains("://") || !format!("{case:?}").contains("\\0");
-        // DuckDB takes a tenth of a second to open a file.
-        let count = if kind == "duckdb" { 8 } else { 24 };
+        // It takes a tenth of a second to open a DuckDB file, or to log in to a server.
+        let count = if kind == "duckdb" || kind.contains("://") { 8 } else { 24 };
         let cases = law.cases(sampling(1, count)).flat_map(|case| case.parts()).filter(is_storable);
         let hunted = hunt::check(&STEPS, law, cases, subject);
         assert!(hunted.ran > 0, "{}", law.name);

@@ -35,7 +35,7 @@ impl Draw<'_> {
             // As an index or a node's number is.
             13 if let Some(bound) = self.bound() => self.between(0, bound - 1),
             14 if let Some(largest) = self.largest_example() => {
-                self.between(largest.min(0), largest.abs().saturating_mul(2).max(4))
+                self.between(largest.min(0), largest.saturating_abs().saturating_mul(2).max(4))
             }
             15 if self.chance(40) => {
                 let most = self.one_of([1_000, 1_000, 10_000, LARGEST]);
@@ -248,7 +248,7 @@ impl Draw<'_> {
         let step = self.one_of([-1, -1, 1, 1, 1, 2, -2]);
         match value {
             Value::Int(_) if self.chance(25) => Value::Int(self.integer()),
-            Value::Int(number) if number.abs() <= LARGEST => Value::Int(self.one_of([
+            Value::Int(number) if number.saturating_abs() <= LARGEST => Value::Int(self.one_of([
                 number + step,
                 number + step,
                 number + step,

@@ -166,8 +166,8 @@ impl Draw<'_> {
             (Class::Number, 3..5) => (0..token.len())
                 .map(|_| self.one_of(['0', '0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '9']))
                 .collect(),
-            (Class::Number, 5..7) => format!("{:01$}", self.integer().abs(), token.len()),
-            (Class::Number, _) => self.integer().abs().to_string(),
+            (Class::Number, 5..7) => format!("{:01$}", self.integer().unsigned_abs(), token.len()),
+            (Class::Number, _) => self.integer().unsigned_abs().to_string(),
             (Class::Word, 0) => token.to_uppercase(),
             (Class::Word, 1) => token.to_lowercase(),
             (_, 0..9) if let Some(other) = self.pick(&alike) => other.clone(),

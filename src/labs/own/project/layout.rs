@@ -1,6 +1,6 @@
 //! Finds a Python project's modules and tests, and the names that they are imported by.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -39,12 +39,16 @@ const MARKS_A_ROOT: [&str; 4] = ["pyproject.toml", "setup.py", "setup.cfg", ".gi
 pub struct Layout {
     pub root: PathBuf,
     /// The folders that imports start from.
-    paths: Vec<String>,
+    pub paths: Vec<String>,
     /// Each with the name that it is imported by.
     pub modules: BTreeMap<String, String>,
     pub tests: BTreeMap<String, String>,
     /// The modules that are audited.
     pub mutated: Vec<String>,
+    /// The test file that the new one will lie beside.
+    pub host: String,
+    /// Whether a test file adds to `sys.path`, as the new one must then do too.
+    pub edits_path: bool,
     pub needs_pytest: bool,
     config: Option<&'static str>,
 }
@@ -72,6 +76,24 @@ impl Layout {
             "{name} has no tests to audit; put them in a file such as test_NAME.py, beside the code or in tests/"
         );
         Ok(layout)
+    }
+
+    pub fn with(&self, modules: BTreeMap<String, String>, paths: Vec<String>) -> Layout {
+        Layout { modules, paths, ..self.clone() }
+    }
+
+    /// The folders that a new test must put on `sys.path`, each from the test's own.
+    pub fn paths_to_add(&self) -> Vec<String> {
+        let start = |(file, module): (&String, &String)| {
+            let parts = Vec::from_iter(file.trim_end_matches("/__init__.py").split('/'));
+            let down =
+                parts[..parts.len().saturating_sub(module.split('.').count())].iter().copied();
+            let path = Vec::from_iter(self.host.matches('/').map(|_| "..").chain(down)).join("/");
+            if path.is_empty() { ".".to_owned() } else { path }
+        };
+        Vec::from_iter(BTreeSet::from_iter(
+            self.modules.iter().filter(|_| self.edits_path).map(start),
+        ))
     }
 
     /// Audits what is in `audited`, and reads nothing above `root`.
@@ -108,6 +130,8 @@ impl Layout {
             tests,
             mutated,
             needs_pytest: false,
+            host: String::new(),
+            edits_path: false,
             config: config.map(|it| it.0),
         };
         let mut others = Vec::new();
@@ -130,6 +154,8 @@ impl Layout {
             layout.needs_pytest |= name == "conftest.py"
                 || text.lines().any(is_for_pytest)
                 || (text.contains("class Test") && !text.contains("TestCase"));
+            layout.edits_path |=
+                ["sys.path.insert(", "sys.path.append("].iter().any(|code| text.contains(code));
             if is_test {
                 layout.tests.insert(file.clone(), module);
             } else if is_with_tests || NOT_MODULES.contains(&name) || module.contains([' ', '-']) {
@@ -147,6 +173,12 @@ impl Layout {
         let tops = Vec::from_iter(layout.modules.values().map(|module| top(module)));
         layout.modules.extend(others.into_iter().filter(|(_, module)| tops.contains(&top(module))));
         layout.paths.extend((!layout.paths.contains(&String::new())).then(String::new));
+        layout.host = layout
+            .tests
+            .keys()
+            .min_by_key(|file| file.matches('/').count())
+            .cloned()
+            .unwrap_or_default();
         Ok(layout)
     }
 }

@@ -1,5 +1,6 @@
 //! Audits a Python project: runs its tests on each mutant, and writes a test for each survivor.
 
+mod gaps;
 mod layout;
 mod suite;
 mod writer;
@@ -14,7 +15,6 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::interface::Type;
-use super::naming::test_name;
 use super::session::Session;
 use super::survivors::{self, Effort, Entry, Explanation, Load, Program, Search, Survivor};
 use crate::engine::deadline::Deadline;
@@ -24,7 +24,7 @@ use crate::engine::worker::python::Python;
 pub use layout::Layout;
 pub use suite::{Mutant, Outcome};
 use suite::{Suite, Survey};
-use writer::{Test, Writer};
+use writer::Writer;
 
 /// In calls for each entry: with the types that the tests use, and then with any value where a type was guessed.
 const ROUNDS: [&[usize]; 2] = [&[60, 400], &[60, 400, 1_200]];
@@ -76,10 +76,9 @@ pub fn materials() -> &'static crate::engine::materials::Materials {
 impl Auditing<'_> {
     pub fn run(&self) -> Result<Audited> {
         ensure!(cfg!(unix), "the audit of Python code needs Linux or macOS");
-        let mut launch = self.launch("project_tests.py");
-        launch.policy.is_toolchain = true;
+        let launch = self.tests_launch();
         let mut suite = Suite::new(&launch, self.layout);
-        let Survey { tests, mutants, texts } = suite.survey()?;
+        let Survey { tests, mutants, texts, imports } = suite.survey()?;
         let (passing, failing): (Vec<_>, Vec<_>) =
             tests.iter().partition(|test| test.failure.is_none());
         let failures = failing.iter().take(5).map(|test| {
@@ -127,6 +126,8 @@ impl Auditing<'_> {
         let (explained, written) = self.explain(
             &missed,
             &outline.into_inner().expect("no holder panics").expect("the first suite has read it"),
+            &self.layout.with(imports.modules, imports.paths),
+            &passing,
         )?;
         let mut explained = explained.into_iter();
         let row = |(mutant, outcome)| {
@@ -146,12 +147,21 @@ impl Auditing<'_> {
         }
     }
 
+    /// Tests may start programs.
+    fn tests_launch(&self) -> Launch {
+        let mut launch = self.launch("project_tests.py");
+        launch.policy.is_toolchain = true;
+        launch
+    }
+
     fn explain(
         &self,
         missed: &[&Mutant],
         outline: &Outline,
+        layout: &Layout,
+        own: &[&suite::Test],
     ) -> Result<(Vec<Explanation>, Option<String>)> {
-        let start = json!({"layout": self.layout, "homes": outline.given.homes, "records": outline.given.records});
+        let start = json!({"layout": layout, "homes": outline.given.homes, "records": outline.given.records});
         let session = Session::start("the code", self.launch("worker.py"), &start, 20_000);
         let survivor = |it: &&Mutant| Survivor {
             file: it.file.clone(),
@@ -184,41 +194,30 @@ impl Auditing<'_> {
                 .zip(&searches)
                 .map(|(mutant, search)| search.without_test(obstacle(mutant))),
         );
-        let writer =
-            Writer { is_for_pytest: self.layout.needs_pytest, homes: &outline.given.homes };
-        let (mut originals, mut of_mutants) =
-            ([session.another(), session.reordered()], session.another());
-        let (mut tests, mut taken) = (Vec::new(), HashSet::new());
-        for group in survivors::by_script(&searches) {
-            let (found, name) = (
-                Vec::from_iter(group.iter().map(|it| it.1)),
-                test_name(group[0].1, "raises", &mut taken),
-            );
-            let mut passes = |test: &Test| {
-                originals
-                    .iter_mut()
-                    .all(|it| matches!(it.test(&writer.file(&[test])), Ok(Ok(Some(true)))))
-            };
-            let ways = [true, false]
-                .map(|is_whole| Test { name: name.clone(), lines: writer.lines(&found, is_whole) });
-            let Some(test) = ways.into_iter().find(|test| passes(test)) else { continue };
-            let (text, mut is_used) = (writer.file(&[&test]), false);
-            for (index, found) in group {
-                if of_mutants.mutate(&missed[index].edit)?.is_ok()
-                    && matches!(of_mutants.test(&text), Ok(Ok(Some(false)) | Err(_)))
-                {
-                    (explained[index], is_used) = (
-                        Explanation::Gap(
-                            Evidence::of(found.clone(), |_, _, _| None).into(),
-                            text.clone(),
-                        ),
-                        true,
-                    );
-                }
-            }
-            tests.extend(is_used.then_some(test));
+        let writer = Writer {
+            is_for_pytest: layout.needs_pytest,
+            homes: &outline.given.homes,
+            paths: layout.paths_to_add(),
+        };
+        let mut gaps = gaps::tests(&writer, missed, &searches, &session)?;
+        gaps::fit_in(
+            &mut gaps,
+            &writer,
+            (layout, &mut Suite::new(&self.tests_launch(), layout)),
+            own,
+        )?;
+        for (index, test) in
+            gaps.iter().flat_map(|gap| gap.survivors.iter().map(|index| (*index, &gap.test)))
+        {
+            let found = searches[index].found.clone().expect("a test is of something found");
+            explained[index] =
+                Explanation::Gap(Evidence::of(found, |_, _, _| None).into(), writer.file(&[test]));
         }
-        Ok((explained, (!tests.is_empty()).then(|| writer.file(&Vec::from_iter(&tests)))))
+        Ok((
+            explained,
+            (!gaps.is_empty())
+                .then(|| writer.file(&Vec::from_iter(gaps.iter().map(|gap| &gap.test)))),
+        ))
     }
 }
 

@@ -1,9 +1,9 @@
 //! Runs a user's own tests on their code, and on each mutant of it. `project_tests.py` is the other end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -23,6 +23,14 @@ pub struct Survey {
     pub mutants: Vec<Mutant>,
     /// Of the files that are audited.
     pub texts: BTreeMap<String, String>,
+    pub imports: Imports,
+}
+
+/// These members of the layout, as the tests turn out to have them.
+#[derive(Deserialize)]
+pub struct Imports {
+    pub modules: BTreeMap<String, String>,
+    pub paths: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -31,6 +39,8 @@ pub struct Test {
     pub failure: Option<String>,
     /// Of processor time.
     seconds: f64,
+    /// On the clock.
+    waited: f64,
     lines: Vec<u32>,
 }
 
@@ -82,11 +92,13 @@ pub struct Suite<'a> {
     launch: &'a Launch,
     layout: &'a Layout,
     processes: [Option<Pipes>; 2],
+    /// Whether some tests pass on the unchanged code, by whether they were collected afresh, and their names.
+    controls: HashMap<(bool, Vec<String>), bool>,
 }
 
 impl<'a> Suite<'a> {
     pub fn new(launch: &'a Launch, layout: &'a Layout) -> Suite<'a> {
-        Suite { launch, layout, processes: [None, None] }
+        Suite { launch, layout, processes: [None, None], controls: HashMap::new() }
     }
 
     /// It must be followed by [`Suite::outline`].
@@ -97,33 +109,85 @@ impl<'a> Suite<'a> {
 
     pub fn outline<T: DeserializeOwned>(&mut self) -> Result<T> {
         let outline = self.reply(false, SURVEY_SECONDS)?;
-        self.reply::<Outcome>(false, SURVEY_SECONDS).map(|_| outline)
+        self.reply::<(Outcome, usize)>(false, SURVEY_SECONDS).map(|_| outline)
     }
 
     /// Runs those of the `tests` that reach it, the quickest first, until one fails.
     pub fn try_mutant(&mut self, mutant: &Mutant, tests: &[&Test]) -> Result<Outcome> {
-        let reaches = |test: &&&Test| mutant.site.is_none_or(|site| meets(site, &test.lines));
-        let mut tests = Vec::from_iter(tests.iter().filter(reaches));
-        if tests.is_empty() {
+        let mut reaching = Vec::from_iter(
+            tests
+                .iter()
+                .copied()
+                .filter(|test| mutant.site.is_none_or(|site| meets(site, &test.lines))),
+        );
+        if reaching.is_empty() {
             return Ok(Outcome::Missed);
         }
-        tests.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
-        let (names, seconds) = (
-            Vec::from_iter(tests.iter().map(|it| &it.name)),
-            tests.iter().map(|it| it.seconds).sum::<f64>(),
-        );
-        let most_seconds = 20.0 + 20.0 * seconds;
-        let request = json_line(
-            &json!({"edit": mutant.edit, "tests": names, "seconds": seconds, "most_seconds": most_seconds}),
-        );
-        let mut run = |is_fresh| {
-            self.process(is_fresh)?.send(request.clone());
-            self.reply(is_fresh, SURVEY_SECONDS + most_seconds)
-        };
-        match if mutant.edit.code.is_some() { run(false)? } else { Outcome::NeedsReload } {
-            Outcome::NeedsReload => run(true),
-            outcome => Ok(outcome),
+        reaching.sort_by(|left, right| left.seconds.total_cmp(&right.seconds));
+        // A test may depend on an earlier one, and then needs them all, in their own order.
+        match self.controlled(&mutant.edit, &reaching)? {
+            Some(outcome) => Ok(outcome),
+            None => self
+                .controlled(&mutant.edit, tests)?
+                .context("the tests do not pass each time that they are run on the unchanged code"),
         }
+    }
+
+    /// `None` if the same tests do not pass without the mutant either.
+    fn controlled(&mut self, edit: &Edit, tests: &[&Test]) -> Result<Option<Outcome>> {
+        let seconds = tests.iter().map(|test| test.seconds).sum();
+        let patched = if edit.code.is_some() {
+            Some(self.run(false, Some(edit), tests, seconds)?)
+        } else {
+            None
+        };
+        let (is_fresh, (outcome, begun)) = match patched {
+            Some(ran) if ran.0 != Outcome::NeedsReload => (false, ran),
+            _ => (true, self.run(true, Some(edit), tests, seconds)?),
+        };
+        if !matches!(outcome, Outcome::Caught | Outcome::Timeout) {
+            return Ok(Some(outcome));
+        }
+        let tests = &tests[..if is_fresh { tests.len() } else { begun.clamp(1, tests.len()) }];
+        let key = (is_fresh, Vec::from_iter(tests.iter().map(|test| test.name.clone())));
+        let passes = match self.controls.get(&key) {
+            Some(passes) => *passes,
+            None => self.run(is_fresh, None, tests, seconds)?.0 == Outcome::Missed,
+        };
+        self.controls.insert(key, passes);
+        Ok(passes.then_some(outcome))
+    }
+
+    /// Also gives how many of the tests were begun. Their time limit follows from the `seconds` that they took at first.
+    fn run(
+        &mut self,
+        is_fresh: bool,
+        edit: Option<&Edit>,
+        tests: &[&Test],
+        seconds: f64,
+    ) -> Result<(Outcome, usize)> {
+        let (names, most_seconds) = (
+            Vec::from_iter(tests.iter().map(|test| &test.name)),
+            20.0 + 20.0 * seconds + 5.0 * tests.iter().map(|test| test.waited).sum::<f64>(),
+        );
+        let request =
+            json!({"edit": edit, "tests": names, "seconds": seconds, "most_seconds": most_seconds});
+        self.process(is_fresh)?.send(json_line(&request));
+        self.reply(is_fresh, SURVEY_SECONDS + most_seconds)
+    }
+
+    /// Adds a module's text to a test file, and runs the tests of these names. Gives the index of the first that fails.
+    pub fn first_failure(
+        &mut self,
+        addition: &str,
+        names: &[&str],
+        own: &[&Test],
+    ) -> Result<Option<usize>> {
+        let seconds = 1.0 + own.iter().map(|test| test.seconds + test.waited).sum::<f64>();
+        let request = json!({"edit": null, "addition": addition, "tests": names, "seconds": seconds, "most_seconds": 20.0 * seconds});
+        self.process(true)?.send(json_line(&request));
+        let (outcome, begun): (Outcome, usize) = self.reply(true, SURVEY_SECONDS)?;
+        Ok((outcome != Outcome::Missed).then_some(begun.saturating_sub(1)))
     }
 
     fn process(&mut self, is_fresh: bool) -> Result<&mut Pipes> {
@@ -141,7 +205,7 @@ impl<'a> Suite<'a> {
         let line = line.map_err(|death| anyhow!("the tests could not be run: {death}"))?;
         match (
             protocol::parse::<Result<T, String>>(&line),
-            protocol::parse::<Result<Outcome, String>>(&line),
+            protocol::parse::<Result<(Outcome, usize), String>>(&line),
         ) {
             (Ok(reply), _) => reply.map_err(|cause| anyhow!(cause)),
             (_, Ok(_)) => {

@@ -15,6 +15,8 @@ pub struct Writer<'a> {
     pub is_for_pytest: bool,
     /// By the name that a script uses, the module and the name that a test imports.
     pub homes: &'a BTreeMap<String, [String; 2]>,
+    /// The folders that a test must put on `sys.path`, from its own.
+    pub paths: Vec<String>,
 }
 
 pub struct Test {
@@ -213,8 +215,23 @@ impl Writer<'_> {
         let runner =
             |name: &str, is_used: bool| Vec::from_iter(is_used.then(|| format!("import {name}")));
         let groups = [
-            [runner("unittest", !self.is_for_pytest), library_imports(&words)].concat(),
+            [
+                runner("os", !self.paths.is_empty()),
+                runner("sys", !self.paths.is_empty()),
+                runner("unittest", !self.is_for_pytest),
+                library_imports(&words),
+            ]
+            .concat(),
             runner("pytest", words.contains(&"pytest")),
+            self.paths
+                .iter()
+                .map(|path| {
+                    format!(
+                        "sys.path.insert(0, os.path.join(os.path.dirname(__file__), {}))",
+                        string(path)
+                    )
+                })
+                .collect(),
             own.iter()
                 .map(|(module, names)| format!("from {module} import {}", names.join(", ")))
                 .collect(),

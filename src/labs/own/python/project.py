@@ -28,12 +28,16 @@ from samekey_watch import Endless, time_limit
 BUDGET, MUTANTS_SHARE = 20_000, 10
 VARYING = {"varying": None}
 # These read the clock where it cannot be moved.
-TELLS_DATE = re.compile(r"\.(now|utcnow|today)\(|\b(localtime|gmtime|ctime)\(\)|\btime\.strftime")
+TELLS_DATE = r"(now|utcnow|today)(?=\()|(localtime|gmtime|ctime)(?=\(\))|time\.strftime"
+KEEPS_DATE = re.compile(
+    r"(?m)^ {0,4}([A-Z_]\w*)(?:: .*)? = .*\b(?:now|utcnow|today|time|localtime|environ|getenv)\b[(\[.]"
+)
+# The modules of the classes that stand for a file or a connection which is open.
+HANDLES = ("_io", "shelve", "_dbm", "_gdbm", "dbm.dumb", "mmap", "socket")
 # They come of an argument of the wrong type, which is nothing to pin.
 SLIPS = (TypeError, AttributeError, NameError, ImportError)
 # A script is run again, to see what varies, unless its path has been steady so many times.
 STEADY_ENOUGH = 8
-RUNS_FOR_CHANCE = 8
 MOST_ALIASES = 4
 
 
@@ -44,17 +48,25 @@ class Auditor:
         self.is_original, self.is_traced, self.left = True, True, 0
         self.lines: set[int] = set()
         self.last_line = 0
+        self.chance: object = None
         self.steady_runs: Counter[tuple[int, ...]] = Counter()
-        rows = [(self.project.offsets[path], text.split("\n")) for path, text in self.project.texts.items()]
-        self.dated = {offset + at for offset, own in rows for at, row in enumerate(own, 1) if TELLS_DATE.search(row)}
         self.load()
+        self.dated = self.lines_with(TELLS_DATE)
+        # What a module works out from the time as it is loaded.
+        names = {name for text in self.project.texts.values() for name in KEEPS_DATE.findall(text)}
+        self.dated |= self.lines_with(*names)
+        values = [pair for module, _ in self.project.loaded() for pair in vars(module).items()]
+        self.with_handles = self.lines_with(*(name for name, it in values if type(it).__module__ in HANDLES))
+
+    def lines_with(self, *patterns: str) -> set[int]:
+        found = re.compile(rf"(?<!\w)({'|'.join(patterns)})(?!\w)").search
+        rows = [(self.project.offsets[path], text.split("\n")) for path, text in self.project.texts.items() if patterns]
+        return {offset + at for offset, own in rows for at, row in enumerate(own, 1) if found(row)}
 
     def load(self) -> None:
         self.project.forget()
         with time_limit():
             self.lab = namespace(self.homes)
-        modules = [sys.modules[name] for name in self.project.modules.values() if name in sys.modules]
-        self.caches = [it for module in modules for it in vars(module).values() if "cache_clear" in dir(type(it))]
 
     def mutate(self, edit: dict[str, Any]) -> None:
         self.is_original = False
@@ -89,12 +101,11 @@ class Auditor:
         return self.step
 
     def observe(self, calls: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        for cache in self.caches:
-            cache.cache_clear()
+        self.project.clear_caches()
         return list(AuditedScript(self).observations(calls))
 
     def run(self, calls: list[dict[str, Any]]) -> Any:
-        self.lines, chance = set(), random.getstate() if self.is_original else None
+        self.lines, self.chance = set(), random.getstate() if self.is_original else None
         trace = self.observe(calls)
         if not self.is_original:
             return {"trace": trace}
@@ -103,9 +114,8 @@ class Auditor:
         self.steady_runs[path] += 1
         if self.steady_runs[path] <= STEADY_ENOUGH and not any("doubt" in it for it in trace):
             before, self.guards.shift, self.is_traced = json.dumps(trace), SHIFT, False
-            for _ in range(1 if chance == random.getstate() else RUNS_FOR_CHANCE):
-                for seen, again in zip(trace, self.observe(calls)):
-                    keep_steady(seen, again)
+            for seen, again in zip(trace, self.observe(calls)):
+                keep_steady(seen, again)
             self.guards.shift, self.is_traced = 0, True
             if json.dumps(trace) != before:
                 self.steady_runs[path] = -sys.maxsize
@@ -115,9 +125,8 @@ class Auditor:
         """Whether the one test in this file passes. `None` if that varies, or if it has effects."""
         outcomes = set()
         for self.guards.shift in (0, SHIFT, 0, SHIFT):
-            names: dict[str, Any] = {"__name__": "gap"}
-            for cache in self.caches:
-                cache.cache_clear()
+            names: dict[str, Any] = {"__name__": "gap", "__file__": ""}
+            self.project.clear_caches()
             try:
                 exec(source, names)
                 case, self.guards.is_on = names.get("TestGaps"), True
@@ -161,13 +170,13 @@ class AuditedScript(Script):
     def observe(self, index: int, call: dict[str, Any]) -> dict[str, Any]:
         auditor, self.doubt, self.aliases = self.auditor, None, []
         seen = super().observe(index, call)
-        if auditor.guards.has_effects:
+        if auditor.guards.has_effects or not auditor.with_handles.isdisjoint(auditor.lines):
             self.doubt, auditor.guards.has_effects = ["effects", f":{auditor.last_line}"], False
         elif seen.get("returned") is TOO_LARGE:
             self.doubt = ["large", ""]
         if self.aliases:
             seen["aliases"] = self.aliases[:MOST_ALIASES]
-        if auditor.is_original and not auditor.dated.isdisjoint(auditor.lines):
+        if auditor.is_original and (auditor.chance != random.getstate() or not auditor.dated.isdisjoint(auditor.lines)):
             keep_steady(seen, {key: ... for key in seen})
         return {**seen, "doubt": self.doubt} if self.doubt else seen
 

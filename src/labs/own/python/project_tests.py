@@ -10,13 +10,13 @@ import contextlib
 import doctest
 import importlib
 import json
+import mmap
 import os
 import signal
 import sys
 import time
-import unittest
-from collections import Counter
-from collections.abc import Callable, Iterator
+import tokenize
+from collections.abc import Callable
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -24,6 +24,7 @@ import confined
 from samekey_inner import InnerCalls
 from samekey_outline import Outline
 from samekey_project import NeedsReload, Project
+from samekey_runners import Collector, Tests
 
 # A run's exit status, if it is one of these. Any other is a failure.
 MISSED, UNVIABLE, NEEDS_RELOAD = 70, 71, 72
@@ -32,19 +33,21 @@ STATUSES.update({-signal.SIGPROF: "timeout", -signal.SIGALRM: "timeout"})
 # A mutant's tests get this many times as long as they took at first, and this much more.
 SLOWER, SPARE_SECONDS = 5, 0.25
 
-# Each test by its name. It gives why it failed, if it did.
-Tests = dict[str, Callable[[], "str | None"]]
-
 requests, send = confined.take_streams()
 settings = json.loads(requests.readline())
 project, layout = Project(settings["layout"]), settings["layout"]
 confined.folder = project.root
+# It is shared with each fork.
+begun = mmap.mmap(-1, 4)
 
 
 class Coverage:
     def __init__(self, recorder: InnerCalls | None = None) -> None:
         self.recorder = recorder
         self.lines: set[int] = set()
+        # Those that a fixture ran on behalf of later tests too.
+        self.shared: set[int] = set()
+        self.shared_set_up: FrameType | None = None
 
     def __enter__(self) -> Coverage:
         __import__("threading").settrace(self.enter)
@@ -56,6 +59,9 @@ class Coverage:
 
     def enter(self, frame: FrameType, event: str, argument: Any) -> Any:
         code = frame.f_code
+        if code.co_name in ("setUpClass", "setUpModule") and not self.shared_set_up:
+            self.shared_set_up = frame
+            return self.step
         if self.recorder and code in self.recorder.signatures:
             # A generator is entered again for each item.
             with contextlib.suppress(Exception):
@@ -65,94 +71,26 @@ class Coverage:
 
     def step(self, frame: FrameType, event: str, argument: Any) -> Any:
         if event == "line" and frame.f_code.co_filename in project.offsets:
-            self.lines.add(project.offsets[frame.f_code.co_filename] + frame.f_lineno)
+            is_shared = self.shared_set_up or collector.is_sharing
+            (self.shared if is_shared else self.lines).add(project.offsets[frame.f_code.co_filename] + frame.f_lineno)
+        elif event == "return" and frame is self.shared_set_up:
+            self.shared_set_up = None
         elif event == "return" and self.recorder:
             self.recorder.note(frame, event, argument)
         return self.step
 
 
-def collect(files: list[str], then: Callable[[Tests], NoReturn]) -> NoReturn:
-    """A test that does not load is one that fails."""
-    paths = [os.path.join(project.root, file) for file in files]
-    if not layout["needs_pytest"]:
-        then({name: test for file in files for name, test in unittest_tests(file)})
-    plugin = Plugin(then)
-    options = ["-s", "-qq", "--tb=no", "--assert=plain", "-pno:cacheprovider", "-oaddopts=", "--log-file", os.devnull]
-    places = [f"--rootdir={project.root}", f"--confcutdir={project.root}", *paths]
-    config = os.path.join(project.root, layout["config"]) if layout["config"] else os.devnull
-    importlib.import_module("pytest").main([*options, "-c", config, *places], plugins=[plugin])
-    then({"pytest": lambda: "it could not start, as when conftest.py does not load"})
-
-
-def unittest_tests(file: str) -> Iterator[tuple[str, Callable[[], str | None]]]:
-    def each(suite: Any) -> Iterator[Any]:
-        for test in suite:
-            yield from each(test) if isinstance(test, unittest.TestSuite) else [test]
-
-    def runner(test: Any) -> Callable[[], str | None]:
-        def run() -> str | None:
-            result = unittest.TestSuite([test]).run(unittest.TestResult())
-            reasons = [text.strip().split("\n")[-1] for _, text in result.errors + result.failures]
-            return None if result.wasSuccessful() else [*reasons, "it was expected to fail"][0]
-
-        return run
-
-    try:
-        module = importlib.import_module(layout["tests"][file])
-    except unittest.SkipTest:
-        return
-    except BaseException as error:
-        reason = f"{type(error).__name__}: {error}"
-        yield file, lambda: reason
-        return
-    for test in each(unittest.defaultTestLoader.loadTestsFromModule(module)):
-        yield f"{file}::{'::'.join(test.id().split('.')[-2:])}", runner(test)
-
-
-class Plugin:
-    def __init__(self, then: Callable[[Tests], NoReturn]) -> None:
-        self.then = then
-        self.tests: Tests = {}
-        self.counts: Counter[str] = Counter()
-        self.reason: str | None = None
-
-    def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
-        error = call.excinfo.value.__cause__ or call.excinfo.value
-        self.reason = reason = f"{type(error).__name__}: {error}".split("\n")[0]
-        if report.when == "collect":
-            self.tests[node.nodeid] = lambda: reason
-
-    def pytest_runtest_logreport(self, report: Any) -> None:
-        self.reason = self.reason or ("it failed" if report.failed else None)
-
-    def pytest_runtestloop(self, session: Any) -> None:
-        def runner(item: Any) -> Callable[[], str | None]:
-            def run() -> str | None:
-                # Describing a failure is most of what a failing test costs.
-                item.repr_failure = item._repr_failure_py = lambda *_, **__: ""
-                self.reason = None
-                item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
-                return self.reason
-
-            return run
-
-        for item in session.items:
-            # Parameters are numbered, since their own ids can change from one run to the next.
-            base = item.nodeid.partition("[")[0]
-            self.counts[base] += 1
-            self.tests[f"{base}[{self.counts[base]}]" if base != item.nodeid else base] = runner(item)
-        self.then(self.tests)
-
-
 def survey(tests: Tests, at_import: set[int]) -> NoReturn:
     """Sends the tests and the mutants, and then the outline, which takes longer."""
-    outline, rows = Outline(project), []
-    for name, test in tests.items():
+    project.follow_imports()
+    outline, rows, shared = Outline(project), [], set()
+    for name, following in zip(tests, [*list(tests)[1:], None]):
+        project.clear_caches()
         with Coverage(recorder := outline.recorder()) as coverage:
-            started, reason = time.process_time(), test()
-        rows.append(
-            {"name": name, "failure": reason, "seconds": time.process_time() - started, "lines": list(coverage.lines)}
-        )
+            started, began, reason = time.process_time(), time.monotonic(), tests[name](following)
+        times = {"seconds": time.process_time() - started, "waited": time.monotonic() - began}
+        shared |= coverage.shared
+        rows.append({"name": name, "failure": reason, "lines": list(coverage.lines | shared), **times})
         outline.learn(recorder)
     try:
         mutants = [it for file in layout["mutated"] for it in project.mutants(file, at_import)]
@@ -160,7 +98,7 @@ def survey(tests: Tests, at_import: set[int]) -> NoReturn:
         send({"Err": f"{error.filename}:{error.lineno} is not valid Python: {error.msg}"})
         os._exit(MISSED)
     texts = {file: project.texts[project.paths[file]] for file in layout["mutated"]}
-    send({"Ok": {"tests": rows, "mutants": mutants, "texts": texts}})
+    send({"Ok": {"tests": rows, "mutants": mutants, "texts": texts, "imports": project.imports()}})
     for module in [sys.modules[name] for name in project.modules.values() if name in sys.modules]:
         with contextlib.suppress(Exception):
             for example in doctest.DocTestFinder().find(module):
@@ -173,16 +111,20 @@ def survey(tests: Tests, at_import: set[int]) -> NoReturn:
     os._exit(MISSED)
 
 
-def try_mutant(request: dict[str, Any], tests: Tests) -> NoReturn:
+def run_tests(request: dict[str, Any], tests: Tests) -> NoReturn:
     """A test that is no longer there has failed to load."""
-    limit = SLOWER * request["seconds"] + SPARE_SECONDS
-    signal.setitimer(signal.ITIMER_PROF, limit)
-    os._exit(MISSED if all(name in tests and tests[name]() is None for name in request["tests"]) else 1)
+    signal.setitimer(signal.ITIMER_PROF, SLOWER * request["seconds"] + SPARE_SECONDS)
+    for count, (name, following) in enumerate(zip(request["tests"], [*request["tests"][1:], None]), 1):
+        begun[:] = count.to_bytes(len(begun), "big")
+        if name not in tests or tests[name](following) is not None:
+            os._exit(1)
+    os._exit(MISSED)
 
 
 def serve(run: Callable[[dict[str, Any]], NoReturn]) -> NoReturn:
+    """Answers each request with the outcome, and how many of its tests were begun."""
     for line in requests:
-        request = json.loads(line)
+        request, begun[:] = json.loads(line), bytes(len(begun))
         if not (child := os.fork()):
             # For a test that waits, and so uses no processor time.
             signal.alarm(int(request["most_seconds"]))
@@ -193,19 +135,21 @@ def serve(run: Callable[[dict[str, Any]], NoReturn]) -> NoReturn:
             except SyntaxError:
                 os._exit(UNVIABLE)
             except BaseException as error:
-                if "edit" not in request:
+                if "tests" not in request:
                     send({"Err": f"{type(error).__name__}: {error}"})
                 os._exit(1)
-        send({"Ok": STATUSES.get(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), "caught")})
+        outcome = STATUSES.get(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), "caught")
+        send({"Ok": [outcome, int.from_bytes(begun[:], "big")]})
     os._exit(0)
 
 
-def serve_collected(tests: Tests, coverage: Coverage) -> NoReturn:
+def serve_collected(tests: Tests) -> NoReturn:
     def run(request: dict[str, Any]) -> NoReturn:
-        if "edit" not in request:
-            survey(tests, coverage.lines)
-        project.patch(request["edit"])
-        try_mutant(request, tests)
+        if "tests" not in request:
+            survey(tests, at_import.lines)
+        if request["edit"]:
+            project.patch(request["edit"])
+        run_tests(request, tests)
 
     sys.settrace(None)
     project.find_functions()
@@ -213,17 +157,26 @@ def serve_collected(tests: Tests, coverage: Coverage) -> NoReturn:
 
 
 def run_afresh(request: dict[str, Any]) -> NoReturn:
-    project.replace_file(request["edit"])
-    compile(project.mutated(request["edit"]), "", "exec", dont_inherit=True)
+    if request["edit"]:
+        project.replace_file(request["edit"])
+        compile(project.mutated(request["edit"]), "", "exec", dont_inherit=True)
+    if request.get("addition"):
+        path = os.path.join(project.root, layout["host"])
+        with tokenize.open(path) as file:
+            project.replaced = {path: f"{file.read()}\n\n{request['addition']}"}
     signal.setitimer(signal.ITIMER_PROF, request["most_seconds"] / 4)
-    files = list(dict.fromkeys(name.partition("::")[0] for name in request["tests"]))
-    collect(
-        [it for it in files if it in layout["tests"]] or list(layout["tests"]), lambda tests: try_mutant(request, tests)
-    )
+    wanted = {name.partition("::")[0] for name in request["tests"]}
+    # One file may need what another has put on the path.
+    files = [it for it in layout["tests"] if it in wanted or layout["edits_path"]]
+    Collector(layout, lambda tests: run_tests(request, tests)).collect(files)
 
+
+collector, at_import = Collector(layout, serve_collected), Coverage()
 
 if __name__ == "__main__":
-    confined.link_files(project.root)
+    # So that the tests find their files by the usual names, and can write beside them.
+    for entry in os.scandir(project.root):
+        os.symlink(entry.path, entry.name)
     if layout["needs_pytest"]:
         try:
             importlib.import_module("pytest")
@@ -232,5 +185,5 @@ if __name__ == "__main__":
             sys.exit()
     if settings["is_fresh"]:
         serve(run_afresh)
-    with Coverage() as at_import:
-        collect(list(layout["tests"]), lambda tests: serve_collected(tests, at_import))
+    with at_import:
+        collector.collect(list(layout["tests"]))

@@ -1,11 +1,13 @@
-"""Keeps a user's code from files, the network and other processes, and moves its clock.
+"""Keeps a user's code from files, the network, other processes and the environment, and moves its clock.
 
 The sandbox would refuse a call that deletes a file, but a test of that call would then be run outside it.
 """
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import importlib
 import os
 import sys
 import time
@@ -29,6 +31,11 @@ class Guards:
         # Python tells no hook of these.
         for module, name in [(os, "stat"), (os, "lstat"), (os, "access"), (os, "getcwd"), (time, "sleep")]:
             setattr(module, name, self.guarded(getattr(module, name)))
+        environment: Any = type(os.environ)
+        environment.__getitem__ = lambda own, name, usual=environment.__getitem__: self.guarded(usual)(own, name)
+        with contextlib.suppress(ImportError):
+            sqlite3: Any = importlib.import_module("sqlite3")
+            sqlite3.connect = sqlite3.dbapi2.connect = functools.partial(self.connect, sqlite3.connect)
         for name, unit in [("time", 1), ("time_ns", 10**9)]:
             setattr(time, name, self.shifted(getattr(time, name), unit))
 
@@ -49,6 +56,13 @@ class Guards:
             return function(*arguments, **named)
 
         return functools.partial(call)
+
+    def connect(self, usual: Any, database: Any, *arguments: Any, **named: Any) -> Any:
+        """A database may be opened as a module is imported, and written to later."""
+        connection = usual(database, *arguments, **named)
+        if database != ":memory:":
+            connection.set_trace_callback(lambda _: setattr(self, "has_effects", self.has_effects or self.is_on))
+        return connection
 
     def shifted(self, function: Any, unit: int) -> Any:
         return functools.partial(lambda: function() + self.shift * unit)

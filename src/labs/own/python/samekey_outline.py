@@ -48,8 +48,9 @@ class Modules(Source):
                 if not isinstance(node, DEFINITIONS) or node.name not in vars(module):
                     continue
                 name, value = node.name, vars(module)[node.name]
-                if own.get(name, value) is not value:
-                    node.name = f"{name}_in_{module.__name__.rpartition('.')[2]}"
+                # A test runner would take a function named so for a test.
+                if own.get(name, value) is not value or name.startswith("test"):
+                    node.name = f"own_{module.__name__.rpartition('.')[2]}_{name}"
                 home = next(it for it in nearest_first if vars(it).get(name) is value)
                 own[node.name], self.homes[node.name], self.files[node.name] = value, (home.__name__, name), file
         names = {name: value for module in loaded.values() for name, value in vars(module).items()}

@@ -39,6 +39,7 @@ class Project:
         self.replaced: dict[str, str | ast.Module] = {}
         self.functions: dict[tuple[str, int, str], list[Any]] = {}
         self.patched: list[tuple[Any, types.CodeType]] = []
+        self.caches: list[Any] | None = None
         lines = 0
         for path in self.paths.values():
             with contextlib.suppress(SyntaxError, UnicodeError), tokenize.open(path) as file:
@@ -48,8 +49,10 @@ class Project:
 
     def take_over_imports(self, paths: list[str]) -> None:
         def get_code(loader: Any, name: str) -> Any:
-            source = self.replaced.get(loader.path)
-            return compile(source, loader.path, "exec", dont_inherit=True) if source else usual(loader, name)
+            # A test may have put a path such as `tests/..` before ours.
+            path = os.path.normpath(loader.path)
+            source = self.replaced.get(path) or self.texts.get(path)
+            return compile(source, path, "exec", dont_inherit=True) if source else usual(loader, name)
 
         usual = SourceFileLoader.get_code
         type.__setattr__(SourceFileLoader, "get_code", get_code)
@@ -61,7 +64,35 @@ class Project:
         tops = {name.partition(".")[0] for name in self.modules.values()}
         for name in [name for name in sys.modules if name.partition(".")[0] in tops]:
             del sys.modules[name]
-        self.functions = {}
+        self.functions, self.caches = {}, None
+
+    def loaded(self) -> list[tuple[types.ModuleType, str]]:
+        """Each of its modules that has been imported, under any name, with its path."""
+        files = ((it, getattr(it, "__dict__", {}).get("__file__")) for it in list(sys.modules.values()))
+        paths = ((it, os.path.normpath(file)) for it, file in files if type(file) is str and file.startswith(self.root))
+        return [(it, path) for it, path in paths if path in self.texts]
+
+    def follow_imports(self) -> None:
+        """Names the modules as the tests do, which may be from a folder further up, as in `src.parser`."""
+        names = {path: module.__name__ for module, path in self.loaded()}
+        for file, own in list(self.modules.items()):
+            if (used := names.get(self.paths[file], own)).endswith("." + own) and own not in sys.modules:
+                prefix = used.removesuffix(own)
+                below = [it for it in self.modules if prefix.replace(".", "/") in it]
+                self.modules.update((it, prefix + self.modules[it].removeprefix(prefix)) for it in below)
+
+    def imports(self) -> dict[str, Any]:
+        paths = (os.path.relpath(it or ".", self.root) for it in sys.path)
+        inside = [it.replace(os.sep, "/") if it != "." else "" for it in paths if not it.startswith("..")]
+        return {"modules": self.modules, "paths": list(dict.fromkeys(inside))}
+
+    def clear_caches(self) -> None:
+        if self.caches is None:
+            values = [it for module, _ in self.loaded() for it in vars(module).values()]
+            values += [inner for it in values if isinstance(it, type) for inner in vars(it).values()]
+            self.caches = [it for it in values if hasattr(type(it), "cache_clear")]
+        for cache in self.caches:
+            cache.cache_clear()
 
     def load(self, file: str) -> types.ModuleType:
         return importlib.import_module(self.modules[file])
@@ -114,7 +145,7 @@ class Project:
 
     def find_functions(self) -> None:
         # Those of an earlier load may not have been freed.
-        current = {id(vars(sys.modules[name])) for name in self.modules.values() if name in sys.modules}
+        current = {id(vars(module)) for module, _ in self.loaded()}
         for value in gc.get_objects() if not self.functions else ():
             if type(value) is types.FunctionType and id(value.__globals__) in current:
                 code = value.__code__

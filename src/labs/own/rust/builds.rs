@@ -86,6 +86,14 @@ impl Builds<'_> {
         bail!("the crate does not build with samekey's driver")
     }
 
+    /// The same with no mutants, which stay as they are for later builds.
+    pub fn build_apart(&mut self, parts: &mut Vec<Part>) -> Result<Launch> {
+        let switched = std::mem::take(&mut self.switched);
+        let built = self.build(parts, None);
+        self.switched = switched;
+        built
+    }
+
     /// Gives the number, the file and the bytes of each switched mutant.
     fn write_crate(
         &self,

@@ -3,6 +3,7 @@
 //! Each statement gets a *probe*, whose number stands where a Python script has a line's. A function with
 //! survivors gets a copy of its body for each, and chooses among them as it starts.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use syn::spanned::Spanned;
@@ -38,10 +39,10 @@ pub struct Place {
 
 impl Probes {
     pub fn of(krate: &Crate) -> Probes {
-        let mut count = 1;
+        let (mut count, state) = (1, &shared_state(krate));
         let of_file = |file: usize| {
             let mut finder =
-                Finder { krate, file, next: &mut count, found: Found::default(), depth: 0 };
+                Finder { krate, file, state, next: &mut count, found: Found::default(), depth: 0 };
             finder.visit_file(&krate.files[file].syntax);
             finder.found
         };
@@ -119,9 +120,30 @@ impl Probes {
     }
 }
 
+/// The statics that can change. A test that uses one would depend on the tests beside it.
+fn shared_state(krate: &Crate) -> BTreeSet<&str> {
+    let rests =
+        krate.files[..krate.own_files].iter().flat_map(|file| file.text.split("static ").skip(1));
+    let declared = rests
+        .filter_map(|rest| rest.split_once('=')?.0.split_once(':'))
+        .filter(|(name, _)| name.split(' ').count() <= 2);
+    let can_change = |(name, ty): &(&str, &str)| {
+        name.starts_with("mut ")
+            || ["Atomic", "Mutex", "RwLock", "RefCell", " Cell<"]
+                .iter()
+                .any(|word| ty.contains(word))
+    };
+    declared
+        .filter(can_change)
+        .filter_map(|(name, _)| name.split(' ').next_back())
+        .filter(|name| !name.contains(char::is_lowercase))
+        .collect()
+}
+
 struct Finder<'a> {
     krate: &'a Crate,
     file: usize,
+    state: &'a BTreeSet<&'a str>,
     next: &'a mut u32,
     found: Found,
     /// How many functions are around the node.
@@ -144,7 +166,15 @@ impl Finder<'_> {
         if signature.constness.is_some() || self.is_for_tests(attributes) {
             return;
         }
-        let first = *self.next;
+        let (first, start) =
+            (*self.next, body.stmts.first().map(|it| it.span().byte_range().start));
+        let text = self.krate.text(self.file, body);
+        let touches_state = text
+            .split(|next: char| !next.is_alphanumeric() && next != '_')
+            .any(|word| self.state.contains(word));
+        self.found
+            .insertions
+            .extend(start.filter(|_| touches_state).map(|at| (at, format!("{PROBES}::touch(); "))));
         self.depth += 1;
         self.visit_block(body);
         self.depth -= 1;

@@ -59,6 +59,8 @@ pub struct Auditing<'a> {
     pub missed: &'a [Missed],
     /// Every Rust file of the package, for the examples in them.
     pub files: &'a [PathBuf],
+    /// The attribute that holds only with the features that were chosen, if any were.
+    pub gate: Option<String>,
     pub policy: &'a Policy,
     pub effort: survivors::Effort,
 }
@@ -239,13 +241,30 @@ impl Auditing<'_> {
             return Ok(());
         }
         let shared = builds.build(&mut parts, None)?;
+        // A test must also pass, or be left out, when nobody asks for a feature.
+        let options = std::mem::take(&mut builds.cargo.options);
+        let mut copies = Vec::from_iter(
+            (0..groups.len())
+                .flat_map(|group| (0..ways[group].len()).map(move |way| part(group, way))),
+        );
+        let plain = self.gate.as_ref().and_then(|_| builds.build_apart(&mut copies).ok());
+        builds.cargo.options = options;
         for (index, group) in groups.iter().enumerate() {
             let passes = |way: &usize| {
                 passes(&shared, None, &part(index, *way).name, &ways[index][*way]) == Some(true)
             };
             let compiles = |way: &usize| parts.iter().any(|it| it.name == part(index, *way).name);
             let Some(way) = (0..ways[index].len()).filter(compiles).find(passes) else { continue };
-            let (test, mut text) = (&ways[index][way], None);
+            let (mut test, mut text) = (ways[index][way].clone(), None);
+            let name = part(index, way).name;
+            let needs_no_feature = plain
+                .as_ref()
+                .is_some_and(|plain| self::passes(plain, None, &name, &test) == Some(true));
+            test.attributes.extend(
+                self.gate
+                    .clone()
+                    .filter(|gate| !needs_no_feature && !test.attributes.contains(gate)),
+            );
             for (id, found) in group {
                 let own = &self.missed[*id];
                 let launch = if builds.switched.contains_key(id) {
@@ -253,7 +272,7 @@ impl Auditing<'_> {
                 } else {
                     builds.build(&mut vec![part(index, way)], Some((own.file, &own.mutated)))?
                 };
-                if self::passes(&launch, Some(*id), &part(index, way).name, test) == Some(false) {
+                if self::passes(&launch, Some(*id), &name, &test) == Some(false) {
                     let text =
                         text.get_or_insert_with(|| test.text(&test_name(found, "panics", taken)));
                     let mut evidence = Evidence::of((*found).clone(), |_, _, _| None);

@@ -95,6 +95,9 @@ impl<'a> Writer<'a> {
             (Some(view), Some(Value::Shown(text))) if text != "()" => {
                 self.assertions(&view, &callable.result, text)
             }
+            (Some(view), Some(Value::Varying(()))) => {
+                vec![format!("assert!(!{view}.is_empty());"), format!("assert!({view}.is_some());")]
+            }
             _ => vec![discarded(callable, &last)],
         }];
         for (place, value) in wanted.changed.iter().filter(|(place, _)| {

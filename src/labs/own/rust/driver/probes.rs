@@ -11,6 +11,13 @@ pub static LEFT: AtomicUsize = AtomicUsize::new(usize::MAX);
 /// The number of the mutant that is switched on.
 pub static CHOSEN: AtomicUsize = AtomicUsize::new(usize::MAX);
 
+/// The call has used something that a test must leave alone.
+pub static HAS_EFFECTS: AtomicBool = AtomicBool::new(false);
+
+pub fn touch() {
+    HAS_EFFECTS.store(true, Relaxed);
+}
+
 pub fn is(mutant: usize) -> bool {
     CHOSEN.load(Relaxed) == mutant
 }

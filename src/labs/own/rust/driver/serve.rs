@@ -6,10 +6,10 @@ use std::os::fd::FromRawFd;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::guards::{CLOCK_SHIFT, HAS_EFFECTS};
+use super::guards::CLOCK_SHIFT;
 use super::json::{Json, quoted};
 use super::objects::{Run, Senseless};
-use super::probes::{CHOSEN, HITS, LAST, LEFT};
+use super::probes::{CHOSEN, HAS_EFFECTS, HITS, LAST, LEFT};
 
 /// How many statements a call of the original may run, and how many times that a mutant's may.
 const BUDGET: [usize; 2] = [100_000, 30];

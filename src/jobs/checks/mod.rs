@@ -1,5 +1,7 @@
 //! An instructor's own tests, run on each answer for points.
 
+pub mod own_mutants;
+
 use std::collections::BTreeMap;
 use std::slice;
 use std::time::Duration;
@@ -7,10 +9,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use self::own_mutants::OwnMutants;
 use super::grade_tests::marks::Remark;
 use super::grade_tests::python::PythonSuite;
 use super::grade_tests::runs::Run;
-use super::own_mutants::OwnMutants;
 use crate::engine::deadline::Deadline;
 use crate::engine::materials::Language;
 use crate::engine::points::Points;

@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 
-use super::checks::{CheckGrade, Checked};
-use super::grade_tests::marks::Remark;
+use super::{CheckGrade, Checked};
 use crate::engine::points::Points;
 use crate::engine::runtimes::Runtimes;
 use crate::engine::submission::tree::has_extension;
 use crate::engine::worker::python::Python;
+use crate::jobs::grade_tests::marks::Remark;
 use crate::labs::own::project::{self, Audited, Auditing, Layout, Outcome};
 use crate::labs::own::survivors::{Effort, Explanation};
 
