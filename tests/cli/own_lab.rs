@@ -336,6 +336,7 @@ class Undo:
     def __exit__(self, kind, error, trace):
         if kind:
             self._now = self._saved
+        return kind is KeyError
 
 def query(**options: int) -> str:
     return "&".join(f"{name}={value}" for name, value in sorted(options.items()))
@@ -357,8 +358,13 @@ def undos(values: list[int]) -> list[Undo]:
     let dir = with_lab(&[("reference.py", reference)]);
     let answers = [
         ("if kind:", "if kind is not None:", ""),
-        ("self._now = self._saved", "self._now = self._saved\n            raise error", ""),
+        (
+            "return kind is KeyError",
+            "if kind and kind is not KeyError: raise error\n        return True",
+            "",
+        ),
         ("if kind:", "if True:", "1"),
+        ("return kind is KeyError", "return False", "1"),
         ("self._now = self._saved", "self._now = self._saved\n        return True", "1"),
         ("sorted(options.items())", "options.items()", "2"),
         ("order=True, frozen=True)\nclass Version:", by_minor, "3"),

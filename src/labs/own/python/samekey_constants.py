@@ -53,11 +53,8 @@ def constants(source: Source, nodes: list[ast.stmt]) -> dict[str, Any]:
 
 
 def errors(source: Source, nodes: list[ast.stmt]) -> list[str]:
-    """Those that a stub may raise: the ones that the step catches or raises, and two unrelated ones."""
-    inner = [it for node in nodes for it in ast.walk(node)]
-    caught = [it.type for it in inner if isinstance(it, ast.ExceptHandler) and it.type]
-    thrown = [it.exc for it in inner if isinstance(it, ast.Raise) and it.exc]
-    names = [it.id for node in caught + thrown for it in ast.walk(node) if isinstance(it, ast.Name)] + source.given
+    """Those that a stub or a `with` block may raise: the ones that the step's code names, and two unrelated ones."""
+    names = [it.id for node in nodes for it in ast.walk(node) if isinstance(it, ast.Name)] + source.given
     known = {**vars(builtins), **{name: source.names[name] for name in source.given}}
     own = [name for name in names if isinstance(known.get(name), type) and issubclass(known[name], Exception)]
     own = [name for name in own if name not in ("Exception", "StopIteration", "AssertionError")]
