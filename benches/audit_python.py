@@ -11,6 +11,7 @@ import sys
 import tarfile
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -21,7 +22,7 @@ TOOLS = Path(sys.executable).parent
 PUBLISHED = {
     "inflection==0.5.1": ("inflection/__init__.py", "test_inflection.py"),
     "roman==4.2": ("src/roman.py", "src/tests.py"),
-    "semver==2.13.0": ("semver.py", "test_semver.py"),
+    "ordered-set==4.0.2": ("ordered_set.py", "test.py"),
 }
 SAMPLE, SECONDS_EACH = 20, 5
 HAPPY_PATHS = """
@@ -56,7 +57,7 @@ def mutmut(folder: Path, name: str) -> tuple[float, set[str]]:
     (folder / "setup.cfg").write_text(f"[mutmut]\nsource_paths={name}.py\nalso_copy={tests}")
     seconds = timed(folder, TOOLS / "mutmut", "run")
     results = subprocess.check_output([TOOLS / "mutmut", "results"], cwd=folder, text=True)
-    assert "not checked" not in results, results
+    assert "not checked" not in results, f"mutmut cannot run the tests of {name}"
     return seconds, set(re.findall(r"(\S+): (?:survived|no tests)", results))
 
 
@@ -90,6 +91,7 @@ def compare(samekey: str, name: str, module: str, tests: str) -> None:
         print(f"    the audit took {ours:.1f} s: {ours / theirs:.2f} of the {theirs:.1f} s of mutmut run")
         print(f"    of {len(sample)}, the tests kill {len(set(sample) - left)}, and CrossHair exposes {len(exposed)}")
         print(f"    only CrossHair: {sorted(exposed & left)}")
+        print(f"    left, by function: {dict(Counter(it.partition('__mutmut')[0] for it in left))}")
         for mutant in sorted(left)[:40]:
             diff = subprocess.check_output([TOOLS / "mutmut", "show", mutant], cwd=folder, text=True)
             print("    left:", *(it[1:].strip() for it in diff.split("\n") if it.startswith("+ ")), flush=True)
@@ -104,7 +106,7 @@ def main(lab: Path) -> None:
             with tarfile.open(next(Path(scratch).glob("*.tar.gz"))) as archive:
                 members = [archive.extractfile(f"{package.replace('==', '-')}/{it}") for it in files]
                 module, tests = (it.read().decode() for it in members if it)
-        compare(samekey, package.partition("=")[0], module, tests)
+        compare(samekey, package.partition("=")[0].replace("-", "_"), module, tests)
 
 
 if __name__ == "__main__":

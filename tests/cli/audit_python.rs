@@ -177,6 +177,8 @@ fn a_project_that_cannot_be_audited_is_refused_with_the_cause() {
     dir.samekey("audit p -- --re f").cannot_run("only for a Rust crate");
     dir.write("p/b.py", "def (");
     refused("import a", "pass", "b.py:1 is not valid Python");
+    dir.write("p/b.py", "x = 1\0");
+    refused("import a", "pass", "null bytes");
 }
 
 #[test]

@@ -92,11 +92,14 @@ def survey(tests: Tests, at_import: set[int]) -> NoReturn:
         shared |= coverage.shared
         rows.append({"name": name, "failure": reason, "lines": list(coverage.lines | shared), **times})
         outline.learn(recorder)
-    try:
-        mutants = [it for file in layout["mutated"] for it in project.mutants(file, at_import)]
-    except SyntaxError as error:
-        send({"Err": f"{error.filename}:{error.lineno} is not valid Python: {error.msg}"})
-        os._exit(MISSED)
+    mutants = []
+    for file in layout["mutated"]:
+        try:
+            mutants += project.mutants(file, at_import)
+        except SyntaxError as error:
+            place = f"{file}:{error.lineno}" if error.lineno else file
+            send({"Err": f"{place} is not valid Python: {error.msg}"})
+            os._exit(MISSED)
     texts = {file: project.texts[project.paths[file]] for file in layout["mutated"]}
     send({"Ok": {"tests": rows, "mutants": mutants, "texts": texts, "imports": project.imports()}})
     for module in [sys.modules[name] for name in project.modules.values() if name in sys.modules]:
