@@ -75,3 +75,9 @@ fn a_copy_fault_really_aliases_and_execute_feels_it() {
         assert_eq!(stored == result.id(), id == "replayed-by-reference", "{id}");
     }
 }
+
+#[test]
+#[should_panic = "at least one case"]
+fn laws_refuse_to_pass_on_no_cases() {
+    let _ = Laws::default().cases(0);
+}
