@@ -92,7 +92,7 @@ def survey(tests: Tests, at_import: set[int]) -> NoReturn:
         shared |= coverage.shared
         rows.append({"name": name, "failure": reason, "lines": list(coverage.lines | shared), **times})
         outline.learn(recorder)
-    mutants = []
+    mutants: list[dict[str, Any]] = []
     for file in layout["mutated"]:
         try:
             mutants += project.mutants(file, at_import)
