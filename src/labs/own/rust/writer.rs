@@ -330,7 +330,7 @@ impl<'a> Writer<'a> {
             .and_then(|it| it.strip_suffix(']'))
             .filter(|_| ty.to_string().contains("u8"));
         let bytes = numbers.and_then(|it| {
-            it.split(", ").map(|byte| byte.parse().ok()).collect::<Option<Vec<u8>>>()
+            it.split(", ").map(|byte| byte.parse::<u8>().ok()).collect::<Option<Vec<_>>>()
         });
         if let Some(bytes) = bytes.filter(|bytes| bytes.iter().any(u8::is_ascii_graphic)) {
             return Some(format!("&b\"{}\"[..]", escaped(&bytes)));
