@@ -219,6 +219,57 @@ fn responses_that_differ_only_by_a_coarse_time_are_no_leak() {
 }
 
 #[test]
+fn a_panic_breaks_a_law_unless_the_action_has_failed() {
+    let on_conflict = |records: &Records, request: Request, action: Action| {
+        let first = records.lock().unwrap().get(&scope(&request)).map(|(body, _)| body.clone());
+        assert!(first.is_none_or(|first| first == request.json()));
+        careful(records, request, action)
+    };
+    assert_eq!(broken(Layer::new(Records::default, on_conflict)), ["never-panics"]);
+    let on_failure = |records: &Records, request: Request, action: Action| {
+        known(records, &request).unwrap_or_else(|| {
+            let result = action.run();
+            let response = stored(records, &request, result.clone());
+            result.map(|_| response).unwrap()
+        })
+    };
+    Layer::new(Records::default, on_failure).check().assert_held();
+}
+
+#[test]
+fn a_failed_key_is_tried_after_a_lease_with_no_resend_to_heal_it() {
+    type Failed = Mutex<HashMap<String, usize>>;
+    let send = |(records, failed, leases): &(Records, Failed, AtomicUsize),
+                request: Request,
+                action: Action| {
+        let (own, now) = (scope(&request), leases.load(SeqCst));
+        let mut failures = failed.lock().unwrap();
+        if failures.get(&own).is_some_and(|since| *since < now) {
+            return Outcome::busy();
+        }
+        failures.remove(&own);
+        drop(failures);
+        known(records, &request).unwrap_or_else(|| {
+            let result = action.run();
+            failed
+                .lock()
+                .unwrap()
+                .extend((result == Err(ActionError::Refused)).then_some((own, now)));
+            stored(records, &request, result)
+        })
+    };
+    let layer =
+        Layer::new(Default::default, send).lease(|(_, _, leases)| _ = leases.fetch_add(1, SeqCst));
+    assert_eq!(broken(layer), ["outage-frees-key"]);
+}
+
+#[test]
+fn a_second_instance_shows_records_that_are_not_shared() {
+    sound().second_instance(Records::clone).check().assert_held();
+    assert!(broken(sound().second_instance(|_| Records::default())).contains(&"resend-runs-once"));
+}
+
+#[test]
 #[cfg(feature = "durable")]
 fn the_durable_reference_keeps_the_four_promises() {
     use samekey::durable::{Executed, LEASE, SCHEMA, execute, rusqlite::Connection};

@@ -1,4 +1,4 @@
-"""A payment service with a careful idempotency layer, and one fault. docs/probe.md finds it."""
+"""A payment service with a careful idempotency layer, and one fault: the provider is given no key."""
 
 import hashlib
 import json

@@ -1,8 +1,12 @@
-//! Each mutant changes one decision of the correct layer.
+//! Each mutant changes one decision of a correct layer.
 
 use crate::engine::mutant::{Fragment, Mutant};
-use crate::labs::layer::interface::{ActionError, Outcome};
-use crate::labs::layer::reference::{CORRECT, Design, Finish, Next, REFUSED, Replacement, created};
+use crate::labs::layer::case::Loss;
+use crate::labs::layer::interface::{ActionError, Outcome, Trouble};
+use crate::labs::layer::reference::{
+    CORRECT, Design, FORWARDING, Finish, Next, REFUSED, Replacement, created,
+};
+use crate::value::data::Data;
 
 /// A decision as the reference spells it.
 macro_rules! right {
@@ -21,6 +25,18 @@ macro_rules! right {
     (on_unfinished) => {
         "|age| if age.is_from_before_restart { Next::Refuse } else { Next::Busy }"
     };
+    (on_failed) => {
+        "|_| Next::Run"
+    };
+    (parameters) => {
+        "|body, _| body"
+    };
+    (run) => {
+        "|action| action.attempt()"
+    };
+    (books) => {
+        "|is_known| !is_known"
+    };
     (onward_key) => {
         "|_| None"
     };
@@ -28,7 +44,7 @@ macro_rules! right {
         "|result| result.map_or_else(Outcome::error, created)"
     };
     (finish) => {
-        "|error, _| if error == REFUSED { Finish::Free } else { Finish::Store }"
+        "|error, _| if error == REFUSED { Finish::Fail } else { Finish::Store }"
     };
     (replay) => {
         "|stored| stored"
@@ -36,17 +52,18 @@ macro_rules! right {
 }
 
 macro_rules! mutants {
-    ($($id:literal $step:literal $summary:literal $decision:ident: $broken:expr;)+) => {
+    ($base:ident: $($id:literal $step:literal $summary:literal $decision:ident: $broken:expr;)+) => {
         &[$(Mutant {
             id: $id,
             summary: $summary,
             python: Fragment { right: right!($decision), broken: stringify!($broken) },
-            rust: Replacement { step: $step, design: Design { $decision: $broken, ..CORRECT } },
+            rust: Replacement { step: $step, design: Design { $decision: $broken, ..$base } },
         }),+]
     };
 }
 
 pub const MUTANTS: &[Mutant<Replacement>] = mutants! {
+    CORRECT:
     "nothing-stored" 1 "Every claim is freed when its action ends."
         finish: |_, _| Finish::Free;
     "bytes-in-scope" 1 "The record is found by the body's bytes too."
@@ -68,6 +85,30 @@ pub const MUTANTS: &[Mutant<Replacement>] = mutants! {
         finish: |error, has_left| if has_left || error == REFUSED { Finish::Free } else { Finish::Store };
     "any-error-frees" 1 "The claim is freed after an error that may have had an effect."
         finish: |error, _| if error.is_some() { Finish::Free } else { Finish::Store };
+    "dropped-answer-frees" 1 "A connection that drops after the charge is taken for a refusal."
+        finish: |error, _| match error {
+            Some(Trouble::Refused | Trouble::Lost(Loss::Dropped)) => Finish::Fail,
+            _ => Finish::Store,
+        };
+    "provider-error-frees" 1 "A 500 after the charge is taken for a refusal."
+        finish: |error, _| match error {
+            Some(Trouble::Refused | Trouble::Lost(Loss::Error)) => Finish::Fail,
+            _ => Finish::Store,
+        };
+    "client-retries-bare" 1 "The provider's client tries again after a lost answer, with no key."
+        run: |action| match action.attempt() {
+            Err(Trouble::Lost(_)) => action.attempt(),
+            result => result,
+        };
+    "failed-row-unclaimed" 1 "A retry after a refusal runs without claiming the record, so copies of it all run."
+        on_failed: |_| Next::RunUnclaimed;
+    "claim-in-one-process" 1 "A claim keeps out only the copies that come to the same instance."
+        on_unfinished: |age| match age.is_from_before_restart {
+            true => Next::Refuse,
+            false => if age.is_from_another_instance { Next::Run } else { Next::Busy },
+        };
+    "replay-booked" 1 "A replay goes into the ledger again."
+        books: |_| true;
     "refusal-reported-ok" 1 "A refusal by the provider is answered with a success."
         respond: |result| match result {
             Err(ActionError::Refused) => Outcome::done("pending"),
@@ -91,6 +132,13 @@ pub const MUTANTS: &[Mutant<Replacement>] = mutants! {
         scope: |it| format!("{:?}", (&it.tenant, &it.method, it.path.split('?').next(), &it.key));
     "amount-fingerprinted" 2 "Only the amount is compared."
         fingerprint: |it| it.json()["amount"].to_string();
+    "fingerprint-without-types" 2 "A number and its digits as a text have one fingerprint."
+        fingerprint: |it| it.json().to_string().replace('"', "");
+    "known-members-fingerprinted" 2 "A member that the layer does not know is left out of the fingerprint."
+        fingerprint: |it| {
+            let body = it.json();
+            format!("{} {} {}", body["amount"], body["card"]["last4"], body["card"]["tags"])
+        };
     "in-flight-unchecked" 2 "A changed body is accepted while the first is running."
         on_conflict: |age| if age.is_finished { Next::Refuse } else { Next::Pretend };
     "key-column-of-64" 2 "The store cuts a key off at 64 characters."
@@ -105,16 +153,34 @@ pub const MUTANTS: &[Mutant<Replacement>] = mutants! {
         on_unfinished: |age| if age.is_from_before_restart { Next::Refuse } else { Next::Pretend };
     "failure-leaves-claim" 4 "A failed action leaves its claim in place."
         finish: |error, _| match error {
-            Some(ActionError::Failed) => Finish::Leave,
-            error => if error == REFUSED { Finish::Free } else { Finish::Store },
+            Some(Trouble::Handler) => Finish::Leave,
+            error => if error == REFUSED { Finish::Fail } else { Finish::Store },
         };
     "refusal-leaves-claim" 4 "A refusal by the provider leaves the claim in place."
         finish: |error, _| if error == REFUSED { Finish::Leave } else { Finish::Store };
     "hang-up-leaves-claim" 4 "Nothing is stored once the client has left."
         finish: |error, has_left| match has_left {
             true => Finish::Leave,
-            false => if error == REFUSED { Finish::Free } else { Finish::Store },
+            false => if error == REFUSED { Finish::Fail } else { Finish::Store },
         };
+    "lost-answer-leaves-claim" 4 "A lost answer leaves the claim in place."
+        finish: |error, _| match error {
+            Some(Trouble::Lost(_)) => Finish::Leave,
+            error => if error == REFUSED { Finish::Fail } else { Finish::Store },
+        };
+    "failed-row-goes-stale" 4 "A failed record can be retried only within its lease."
+        on_failed: |age| if age.is_past_lease { Next::Busy } else { Next::Run };
+    "conflict-panics" 4 "A changed body makes the layer panic."
+        on_conflict: |_| unreachable!("a key has one body");
     "claim-without-lease" 4 "A claim that a crash left is busy for ever."
         on_unfinished: |_| Next::Busy;
+};
+
+/// Mistakes in a layer that passes a key on to the provider.
+pub const FORWARDING_MUTANTS: &[Mutant<Replacement>] = mutants! {
+    FORWARDING:
+    "takeover-ignores-body" 2 "Another order takes over an abandoned claim, and its key for the provider."
+        on_conflict: |age| if age.is_past_lease && !age.is_finished { Next::Run } else { Next::Refuse };
+    "parameters-drift" 2 "Each attempt sends the provider one key with another timestamp."
+        parameters: |body, attempt| Data::List(vec![body, Data::int(attempt)]);
 };

@@ -12,5 +12,7 @@ pub const SET: MutantSet<Replacement> = MutantSet {
     lists: &[
         #[cfg(feature = "mutants-layer")]
         decisions::MUTANTS,
+        #[cfg(feature = "mutants-layer")]
+        decisions::FORWARDING_MUTANTS,
     ],
 };

@@ -17,11 +17,10 @@ use crate::jobs::probe::service::Service;
 use crate::jobs::probe::settings::Settings;
 use crate::jobs::probe::{CASES, Probe, form};
 use crate::report;
-use crate::report::probe::{ProbeReport, junit_of_error};
+use crate::report::probe::{ProbeReport, junit_of_error, markdown_of_error};
 use crate::value::data::{DEEPEST_OBSERVED, Data, data_of};
 
 const LARGEST_BODY_KIB: usize = 256;
-const NO_PROMISES: &str = "whether a failure, a hang-up or a crash leads to a second charge: give --effects, --start and --lease.";
 
 #[derive(Args)]
 pub struct Arguments {
@@ -50,6 +49,7 @@ enum Format {
     Text,
     Json,
     Junit,
+    Markdown,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict> {
@@ -74,6 +74,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
         (Format::Json, Ok(probed)) => report::json(probed),
         (Format::Junit, Ok(probed)) => probed.junit(),
         (Format::Junit, Err(error)) => junit_of_error(&format!("{error:#}")),
+        (Format::Markdown, Ok(probed)) => probed.markdown(),
+        (Format::Markdown, Err(error)) => markdown_of_error(&format!("{error:#}")),
         (_, Err(_)) => String::new(),
     })?;
     let probed = probed?;
@@ -87,21 +89,26 @@ pub fn run(arguments: &Arguments) -> Result<Verdict> {
 }
 
 fn probe(arguments: &Arguments, settings: &Settings) -> Result<ProbeReport> {
-    let client = Arc::new(Client::new(Service::new(settings, arguments.allow_remote)?, settings)?);
+    let sample = sample(settings)?;
+    let service = Service::new(settings, &sample, arguments.allow_remote)?;
+    let client = Arc::new(Client::new(service, settings)?);
     let sampling = arguments.sampling.or(Sampling { cases: CASES, ..Sampling::default() });
     let read = |file: PathBuf| Ok((files::name(&file), files::read_text(&file)?));
     let read_all =
         |path| files::json_files(path)?.into_iter().map(read).collect::<Result<Vec<_>>>();
     let witnesses = arguments.replay.as_deref().map(read_all).transpose()?;
-    let probe = Probe::start(client.clone(), settings, sample(settings)?)?;
+    let probe = Probe::start(client.clone(), settings, sample)?;
     let mut probed =
         witnesses.map_or_else(|| probe.check(sampling), |saved| probe.replay(&saved))?;
+    let charges = probe.charges().join(", ");
     Ok(ProbeReport {
         seed: sampling.seed,
-        profile: client.service.profile,
+        profile: settings.profile.unwrap_or_default(),
         requests: client.budget.spent(),
-        error: probed.problem(&settings.require).map(|error| format!("{error:#}")),
-        notes: Vec::from_iter((!probed.has_promises).then(|| NO_PROMISES.to_owned())),
+        error: probed.problem(settings).map(|error| format!("{error:#}")),
+        notes: Vec::from_iter(
+            (!charges.is_empty()).then(|| format!("Taken for the charge: {charges}")),
+        ),
         laws: probed.rows,
     })
 }

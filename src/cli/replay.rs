@@ -81,7 +81,7 @@ fn read(labs: &[&'static dyn AnyLab], file: PathBuf) -> Result<Saved> {
     let name = files::name(&file);
     let json = files::read_text(&file)?;
     ensure!(
-        !probe::is_witness(&json),
+        !probe::saved::is_witness(&json),
         "{name} is a witness against a service; give it to `samekey probe` with --replay"
     );
     Saved::read(labs, &name, &json).context(name)

@@ -205,6 +205,12 @@ impl<C: Case> PartialEq for Law<C> {
     }
 }
 
+impl<C: Case> std::fmt::Debug for Law<C> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(self.name)
+    }
+}
+
 pub fn laws_of<C: Case>(steps: &[Step<C>]) -> impl Iterator<Item = &'static Law<C>> {
     steps.iter().flat_map(|step| step.laws)
 }

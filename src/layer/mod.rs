@@ -31,8 +31,9 @@ use crate::engine::{audit_log, witness};
 use crate::labs::layer::check::Checker;
 pub use crate::labs::layer::interface::{Action, ActionError, Outcome, Request};
 use crate::labs::layer::laws;
+use crate::labs::layer::observation::{Counter, Terms};
 use crate::labs::layer::provider::Provider;
-use crate::labs::layer::runner::{Counter, Runner, Timing};
+use crate::labs::layer::runner::{Runner, Timing};
 use crate::labs::layer::setup::Setup;
 use crate::labs::layer::subject::{self, Hooks, ID_PREFIX, InProcess, SAMPLE, unless_hung_up};
 use crate::value::data::data_of;
@@ -47,6 +48,7 @@ const TIMING: Timing = Timing {
     grace: Duration::from_millis(500),
     long_grace: Duration::from_secs(2),
     outage_grace: Duration::from_secs(2),
+    booking_grace: Duration::ZERO,
     settle: Duration::from_millis(2),
     retries: &[Duration::from_millis(20), Duration::from_millis(200)],
 };
@@ -60,15 +62,22 @@ pub struct Layer<S> {
 }
 
 impl<S: Send + Sync + 'static> Layer<S> {
-    /// `open` makes an instance with an empty store, and is called for each case.
+    /// `open` makes an instance with an empty store, and is called for each batch of scripts.
     ///
     /// `send` hands it one request, with the action to run for it. Several threads call it at once.
     pub fn new(
         open: impl Fn() -> S + Send + Sync + 'static,
         send: impl Fn(&S, Request, Action) -> Outcome + Send + Sync + 'static,
     ) -> Layer<S> {
-        let hooks =
-            Hooks { open: Arc::new(open), send: Arc::new(send), reopen: None, pass_lease: None };
+        let (reopen, pass_lease, second, bookings) = Default::default();
+        let hooks = Hooks {
+            open: Arc::new(open),
+            send: Arc::new(send),
+            reopen,
+            pass_lease,
+            second,
+            bookings,
+        };
         Layer { hooks, sample: SAMPLE.to_owned(), skipped: Vec::new() }
     }
 
@@ -93,6 +102,13 @@ impl<S: Send + Sync + 'static> Layer<S> {
     /// The old instance is not dropped first, because a crash runs no destructor.
     pub fn reopen(mut self, reopen: impl Fn(&S) -> S + Send + Sync + 'static) -> Layer<S> {
         self.hooks.reopen = Some(Arc::new(reopen));
+        self
+    }
+
+    /// Sends retries and copies to a second instance too. `open` makes it on the first one's store,
+    /// and the two run side by side.
+    pub fn second_instance(mut self, open: impl Fn(&S) -> S + Send + Sync + 'static) -> Layer<S> {
+        self.hooks.second = Some(Arc::new(open));
         self
     }
 
@@ -121,7 +137,10 @@ impl<S: Send + Sync + 'static> Layer<S> {
     /// If no law has that name.
     #[track_caller]
     pub fn skip(mut self, law: &str) -> Layer<S> {
-        assert!(laws::named(law).is_some(), "no law of a layer is named {law:?}");
+        assert!(
+            laws::named(law).is_some_and(laws::is_promise),
+            "no law of a layer is named {law:?}"
+        );
         self.skipped.push(law.to_owned());
         self
     }
@@ -136,11 +155,13 @@ impl<S: Send + Sync + 'static> Layer<S> {
     /// Runs one witness, as a report prints it.
     ///
     /// # Panics
-    /// If it is no witness of a layer's law, or needs `reopen` or `lease` and that was not given.
+    /// If it is no witness of a layer's law, or needs a closure that was not given.
     #[track_caller]
     pub fn replay(&self, json: &str) -> Report {
         let read = witness::law_of(json).and_then(|name| {
-            let law = laws::named(&name).ok_or(witness::WitnessError::UnknownLaw(name))?;
+            let law = laws::named(&name)
+                .filter(|law| laws::is_promise(law))
+                .ok_or(witness::WitnessError::UnknownLaw(name))?;
             Ok((law, witness::case_of(json, |case| case)?))
         });
         let (law, script) = read.unwrap_or_else(|error| panic!("{error}"));
@@ -155,11 +176,13 @@ impl<S: Send + Sync + 'static> Layer<S> {
         let setup = Setup {
             can_restart: self.hooks.reopen.is_some(),
             has_lease: self.hooks.pass_lease.is_some(),
+            instances: 1 + usize::from(self.hooks.second.is_some()),
             ..subject::setup(&sample, CASES)
         };
         let provider = Arc::new(Provider::new(ID_PREFIX));
         let endpoint = InProcess::new(self.hooks.clone(), provider.clone(), &setup.bodies.sample);
-        let runner = Runner::new(Arc::new(endpoint), provider, Counter::Provider, TIMING);
+        let terms = Terms { counter: Counter::Provider, ..Terms::default() };
+        let runner = Runner::new(Arc::new(endpoint), provider, terms, TIMING);
         let mut checker = Checker::new(runner, setup, Arc::new(Budget::unlimited()));
         checker.bench.skipped.clone_from(&self.skipped);
         checker.stops_at_first = audit_log::is_on_mutant();

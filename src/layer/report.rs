@@ -11,6 +11,7 @@ use crate::labs::layer::case::Script;
 use crate::labs::layer::check::Checker;
 use crate::labs::layer::endpoint::Stop;
 use crate::labs::layer::outcome::{Outcome, Reason};
+use crate::labs::layer::profile::Profile;
 use crate::labs::layer::setup::{Need, Setup};
 use crate::labs::layer::{advice, wording};
 
@@ -106,7 +107,7 @@ impl Report {
         }
         for found in self.findings(promise) {
             let (law, [expected, observed]) = (found.law, found.contrast());
-            let advice::Advice { harm, fix } = advice::of(law.name);
+            let advice::Advice { harm, fix } = advice::of(law.name, Profile::Any);
             _ = writeln!(out, "\nbroken: {}: {}\n{harm}\n", law.name, law.sentence);
             for (who, what) in wording::timeline(&found.case, &found.trace, &self.setup).lines() {
                 _ = writeln!(out, "  {who:10}{what}");
@@ -123,7 +124,11 @@ impl Report {
 
 /// A layer in this process has all the rest.
 fn method(need: Need) -> &'static str {
-    if need == Need::Restart { "Layer::reopen" } else { "Layer::lease" }
+    match need {
+        Need::Restart => "Layer::reopen",
+        Need::SecondInstance => "Layer::second_instance",
+        _ => "Layer::lease",
+    }
 }
 
 fn test(found: &Counterexample<Script>, name: &str, layer: &str) -> String {

@@ -11,6 +11,7 @@ pub mod html;
 pub mod hunt;
 pub mod junit;
 pub mod load;
+mod markdown;
 pub mod matrix;
 pub mod probe;
 pub mod replay;

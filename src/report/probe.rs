@@ -4,9 +4,9 @@ use anstyle::Style;
 use serde::Serialize;
 
 use super::terminal::{BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose, uncoloured};
-use super::{junit, plural};
+use super::{junit, markdown, plural};
 use crate::jobs::probe::row::{Row, Status};
-use crate::jobs::probe::settings::Profile;
+use crate::labs::layer::profile::Profile;
 
 #[derive(Serialize)]
 pub struct ProbeReport {
@@ -14,7 +14,7 @@ pub struct ProbeReport {
     pub profile: Profile,
     pub requests: usize,
     pub laws: Vec<Row>,
-    /// What was left out, beyond the laws that are listed.
+    /// What the probe has assumed.
     pub notes: Vec<String>,
     /// Why there is no verdict.
     pub error: Option<String>,
@@ -65,6 +65,18 @@ impl ProbeReport {
 
     /// What was not checked comes first, so that it cannot be taken for a pass.
     fn summary(&self) -> String {
+        let lines: String = self.left_out().iter().map(|line| field(2, "- ", NOTE, line)).collect();
+        let (heading, style) = match lines.is_empty() {
+            true => (String::new(), GOOD),
+            false => (paint(NOTE.bold(), "Not checked:") + "\n", NOTE),
+        };
+        let style = if self.that_are(Status::Broken).next().is_some() { BAD } else { style };
+        let notes: String = self.notes.iter().map(|note| prose(0, DIM, note)).collect();
+        format!("{notes}{heading}{lines}{}\n", paint(style.bold(), self.total()))
+    }
+
+    /// A line for each reason that laws were not checked, or only in part.
+    fn left_out(&self) -> Vec<String> {
         let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
         for row in self.that_are(Status::NotChecked) {
             let reason = row.reason.as_deref().unwrap_or_default();
@@ -77,30 +89,49 @@ impl ProbeReport {
         let in_part = self
             .that_are(Status::Held)
             .filter_map(|row| Some(format!("part of {}: {}", row.law, row.reason.as_ref()?)));
-        let lines: String = lines
-            .chain(in_part)
-            .chain(self.notes.clone())
-            .map(|line| field(2, "- ", NOTE, &line))
-            .collect();
-        let count = |status| self.that_are(status).count();
+        lines.chain(in_part).collect()
+    }
+
+    fn total(&self) -> String {
         let counts = [
             (Status::NotChecked, "not checked"),
             (Status::Skipped, "skipped"),
             (Status::Broken, "broken"),
             (Status::Held, "held"),
         ];
-        let counts = counts.into_iter().filter(|(status, _)| {
-            *status >= Status::Held && *status != Status::Skipped || count(*status) > 0
+        let counts = counts.into_iter().filter_map(|(status, word)| {
+            let count = self.that_are(status).count();
+            (count > 0 || matches!(status, Status::Broken | Status::Held))
+                .then(|| format!("{count} {word}"))
         });
-        let counts: Vec<_> =
-            counts.map(|(status, word)| format!("{} {word}", count(status))).collect();
-        let (heading, style) = match lines.is_empty() {
-            true => (String::new(), GOOD),
-            false => (paint(NOTE.bold(), "Not checked:") + "\n", NOTE),
+        format!("{}, in {}.", Vec::from_iter(counts).join(", "), plural(self.requests, "request"))
+    }
+
+    pub fn markdown(&self) -> String {
+        let mut out = match &self.error {
+            Some(error) => markdown_of_error(error),
+            None if self.that_are(Status::Broken).next().is_some() => {
+                format!("## {TITLE}: failed\n\n")
+            }
+            None => format!("## {TITLE}: passed\n\n"),
         };
-        let style = if count(Status::Broken) > 0 { BAD } else { style };
-        let total = format!("{}, in {}.", counts.join(", "), plural(self.requests, "request"));
-        format!("{heading}{lines}{}\n", paint(style.bold(), total))
+        for line in [self.total()].iter().chain(&self.notes) {
+            out += &format!("{}\n\n", markdown::text(line));
+        }
+        for row in self.that_are(Status::Broken) {
+            let detail = markdown::fenced("text", uncoloured(&detail(row, 0)).trim_end());
+            out += &format!("### Broken: `{}`\n\n{}\n\n{detail}\n", row.law, row.sentence);
+        }
+        let left_out: String =
+            self.left_out().iter().map(|line| format!("- {}\n", markdown::text(line))).collect();
+        out.extend((!left_out.is_empty()).then(|| format!("### Not checked\n\n{left_out}\n")));
+        for (status, heading) in [(Status::Skipped, "Skipped"), (Status::Held, "Held")] {
+            let laws = Vec::from_iter(self.that_are(status).map(|row| format!("`{}`", row.law)));
+            out.extend(
+                (!laws.is_empty()).then(|| format!("### {heading}\n\n{}\n\n", laws.join(", "))),
+            );
+        }
+        out
     }
 
     pub fn junit(&self) -> String {
@@ -116,6 +147,10 @@ impl ProbeReport {
                 .any(|row| row.law == entry.name)
         })
     }
+}
+
+pub fn markdown_of_error(error: &str) -> String {
+    format!("## {TITLE}: no verdict\n\n{}\n", markdown::fenced("text", error))
 }
 
 /// For a probe that could not start.

@@ -36,6 +36,7 @@ mod probe;
 #[cfg(unix)]
 mod probe_effects;
 mod probe_guards;
+mod probe_shapes;
 mod regrade;
 mod released;
 mod replay;

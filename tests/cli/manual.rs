@@ -26,9 +26,18 @@ impl Reader {
             let name = Path::new("clone").join(file.path().strip_prefix(in_project("")).unwrap());
             dir.write(name.to_str().unwrap(), fs::read(file.path()).unwrap());
         }
-        let settings = "clone/examples/payments/probe.toml";
-        let [own, provider] = [port, port + 1].map(|port| port.to_string());
-        dir.write(settings, edited(&dir.read(settings), &[("8000", &own), ("8001", &provider)]));
+        let moved = [port, port + 1, ports()];
+        for settings in ["payments", "shop"].map(|name| format!("clone/examples/{name}/probe.toml"))
+        {
+            let text = dir.read(&settings);
+            let own = |found: &regex_lite::Captures| {
+                moved[found[1].parse::<usize>().unwrap()].to_string()
+            };
+            dir.write(
+                &settings,
+                &*regex_lite::Regex::new(r"800(\d)").unwrap().replace_all(&text, own),
+            );
+        }
         Reader { folder: dir.path("clone"), dir, port }
     }
 
@@ -183,7 +192,7 @@ fn the_instructor_s_page_can_be_followed() {
 }
 
 #[test]
-#[ignore = "waits for many leases, which takes two minutes"]
+#[ignore = "needs sqlite3 and the packages in examples/shop/requirements.txt"]
 fn the_probe_s_page_can_be_followed() {
     Reader::new().follow("docs/probe.md", ["", "## Probe your own service"]);
 }

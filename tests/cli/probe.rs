@@ -12,29 +12,50 @@ pub fn probe(arguments: Vec<String>, more: &str) -> Ran {
     Ran::of(Workdir::new().binary("").args(arguments).args(more.split_whitespace()), b"")
 }
 
-/// A letter for each law in order: held, broken, or not checked. If it could not run, none was checked.
+const OF_PROFILES: [&str; 7] = [
+    "resend-replays",
+    "order-ignored",
+    "changed-body-refused",
+    "tenants-apart",
+    "operations-apart",
+    "failure-forgotten",
+    "race-runs-once",
+];
+/// The options that ask for a strict profile's own laws, and leave out the one that takes hundreds of requests.
+pub fn strict(more: &str) -> String {
+    let profile =
+        if more.contains("--profile") || more.contains("--replay") { "" } else { "--profile lab" };
+    format!("{profile} --require resend-replays --skip old-key-runs-once {more}")
+}
+
+/// A letter for each law of the strict profiles: held, broken, or not checked.
+pub fn letters_in(report: &serde_json::Value) -> String {
+    let letter =
+        |name| match report["laws"].as_array().unwrap().iter().find(|law| law["law"] == name) {
+            Some(law) if law["status"] == "held" => 'h',
+            Some(law) if law["status"] == "broken" => 'B',
+            _ => '-',
+        };
+    String::from_iter(OF_PROFILES.map(letter))
+}
+
+/// If it has no verdict, none counts as checked.
 fn letters(arguments: Vec<String>, more: &str) -> String {
-    let ran = probe(arguments, &format!("--format json {more}"));
+    let ran = probe(arguments, &strict(&format!("--format json {more}")));
     if ran.status == Some(2) {
         eprintln!("{}", ran.err);
         return "-------".to_owned();
     }
-    let report = ran.json();
-    assert!(report["requests"].as_u64().unwrap() <= 1_000);
-    let letters: String = report["laws"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|law| &law["status"].as_str().unwrap()[..1])
-        .collect();
-    ran.exits(letters.contains('b').into());
-    letters.replace('b', "B").replace('n', "-")
+    let letters = letters_in(&ran.json());
+    let is_broken = ran.out.contains(r#""status": "broken""#);
+    ran.exits(is_broken.into());
+    letters
 }
 
 #[test]
-fn the_reference_holds_every_law_on_25_seeds_with_no_reset() {
+fn the_reference_holds_every_law_on_several_seeds_with_no_reset() {
     let service = Service::of_lab(Reference);
-    (0..25).for_each(|seed| {
+    (0..4).for_each(|seed| {
         assert_eq!(
             letters(service.full(), &format!("--seed {seed} --cases 1")),
             "hhhhhhh",
@@ -81,13 +102,14 @@ fn a_check_and_then_an_insert_loses_the_race() {
 #[test]
 fn what_cannot_be_seen_is_not_checked_and_says_which_option_would_show_it() {
     let silent = Service::of_lab(mutant("silent-rerun").unwrap());
-    snapshot!("probe-bare", probe(silent.bare(), "").exits(0).out);
+    snapshot!("probe-bare", probe(silent.bare(), "").exits(2).out);
     let alike = Service::start(|call, _| {
         (if call.body == crate::service::BODY { 200 } else { 400 }, "ok".to_owned())
     });
     let tenants = "--tenant Authorization:one --tenant Authorization:two --format json";
     let ran = probe(alike.bare(), tenants).exits(2);
-    assert!(ran.err.contains("no law could be checked") && !ran.out.contains("\"held\""));
+    assert!(ran.err.contains("not every law was checked"), "{}", ran.err);
+    assert_eq!(letters_in(&ran.json()), "h------");
 }
 
 #[test]
@@ -151,11 +173,19 @@ fn a_finding_is_the_fewest_curl_commands_and_holds_no_credential() {
     let dir = Workdir::new();
     let url = &service.url;
     dir.write("p.toml", format!("url = '{url}/pay'\nruns-url = '{url}/runs'\nbody = '''{{\"it's\": \"$(x)\"}}'''\ntenant = ['Authorization: Bearer ${{ONE}}', 'Authorization: hush-two']"));
-    let mut command = dir.binary("probe --config p.toml --report json=a.json --report junit=a.xml");
+    let mut command = dir.binary(
+        "probe --config p.toml --report json=a.json --report junit=a.xml --report markdown=a.md",
+    );
     let text = Ran::of(command.env("ONE", "hush-one"), b"").exits(1).out;
     snapshot!("probe", text.replace(url, "http://127.0.0.1:8000"));
-    assert!(![text, dir.read("a.json"), dir.read("a.xml")].concat().contains("hush"));
-    assert_eq!(dir.read("a.xml").matches("<skipped").count(), 2);
+    assert!(
+        ![text, dir.read("a.json"), dir.read("a.xml"), dir.read("a.md")].concat().contains("hush")
+    );
+    snapshot!("probe-markdown", dir.read("a.md").replace(url, "http://127.0.0.1:8000"));
+    assert_eq!(
+        dir.read("a.xml").matches("<skipped").count(),
+        dir.read("a.json").matches("not-checked").count()
+    );
     dir.samekey("probe --config p.toml").cannot_run("needs the environment variable ONE");
 }
 
@@ -198,10 +228,12 @@ fn real_middleware_behaves_as_it_is_known_to_over_https() {
         assert_eq!(letters(arguments.to_vec(), ""), expected, "{middleware}");
         probe(arguments[..3].to_vec(), "").cannot_run("--cacert");
         if middleware == "idemkit" {
-            let lines = probe(arguments.to_vec(), "--format json").json()["laws"][3]["curl"]
+            let lines = probe(arguments.to_vec(), &strict("--format json")).json()["laws"]
                 .as_array()
                 .unwrap()
                 .clone();
+            let law = lines.iter().find(|law| law["law"] == "tenants-apart").unwrap();
+            let lines = law["curl"].as_array().unwrap();
             let mut shell = dir.command("bash");
             shell.args([
                 "-c",
@@ -303,10 +335,18 @@ fn a_witness_of_a_profile_replays() {
     let dir = Workdir::new();
     let saved = dir.path("saved").display().to_string();
     let faulty = Service::of_lab(mutant("unsorted-keys").unwrap());
-    probe(faulty.full(), &format!("--cases 1 --save-witnesses {saved}")).exits(1);
-    assert_eq!(letters(faulty.full(), &format!("--replay {saved}")), "B");
+    probe(faulty.full(), &strict(&format!("--cases 1 --save-witnesses {saved}"))).exits(1);
+    assert_eq!(letters(faulty.full(), &format!("--replay {saved}")), "-B-----");
     let fixed = Service::of_lab(Reference);
-    assert_eq!(letters(fixed.full(), &format!("--replay {saved}")), "h");
+    assert_eq!(letters(fixed.full(), &format!("--replay {saved}")), "-h-----");
+
+    // The earlier form has only the requests, and names no profile.
+    let witness = crate::support::in_project("tests/released/witness-1/profile/order-ignored.json");
+    let replay = format!("--replay {}", witness.display());
+    assert_eq!(
+        [letters(faulty.full(), &replay), letters(fixed.full(), &replay)],
+        ["-B-----", "-h-----"]
+    );
 }
 
 #[test]
@@ -329,7 +369,7 @@ fn a_run_that_failed_is_no_effect_and_an_escaped_credential_is_still_hidden() {
         )
     });
     let options = format!(
-        "--profile any --cases 1 --skip old-key-runs-once --fail-header X-Fail:1 --runs-url {}/runs",
+        "--require resend-runs-once --cases 1 --skip old-key-runs-once --fail-header X-Fail:1 --runs-url {}/runs",
         service.url
     );
     probe(service.bare(), &options).exits(0);

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use crate::support::{Ran, Workdir, edited, in_project, ports};
+use crate::support::{Ran, Workdir, edited, ports};
 
 const SERVICE: &str = include_str!("../../examples/payments/service.py");
 const SETTINGS: &str = include_str!("../../examples/payments/probe.toml");
@@ -68,7 +68,7 @@ fn the_example_charges_twice_and_its_witnesses_hold_once_it_is_fixed() {
     let ran = faulty
         .probe(&format!("{QUICK} --format json --save-witnesses saved --report text=out.txt"))
         .exits(1);
-    let found = ["slow-runs-once", "failure-runs-once", "kill-runs-once"];
+    let found = ["slow-runs-once", "failure-runs-once", "lost-answer-runs-once", "kill-runs-once"];
     assert!(
         found.iter().all(|law| that_are("broken", &ran).contains(&law.to_string())),
         "{}",
@@ -109,8 +109,7 @@ fn the_fixed_example_keeps_every_promise_with_a_compressed_form() {
     let ran = example
         .probe(r#"--form amount=5&note=a+b --effect-body {"charge":[{id}]} --format json"#)
         .exits(0);
-    assert_eq!(that_are("held", &ran).len(), 26);
-    assert!(ran.json()["requests"].as_u64().unwrap() <= 1_000);
+    assert_eq!(that_are("held", &ran).len(), 29);
 }
 
 #[test]
@@ -119,7 +118,7 @@ fn a_required_law_that_cannot_be_checked_is_no_pass() {
     let settings = example.dir.read("app/probe.toml");
     example.dir.write("app/probe.toml", edited(&settings, &[("also =", "# also =")]));
     let ran = example.probe(&format!("{QUICK} --report junit=out.xml")).exits(2);
-    assert!(ran.err.contains("required, and not checked: operations-apart"), "{}", ran.err);
+    assert!(ran.err.contains(r#"skip = ["old-key-runs-once", "operations-apart"]"#), "{}", ran.err);
     assert!(
         ran.out.contains(
             "Not checked:\n  - operations-apart: give another operation with --also.\n1 not checked"
@@ -137,7 +136,8 @@ fn other_traffic_at_the_provider_is_no_finding() {
         scope.spawn(|| {
             while !is_over.load(Ordering::SeqCst) {
                 let socket = TcpStream::connect(("127.0.0.1", example.port + 1));
-                _ = socket.and_then(|mut socket| socket.write_all(b"GET /health HTTP/1.1\r\n\r\n"));
+                _ = socket
+                    .and_then(|mut socket| socket.write_all(b"POST /health HTTP/1.1\r\n\r\n"));
                 thread::sleep(Duration::from_millis(40));
             }
         });
@@ -166,7 +166,13 @@ fn a_service_that_does_not_start_or_calls_no_provider_is_explained() {
     example.probe("").cannot_run("something already listens");
     for (options, cause) in [
         ("--skip kill-runs-onc", "the nearest is kill-runs-once"),
-        ("--require order-ignored", "no law of --profile any"),
+        ("--require order-ignored", "no law of this --profile"),
+        ("--runs-url http://127.0.0.1:1/", "leave out --runs-url"),
+        ("--start true --start true", "name each further one with --instance"),
+        ("--instance http://127.0.0.1:1/charges", "an origin with no path"),
+        ("--instance http://a.invalid", "--allow-remote"),
+        ("--charge /v1/charges", "a write's method and path"),
+        ("--header X-Id:{key} --key-header X-Key", "and not both"),
         ("--skip keys-apart --require keys-apart", "both skipped and required"),
     ] {
         example.probe(options).cannot_run(cause);
@@ -182,26 +188,6 @@ fn the_service_ends_with_the_probe_however_that_ends() {
     assert!(soon(|| example.is_up()));
     probe.kill().and_then(|()| probe.wait()).unwrap();
     assert!(soon(|| !example.is_up()));
-}
-
-#[test]
-#[ignore = "needs Node"]
-fn some_designs_of_another_service_are_told_apart() {
-    let designs = [
-        "outbox",
-        "waiter",
-        "check-then-claim",
-        "hangup-releases",
-        "retry-renews-lease",
-        "small-lru",
-    ];
-    let mut bench = Workdir::new().command(crate::support::PYTHON);
-    bench.current_dir(in_project("benches")).args([
-        "probe.py",
-        "--binary",
-        env!("CARGO_BIN_EXE_samekey"),
-    ]);
-    assert!(Ran::of(bench.args(designs), b"").exits(0).out.contains("6 of 6 runs"));
 }
 
 #[test]

@@ -27,7 +27,13 @@ fn a_service_that_cannot_be_probed_is_no_finding() {
     probe(always(200, &"a".repeat(100)).bare(), "--max-response 99").cannot_run("--max-response");
     let uncounted = always(200, "ok");
     probe(uncounted.full(), "").cannot_run("moved --runs-url by 0");
-    probe(uncounted.bare(), "--fail-header X-Other:1").cannot_run("does not make the handler fail");
+    let ran = probe(uncounted.bare(), "--fail-header X-Other:1").exits(2);
+    assert!(
+        ran.out.contains("failure-frees-key: a request that should fail got a 2xx"),
+        "{}",
+        ran.out
+    );
+    probe(uncounted.bare(), "--count true").cannot_run("one whole number");
     probe(uncounted.bare(), &format!("--runs-url {}/other", uncounted.url))
         .cannot_run("bare JSON number");
 
@@ -42,9 +48,9 @@ fn a_service_that_cannot_be_probed_is_no_finding() {
 #[test]
 fn the_budget_is_never_passed_and_running_out_is_no_pass() {
     let service = Service::of_lab(Reference);
-    let ran = probe(service.full(), "--max-requests 60").exits(2);
+    let ran = probe(service.full(), "--max-requests 200").exits(2);
     assert!(ran.out.contains("not checked") && ran.err.contains("--max-requests"));
-    assert!((50..=60).contains(&service.calls.load(Ordering::SeqCst)));
+    assert!((190..=200).contains(&service.calls.load(Ordering::SeqCst)));
 }
 
 #[test]

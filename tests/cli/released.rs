@@ -287,19 +287,17 @@ fn probe_settings_of_version_1_are_all_obeyed() {
         edited(&stored("probe-1/probe.toml"), &[("http://127.0.0.1:8000", &service.url)]);
     let probe = |edits: &[(&str, &str)]| {
         dir.write("probe-1/probe.toml", edited(&settings, edits));
-        let mut command = dir.binary("probe --config probe-1/probe.toml --cases 2 --format json");
+        let mut command = dir.binary("probe --config probe-1/probe.toml --cases 2 --format json --require resend-replays --skip old-key-runs-once");
         Ran::of(command.env("FIRST_TENANT", "secretone"), b"")
     };
 
     // Stripe refuses a key on another operation and replays an error, and this service does neither.
     let ran = probe(&[]).exits(1);
     let laws = &ran.json()["laws"];
-    assert_eq!(
-        column(laws, "status"),
-        ["held", "not-checked", "held", "held", "broken", "broken", "held"]
-    );
-    assert_eq!(column(&laws[4]["witness"]["requests"], "method"), ["PUT", "POST"]);
-    assert!(laws[4]["curl"].to_string().contains("X-Api-Version"));
+    assert_eq!(crate::probe::letters_in(&ran.json()), "h-hhBBh");
+    let law = laws.as_array().unwrap().iter().find(|law| law["law"] == "operations-apart").unwrap();
+    assert_eq!(column(&law["witness"]["requests"], "method"), ["PUT", "POST"]);
+    assert!(law["curl"].to_string().contains("X-Api-Version"));
     assert!(bodies.lock().unwrap().iter().all(|body| body["note"] == "fixed"));
     has_every_member_of("probe", &[ran]);
 

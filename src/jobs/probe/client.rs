@@ -13,9 +13,10 @@ use ureq::{Agent, SendBody};
 
 use super::connection::Dialer;
 use super::sent::Sent;
-use super::service::Service;
-use super::settings::{Profile, Settings};
+use super::service::{Service, is_same_origin};
+use super::settings::Settings;
 use crate::engine::budget::Budget;
+use crate::labs::layer::changes::KEY;
 use crate::labs::layer::endpoint::{Barrier, HangUp, Stop};
 use crate::tls::{self, Trust};
 
@@ -43,8 +44,6 @@ pub struct Delivery<'a> {
     /// The body's last byte is held back at this barrier until the other copies are ready too.
     pub barrier: Option<&'a Barrier>,
     pub hang_up: Arc<HangUp>,
-    /// Whether a dropped connection counts as a reply, with status 0, instead of an error.
-    pub may_drop: bool,
     /// How long the provider may hold it, beyond the timeout.
     pub held_for: Duration,
 }
@@ -57,8 +56,12 @@ impl Reply {
 
 impl Client {
     pub fn new(service: Service, settings: &Settings) -> Result<Client> {
-        let mut urls =
-            service.operations.iter().map(|operation| &operation.url).chain(&service.runs_url);
+        let mut urls = service
+            .operations
+            .iter()
+            .map(|operation| &operation.url)
+            .chain(&service.runs_url)
+            .chain(&service.instances);
         let is_secured =
             settings.cacert.is_some() || urls.any(|url| url.scheme_str() == Some("https"));
         let tls = is_secured.then(|| tls::client(Some(Trust::read(settings.cacert.as_deref())?)));
@@ -70,40 +73,49 @@ impl Client {
         Ok(Client {
             service,
             tls: tls.transpose()?.map(Arc::new),
-            budget: Arc::new(Budget::of(settings.max_requests.unwrap_or(1_000))),
+            budget: Arc::new(Budget::of(settings.max_requests.unwrap_or(5_000))),
             timeout: Duration::from_secs_f64(timeout),
             max_response: settings.max_response.unwrap_or(1 << 20),
         })
     }
 
-    pub fn spend(&self, requests: usize) -> Result<()> {
-        ensure!(self.budget.reserve(requests), Stop::OutOfBudget);
+    fn spend(&self) -> Result<()> {
+        ensure!(self.budget.reserve(1), Stop::OutOfBudget);
         Ok(())
     }
 
-    /// Sends one copy of a request. The caller must already have charged it to the budget.
+    /// Sends one copy of a request.
     pub fn send(&self, sent: &Sent, key: &str, delivery: &Delivery) -> Result<Reply> {
+        self.spend()?;
         let service = &self.service;
-        let operation = &service.operations[sent.operation];
-        let key =
-            if service.profile == Profile::Ietf { format!("\"{key}\"") } else { key.to_owned() };
+        let (method, url) = (
+            &service.operations[sent.operation].method,
+            service.url(sent.operation, sent.instance),
+        );
+        let body = sent.body.replace(KEY, key);
         let mut request = Request::builder()
-            .method(&operation.method)
-            .uri(&operation.url)
-            .header(&service.key_header, key)
-            .header("content-length", sent.body.len())
+            .method(method)
+            .uri(url.replace(KEY, key))
+            .header("content-length", body.len())
             .header("connection", "close");
+        if let Some(name) = &service.key_header {
+            request = request
+                .header(name, if sent.quotes_key { format!("\"{key}\"") } else { key.to_owned() });
+        }
         if let Some(kind) = sent.added_content_type(service) {
             request = request.header("content-type", kind);
         }
-        let request = sent
-            .headers(service)
-            .fold(request, |request, header| request.header(&header.name, &header.value));
-        let (start, last) = sent.body.as_bytes().split_at(sent.body.len().saturating_sub(1));
+        let request = sent.headers(service).fold(request, |request, header| {
+            request.header(
+                &header.name,
+                String::from_utf8_lossy(header.value.as_bytes()).replace(KEY, key),
+            )
+        });
+        let (start, last) = body.as_bytes().split_at(body.len().saturating_sub(1));
         let mut held_back = start.chain(AtBarrier(delivery.barrier)).chain(last);
         let agent = self.agent(delivery);
         let response = match delivery.barrier {
-            None => agent.run(request.body(&sent.body)?),
+            None => agent.run(request.body(&body)?),
             Some(_) => agent.run(request.body(SendBody::from_reader(&mut held_back))?),
         };
         let is_dropped = |kind| {
@@ -111,29 +123,25 @@ impl Client {
             matches!(kind, BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
         };
         match response {
-            Err(ureq::Error::Io(error)) if delivery.may_drop && is_dropped(error.kind()) => {
-                Ok(Reply::default())
-            }
+            Err(ureq::Error::Io(error)) if is_dropped(error.kind()) => Ok(Reply::default()),
             response => self
                 .reply(response)
                 .and_then(|reply| self.ensure_meaningful(reply, sent.tenant.is_none()))
-                .with_context(|| format!("{} {}", operation.method, operation.url)),
+                .with_context(|| format!("{method} {url}")),
         }
     }
 
     /// How often the handler has run, if the service can say.
     pub fn runs(&self) -> Result<Option<i64>> {
         let Some(url) = &self.service.runs_url else { return Ok(None) };
-        self.spend(1)?;
+        self.spend()?;
         // The user's headers may hold credentials, so they go only to the service's own origin.
-        let own = &self.service.operations[0].url;
-        let is_same_origin = (url.scheme(), url.authority()) == (own.scheme(), own.authority());
         let headers = self
             .service
             .headers
             .iter()
             .chain(self.service.tenants.first())
-            .filter(|_| is_same_origin);
+            .filter(|_| is_same_origin(url, &self.service.instances[0]));
         let request = headers
             .fold(Request::get(url).header("connection", "close"), |request, header| {
                 request.header(&header.name, &header.value)
@@ -149,7 +157,7 @@ impl Client {
         })
     }
 
-    pub fn describe(&self, reply: &Reply) -> String {
+    fn describe(&self, reply: &Reply) -> String {
         const LONGEST: usize = 300;
         let body = self.service.redacted(reply.body.trim());
         let rest = if body.chars().count() > LONGEST { "…" } else { "" };
@@ -212,8 +220,7 @@ impl Client {
 
     /// Turns refused credentials or a rate limit into an error, since later replies would prove nothing.
     fn ensure_meaningful(&self, reply: Reply, is_anonymous: bool) -> Result<Reply> {
-        let is_busy =
-            self.service.profile == Profile::Any && reply.headers.contains_key("retry-after");
+        let is_busy = reply.headers.contains_key("retry-after");
         match reply.status {
             401 if !is_anonymous => {
                 bail!("the service refused the credentials: {}", self.describe(&reply))

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::labs::layer::bodies::{json, members};
+use crate::labs::layer::changes::KEY;
 use crate::value::data::Data;
 
 pub fn read(text: &str) -> Data {
@@ -29,20 +30,20 @@ pub fn write(form: &Data) -> String {
             };
         }
     }
-    text.finish()
+    text.finish().replace("%7Bkey%7D", KEY)
 }
 
 #[cfg(test)]
 mod tests {
     use super::{read, write};
-    use crate::labs::layer::bodies::{Nearness, changes, reorderings};
+    use crate::labs::layer::changes::{self, reorderings};
 
     #[test]
     fn a_repeated_name_keeps_its_order_and_every_change_can_be_written() {
         let form = read("amount=5&tag=a&tag=b+c&card[cvc]=");
         assert_eq!(write(&reorderings(&form, 1)[0]), "card%5Bcvc%5D=&tag=a&tag=b+c&amount=5");
-        let (changed, _) = changes(&form, Default::default(), 99, Nearness::Any).unwrap();
-        let texts: Vec<_> = changed.iter().map(|(_, body)| write(body)).collect();
+        let (changed, _) = changes::of(&form, Default::default(), 99).unwrap();
+        let texts: Vec<_> = changed.iter().map(|change| write(&change.body)).collect();
         assert!(texts.contains(&"amount=1&tag=a&tag=b+c&card%5Bcvc%5D=".to_owned()), "{texts:?}");
     }
 }

@@ -1,108 +1,160 @@
-//! The service as a process that the probe starts and kills.
-//!
-//! It shares a process group with a watchdog, which kills the group when its input closes. That
-//! happens however samekey ends, so nothing is left running.
+//! The service's instances, as processes that the probe starts and kills.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use ureq::http::Uri;
 
+use super::shell::Group;
+
 const STARTS_WITHIN: Duration = Duration::from_secs(120);
 const ENDS_WITHIN: Duration = Duration::from_secs(5);
+/// If the port is still open this long after `--kill`, only a worker was killed.
+const CLOSES_WITHIN: Duration = Duration::from_millis(300);
 const POLL: Duration = Duration::from_millis(15);
-/// How much is shown of the output of a service that did not start, in bytes and in lines.
-const SHOWN_OUTPUT: u64 = 8_000;
-const SHOWN_LINES: usize = 15;
 
-pub struct Process {
-    command: String,
-    folder: PathBuf,
-    addresses: Vec<SocketAddr>,
-    /// The watchdog, then the service's shell.
-    group: Vec<Child>,
+pub struct Processes {
+    instances: Vec<Instance>,
+    kill: Option<String>,
+    timeout: Duration,
+    /// What `--kill` has left running, since it may have started the service again.
+    killers: Vec<Group>,
 }
 
-impl Process {
-    pub fn start(command: &str, folder: &Path, url: &Uri) -> Result<Process> {
+struct Instance {
+    addresses: Vec<SocketAddr>,
+    port: u16,
+    command: Option<String>,
+    group: Option<Group>,
+}
+
+impl Processes {
+    /// `commands` start the first of the instances at `urls`, in order.
+    pub fn start(
+        urls: &[Uri],
+        commands: &[String],
+        kill: Option<String>,
+        timeout: Duration,
+    ) -> Result<Processes> {
+        let instance =
+            |(index, url): (usize, &Uri)| Instance::at(url, commands.get(index).cloned());
+        let instances = urls.iter().enumerate().map(instance).collect::<Result<Vec<_>>>()?;
+        if let Some(taken) = instances.iter().find(|it| it.command.is_some() && it.accepts()) {
+            bail!(
+                "something already listens on port {}; stop it, so that --start can run the service there",
+                taken.port
+            );
+        }
+        let mut processes = Processes { instances, kill, timeout, killers: Vec::new() };
+        // One by one, since each may create the store.
+        (0..commands.len()).try_for_each(|index| processes.launch(index))?;
+        processes.await_ports()?;
+        Ok(processes)
+    }
+
+    /// Kills the first instance, and sees that it comes back.
+    pub fn restart(&mut self) -> Result<()> {
+        let first = &mut self.instances[0];
+        if let Some(command) = &self.kill {
+            let was_running = first.is_running()?;
+            let mut killer = Group::start(command, None, None)?;
+            let status = killer.finish("--kill", self.timeout)?;
+            // It has no code if it killed its own shell too, as `pkill -f` does.
+            ensure!(
+                status.code().is_none_or(|code| code == 0),
+                "the command of --kill failed ({status}){}",
+                killer.last_lines()?
+            );
+            self.killers.push(killer);
+            let has_ended =
+                first.closes_within(CLOSES_WITHIN) || (was_running && !first.is_running()?);
+            if first.command.is_none() || !has_ended {
+                return self.await_ports();
+            }
+        }
+        first.group.take().into_iter().for_each(Group::kill);
         ensure!(
-            cfg!(unix),
-            "--start needs a Unix shell; start the service yourself, and leave --start out"
+            first.closes_within(ENDS_WITHIN),
+            "the service still accepts connections after its process group was killed; run it in the foreground, or give --kill"
         );
+        self.launch(0)?;
+        self.await_ports()
+    }
+
+    fn launch(&mut self, index: usize) -> Result<()> {
+        // What `--kill` is needed for would outlive the group.
+        let last = self.kill.as_deref().filter(|_| index == 0);
+        let instance = &mut self.instances[index];
+        let command = instance.command.as_deref().expect("it was started before");
+        instance.group = Some(Group::start(command, last, None)?);
+        instance.await_port()
+    }
+
+    fn await_ports(&mut self) -> Result<()> {
+        self.instances.iter_mut().try_for_each(Instance::await_port)
+    }
+
+    pub fn stop(&mut self) {
+        self.instances.iter_mut().for_each(|instance| instance.group = None);
+        self.killers.clear();
+        self.instances
+            .iter()
+            .filter(|it| it.command.is_some())
+            .for_each(|it| _ = it.closes_within(ENDS_WITHIN));
+    }
+}
+
+impl Instance {
+    fn at(url: &Uri, command: Option<String>) -> Result<Instance> {
         let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
         let port =
             url.port_u16().unwrap_or(if url.scheme_str() == Some("https") { 443 } else { 80 });
         let addresses =
             (host, port).to_socket_addrs().with_context(|| format!("cannot find {host}"))?;
-        let mut process = Process {
-            command: command.to_owned(),
-            folder: Path::new(".").join(folder),
-            addresses: addresses.collect(),
-            group: Vec::new(),
-        };
-        ensure!(
-            !process.accepts(),
-            "something already listens on port {port}; stop it, so that --start can run the service there"
-        );
-        process.launch()?;
-        Ok(process)
+        Ok(Instance { addresses: addresses.collect(), port, command, group: None })
     }
 
-    pub fn restart(&mut self) -> Result<()> {
-        ensure!(
-            self.kill(),
-            "the service still accepts connections after its process group was killed; --start must run it in the foreground"
-        );
-        self.launch()
-    }
-
-    fn launch(&mut self) -> Result<()> {
-        let mut output = tempfile::tempfile()?;
-        self.group.push(
-            shell("read _; kill -9 0", 0).stdin(Stdio::piped()).spawn().context("cannot run sh")?,
-        );
-        let mut service = shell(&self.command, self.group[0].id());
-        service.current_dir(&self.folder).stdin(Stdio::null());
-        self.group.push(service.stdout(output.try_clone()?).stderr(output.try_clone()?).spawn()?);
-        let began = Instant::now();
+    fn await_port(&mut self) -> Result<()> {
+        let (began, port) = (Instant::now(), self.port);
         while !self.accepts() {
+            thread::sleep(POLL);
+            let Some(group) = &mut self.group else {
+                ensure!(
+                    began.elapsed() < ENDS_WITHIN * 4,
+                    "nothing accepts connections on port {port}; give --start for that instance, or let --kill start it again"
+                );
+                continue;
+            };
             // A command that exits with success may have started the service in the background.
-            let problem = match self.group[1].try_wait()? {
+            let problem = match group.status()? {
                 Some(status) if !status.success() || began.elapsed() > ENDS_WITHIN * 2 => {
-                    format!("ended ({status}) before the URL's port accepted a connection")
+                    format!("ended ({status}) before port {port} accepted a connection")
                 }
                 _ if began.elapsed() > STARTS_WITHIN => {
-                    format!("did not open the URL's port within {STARTS_WITHIN:?}")
+                    format!("did not open port {port} within {STARTS_WITHIN:?}")
                 }
-                _ => {
-                    thread::sleep(POLL);
-                    continue;
-                }
+                _ => continue,
             };
-            bail!("the command of --start {problem}{}", last_lines(&mut output)?);
+            bail!("the command of --start {problem}{}", group.last_lines()?);
         }
         Ok(())
     }
 
-    /// Kills the service, and gives whether its port has closed.
-    fn kill(&mut self) -> bool {
-        if self.group.is_empty() {
-            return true;
-        }
-        // `wait` closes the watchdog's input, which makes it kill the whole group.
-        _ = self.group[0].wait();
-        self.group.drain(..).for_each(|mut child| _ = (child.kill(), child.wait()));
+    fn is_running(&mut self) -> Result<bool> {
+        self.group.as_mut().map_or(Ok(false), |group| Ok(group.status()?.is_none()))
+    }
+
+    fn closes_within(&self, most: Duration) -> bool {
         let began = Instant::now();
-        while self.accepts() && began.elapsed() < ENDS_WITHIN {
+        while self.accepts() {
+            if began.elapsed() >= most {
+                return false;
+            }
             thread::sleep(POLL);
         }
-        !self.accepts()
+        true
     }
 
     fn accepts(&self) -> bool {
@@ -110,36 +162,4 @@ impl Process {
             .iter()
             .any(|address| TcpStream::connect_timeout(address, ENDS_WITHIN).is_ok())
     }
-
-    pub fn stop(&mut self) {
-        self.kill();
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        self.stop();
-    }
-}
-
-/// A shell that runs `command` in that process group, or in a new one if `group` is 0.
-fn shell(command: &str, #[cfg_attr(not(unix), allow(unused_variables))] group: u32) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", command]);
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut shell, group.cast_signed());
-    shell
-}
-
-/// The last lines of `output`, each after a line break.
-fn last_lines(output: &mut File) -> Result<String> {
-    let start = output.metadata()?.len().saturating_sub(SHOWN_OUTPUT);
-    output.seek(SeekFrom::Start(start))?;
-    let mut bytes = Vec::new();
-    output.take(SHOWN_OUTPUT).read_to_end(&mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes);
-    // A line that was cut could hold part of a credential, which would not be recognised.
-    let lines: Vec<_> =
-        text.lines().skip((start > 0).into()).map(|line| format!("\n{line}")).collect();
-    Ok(lines[lines.len().saturating_sub(SHOWN_LINES)..].concat())
 }

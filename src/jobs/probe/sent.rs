@@ -2,13 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::service::{Header, Service, shell_word};
-use super::settings::Profile;
+use super::service::{Header, Service, shell_word, shell_word_with_key};
+use crate::labs::layer::case::Request;
+use crate::labs::layer::profile::Profile;
 
 pub struct Sent {
     /// The tenant's index, from 0. `None` sends no tenant's header.
     pub tenant: Option<usize>,
     pub operation: usize,
+    pub instance: usize,
+    pub quotes_key: bool,
     pub body: String,
     /// It carries the header that makes the handler fail.
     pub fails: bool,
@@ -29,6 +32,13 @@ pub struct Recorded {
 }
 
 impl Sent {
+    /// One copy, whose handler does not fail.
+    pub fn of(request: &Request, sample: &str, profile: Profile) -> Sent {
+        let &Request { tenant, operation, instance, .. } = request;
+        let (body, quotes_key) = (request.body.text(sample).to_owned(), profile == Profile::Ietf);
+        Sent { tenant, operation, instance, quotes_key, body, fails: false, copies: 1 }
+    }
+
     pub fn headers<'a>(&self, service: &'a Service) -> impl Iterator<Item = &'a Header> {
         let tenant = self.tenant.and_then(|tenant| service.tenants.get(tenant));
         service
@@ -49,7 +59,7 @@ impl Sent {
         let operation = &service.operations[self.operation];
         Recorded {
             method: operation.method.to_string(),
-            url: operation.url.to_string(),
+            url: service.url(self.operation, self.instance),
             tenant: self
                 .tenant
                 .filter(|tenant| *tenant < service.tenants.len())
@@ -61,24 +71,34 @@ impl Sent {
     }
 
     fn curl(&self, service: &Service) -> String {
-        let key = if service.profile == Profile::Ietf { r#"\"$KEY\""# } else { "$KEY" };
-        let key = format!("\"{}: {key}\"", service.key_header.as_str().replace(['$', '`'], ""));
+        let key = if self.quotes_key { r#"\"$KEY\""# } else { "$KEY" };
+        let name = service.key_header.as_ref().map(|name| name.as_str().replace(['$', '`'], ""));
+        let key = name.map(|name| format!("\"{name}: {key}\""));
         let kind = self
             .added_content_type(service)
             .map(|kind| shell_word(&format!("content-type: {kind}")));
-        let headers = [key]
+        let headers = key
             .into_iter()
             .chain(kind)
             .chain(self.headers(service).map(|header| header.shown.clone()));
         let headers: String = headers.map(|header| format!(" -H {header}")).collect();
-        let operation = &service.operations[self.operation];
-        let (method, url) =
-            (shell_word(operation.method.as_str()), shell_word(&operation.url.to_string()));
-        let curl =
-            format!("curl -gsi -X {method} {url}{headers} --data-raw {}", shell_word(&self.body));
+        let (method, body) = (
+            shell_word(service.operations[self.operation].method.as_str()),
+            shell_word_with_key(&self.body),
+        );
+        let url = |instance| {
+            shell_word_with_key(&service.url(self.operation, instance % service.instances.len()))
+        };
+        let curl = |url: &str| format!("curl -gsi -X {method} {url}{headers} --data-raw {body}");
         match self.copies {
-            1 => curl,
-            copies => format!("for _ in $(seq {copies}); do {curl} & done; wait"),
+            1 => curl(&url(self.instance)),
+            copies if service.instances.len() == 1 => {
+                format!("for _ in $(seq {copies}); do {} & done; wait", curl(&url(0)))
+            }
+            copies => {
+                let urls = Vec::from_iter((0..copies).map(url)).join(" ");
+                format!("for url in {urls}; do {} & done; wait", curl("\"$url\""))
+            }
         }
     }
 }

@@ -7,8 +7,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ureq::http::{HeaderName, HeaderValue, Method, Uri};
 
 use super::form;
-use super::settings::{Profile, Settings};
+use super::settings::Settings;
 use crate::labs::layer::bodies;
+use crate::labs::layer::changes::KEY;
 use crate::value::data::Data;
 
 /// Shorter secrets are not redacted, since they would match too much harmless text.
@@ -19,10 +20,12 @@ pub struct Service {
     pub operations: Vec<Operation>,
     pub headers: Vec<Header>,
     pub tenants: Vec<Header>,
-    pub key_header: HeaderName,
+    /// `None` if the user has written `{key}` somewhere.
+    pub key_header: Option<HeaderName>,
+    /// The origin of each instance. The first is that of the first operation.
+    pub instances: Vec<Uri>,
     pub fail_header: Option<Header>,
     pub runs_url: Option<Uri>,
-    pub profile: Profile,
     pub is_form: bool,
     /// The longest first.
     secrets: Vec<String>,
@@ -42,7 +45,7 @@ pub struct Header {
 }
 
 impl Service {
-    pub fn new(settings: &Settings, allows_remote: bool) -> Result<Service> {
+    pub fn new(settings: &Settings, sample: &Data, allows_remote: bool) -> Result<Service> {
         let address = |text: &str| checked_url(text, allows_remote);
         let operation = |method: &str, url: &str| -> Result<Operation> {
             let method = method
@@ -92,32 +95,71 @@ impl Service {
                 tenant.name
             );
         }
+        let is_placed = [url, &bodies::json(sample)]
+            .into_iter()
+            .chain(settings.header.iter().map(String::as_str))
+            .any(|text| text.contains(KEY));
         ensure!(
-            common.iter().chain(&tenants).all(|header| header.name != key_header),
+            !is_placed || settings.key_header.is_none(),
+            "give --key-header or write {KEY}, and not both"
+        );
+        ensure!(
+            is_placed || common.iter().chain(&tenants).all(|header| header.name != key_header),
             "leave out {key_header}: the probe makes its own keys"
         );
+        let is_only_in_url = url.contains(KEY)
+            && !bodies::json(sample).contains(KEY)
+            && settings.header.iter().all(|it| !it.contains(KEY));
+        ensure!(
+            settings
+                .also
+                .iter()
+                .all(|also| also.contains(KEY) == is_only_in_url || (is_placed && !is_only_in_url)),
+            "write {KEY} in the URL and in each --also, or in none of them"
+        );
+        let mut instances = vec![operations[0].url.clone()];
+        for text in &settings.instance {
+            let origin = address(text)?;
+            ensure!(
+                origin.path_and_query().is_none_or(|rest| rest == "/"),
+                "--instance takes an origin with no path, as in http://127.0.0.1:8002"
+            );
+            ensure!(
+                instances.iter().all(|other| !is_same_origin(other, &origin)),
+                "--instance names one origin twice"
+            );
+            instances.push(origin);
+        }
         let escaped = |secret: &String| {
             let in_url = String::from_iter(form_urlencoded::byte_serialize(secret.as_bytes()));
             [in_url.replace('+', "%20"), in_url, secret.replace('=', r"\u003d")]
         };
         secrets.extend(Vec::from_iter(secrets.iter().flat_map(escaped)));
-        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET);
+        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET && secret != KEY);
         secrets.sort_by_key(|secret| usize::MAX - secret.len());
-        let (runs_url, profile) = (
-            settings.runs_url.as_deref().map(address).transpose()?,
-            settings.profile.unwrap_or_default(),
-        );
+        let runs_url = settings.runs_url.as_deref().map(address).transpose()?;
         Ok(Service {
             operations,
             headers: common,
             tenants,
-            key_header,
+            key_header: (!is_placed).then_some(key_header),
+            instances,
             fail_header,
             runs_url,
-            profile,
             is_form: settings.form.is_some(),
             secrets,
         })
+    }
+
+    /// An operation at another origin than the first's has no other instances.
+    pub fn url(&self, operation: usize, instance: usize) -> String {
+        let (url, origin) = (&self.operations[operation].url, &self.instances[instance]);
+        let origin = if is_same_origin(url, &self.instances[0]) { origin } else { url };
+        let (scheme, authority) = (
+            origin.scheme_str().unwrap_or_default(),
+            origin.authority().map_or("", |it| it.as_str()),
+        );
+        format!("{scheme}://{authority}{}", url.path_and_query().map_or("/", |rest| rest.as_str()))
     }
 
     pub fn write(&self, body: &Data) -> String {
@@ -151,7 +193,8 @@ impl Header {
             })?);
             value.extend([&secrets[secrets.len() - 1], rest]);
         }
-        let is_harmless = ["accept", "content-type", "user-agent"].contains(&name.as_str());
+        let is_harmless =
+            template == KEY || ["accept", "content-type", "user-agent"].contains(&name.as_str());
         let shown = match variable.filter(|_| !is_harmless) {
             Some(variable) => {
                 secrets.extend(
@@ -172,13 +215,22 @@ impl Header {
             None if template.contains("${") => {
                 format!("\"{}: $FAIL_HEADER\"", spelled.replace(['$', '`'], ""))
             }
-            None => shell_word(&format!("{spelled}: {template}")),
+            None => shell_word_with_key(&format!("{spelled}: {template}")),
         };
         let value = value.parse().map_err(|_| {
             anyhow!("the value of the header {name} has a character that no header may")
         })?;
         Ok(Header { name, value, shown })
     }
+}
+
+pub fn is_same_origin(one: &Uri, other: &Uri) -> bool {
+    (one.scheme(), one.authority()) == (other.scheme(), other.authority())
+}
+
+/// One word of a shell command, in which the variable `KEY` stands for the key.
+pub fn shell_word_with_key(text: &str) -> String {
+    Vec::from_iter(text.split(KEY).map(shell_word)).join("\"$KEY\"")
 }
 
 pub fn shell_word(text: &str) -> String {

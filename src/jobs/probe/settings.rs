@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
-use serde::{Deserialize, Deserializer, Serialize};
+use clap::Args;
+use serde::{Deserialize, Deserializer};
 
-use crate::labs::layer::bodies::Variation;
+use super::service::shell_word;
+use crate::labs::layer::changes::Variation;
+use crate::labs::layer::profile::Profile;
 
 #[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -15,7 +17,7 @@ pub struct Settings {
     version: Option<u32>,
     /// The endpoint; it gets real writes
     pub url: Option<String>,
-    /// A JSON body that it accepts, or @FILE
+    /// A JSON body that it accepts, or @FILE; {key} in it, in the URL or in a header stands for the key
     #[arg(long, short = 'd', value_name = "JSON")]
     pub body: Option<String>,
     /// A form that it accepts, in place of --body
@@ -51,19 +53,33 @@ pub struct Settings {
     /// A URL whose GET gives the number of handler runs, as a bare JSON number
     #[arg(long, value_name = "URL")]
     pub runs_url: Option<String>,
-    /// Play the payment provider at 127.0.0.1:PORT, and count each call to it as an effect
+    /// Play the payment provider at 127.0.0.1:PORT, and count each charge as an effect
     #[arg(long, value_name = "PORT")]
     pub effects: Option<u16>,
     /// The provider's answer, with {id} for the effect's id [default: {"id": "{id}"}]
     #[arg(long, value_name = "TEXT")]
     pub effect_body: Option<String>,
-    /// Start the service with this shell command, so that the probe can kill and restart it
+    /// A call to the provider that is a charge; may be repeated [default: a payment's last write]
+    #[arg(long, value_name = "'METHOD PATH'")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub charge: Vec<String>,
+    /// The header or member that holds the provider's key [default: any usual name]
+    #[arg(long, value_name = "NAME")]
+    pub provider_key: Option<String>,
+    /// A shell command that prints the number of the service's own effects, such as rows in its ledger
     #[arg(long, value_name = "COMMAND")]
-    pub start: Option<String>,
-    /// Where that command runs.
-    #[arg(skip)]
-    #[serde(skip)]
-    pub start_in: PathBuf,
+    pub count: Option<String>,
+    /// The origin of another instance on the same store; may be repeated
+    #[arg(long, value_name = "URL")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub instance: Vec<String>,
+    /// Start the service with this shell command, so that the probe can kill and restart it; give one for each instance
+    #[arg(long, value_name = "COMMAND")]
+    #[serde(deserialize_with = "one_or_many")]
+    pub start: Vec<String>,
+    /// Kill the first instance with this shell command, and not with kill -9
+    #[arg(long, value_name = "COMMAND")]
+    pub kill: Option<String>,
     /// The longest that an unfinished attempt may keep a key busy
     #[arg(long, value_name = "SECONDS")]
     pub lease: Option<f64>,
@@ -71,17 +87,17 @@ pub struct Settings {
     #[arg(long, value_name = "LAW", value_delimiter = ',')]
     #[serde(deserialize_with = "one_or_many")]
     pub skip: Vec<String>,
-    /// Exit with 2 if this law, or any for `all`, could not be checked; may be repeated
+    /// Only this law must be checked for the probe to pass; may be repeated [default: all]
     #[arg(long, value_name = "LAW", value_delimiter = ',')]
     #[serde(deserialize_with = "one_or_many")]
     pub require: Vec<String>,
-    /// What is expected of the service [default: lab]
+    /// What is expected of the service [default: any]
     #[arg(long, value_enum)]
     pub profile: Option<Profile>,
-    /// Send no more than this many requests [default: 1000]
+    /// Send no more than this many requests [default: 5000]
     #[arg(long, value_name = "N")]
     pub max_requests: Option<usize>,
-    /// For one request [default: 10]
+    /// For one request or command [default: 10]
     #[arg(long, value_name = "SECONDS")]
     pub timeout: Option<f64>,
     /// The largest response [default: 1048576]
@@ -92,24 +108,10 @@ pub struct Settings {
     pub cacert: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Profile {
-    /// The lab's contract
-    #[default]
-    Lab,
-    /// The IETF draft of the Idempotency-Key header
-    Ietf,
-    /// Stripe's v1 API
-    Stripe,
-    /// Only what every sound design agrees on
-    Any,
-}
-
 /// Takes `require = "all"` as well as a list.
 fn one_or_many<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a law's name, or a list of names")]
+    #[serde(untagged, expecting = "expected a text, or a list of texts")]
     enum Names {
         One(String),
         Many(Vec<String>),
@@ -142,12 +144,22 @@ impl Settings {
         Ok(settings)
     }
 
-    /// For settings from a file in `folder`: their paths start there, and their command runs there.
+    /// For settings from a file in `folder`: their paths start there, and their commands run there.
     pub fn relative_to(self, folder: &Path) -> Settings {
         let body =
             self.body_file().map(|file| format!("@{}", folder.join(file).display())).or(self.body);
         let cacert = self.cacert.map(|file| folder.join(file));
-        Settings { body, cacert, start_in: folder.to_owned(), ..self }
+        let folder = shell_word(&Path::new(".").join(folder).to_string_lossy());
+        let there = |command: String| format!("cd {folder} || exit\n{command}");
+        let start = self.start.into_iter().map(there).collect();
+        Settings {
+            body,
+            cacert,
+            start,
+            kill: self.kill.map(there),
+            count: self.count.map(there),
+            ..self
+        }
     }
 
     pub fn variation(&self) -> Variation<'_> {
@@ -180,8 +192,12 @@ impl Settings {
             runs_url: self.runs_url.or(file.runs_url),
             effects: self.effects.or(file.effects),
             effect_body: self.effect_body.or(file.effect_body),
-            start_in: if self.start.is_some() { self.start_in } else { file.start_in },
-            start: self.start.or(file.start),
+            charge: list(self.charge, file.charge),
+            provider_key: self.provider_key.or(file.provider_key),
+            count: self.count.or(file.count),
+            instance: list(self.instance, file.instance),
+            start: list(self.start, file.start),
+            kill: self.kill.or(file.kill),
             lease: self.lease.or(file.lease),
             skip: list(self.skip, file.skip),
             require: list(self.require, file.require),

@@ -1,5 +1,7 @@
 //! For each law: what a customer would suffer, and the usual fix.
 
+use super::profile::Profile;
+
 pub struct Advice {
     pub harm: &'static str,
     pub fix: &'static str,
@@ -12,7 +14,7 @@ const DURABLE: &str =
 
 /// # Panics
 /// If no law of this lab has that name.
-pub fn of(law: &str) -> Advice {
+pub fn of(law: &str, profile: Profile) -> Advice {
     let (harm, fix) = match law {
         "resend-runs-once" => (
             "A customer whose client retries is charged twice.",
@@ -50,6 +52,10 @@ pub fn of(law: &str) -> Advice {
             "During an outage, a customer is told of a payment that was not made exactly once.",
             "Answer 2xx only for an effect that the provider accepted, or that will be retried until it does.",
         ),
+        "lost-answer-runs-once" => (
+            "The provider charges the customer, its answer is lost, and a retry charges them again.",
+            "Pass a key derived from the scope on to the provider. Without one, never call again after a 500 or a dropped connection: answer that the outcome is unknown.",
+        ),
         "restart-runs-once" => {
             ("A retry that crosses a deployment charges the customer twice.", DURABLE)
         }
@@ -73,7 +79,7 @@ pub fn of(law: &str) -> Advice {
             "A refund is answered with the response to a charge, and is never made.",
             "Put the method, the path and the query in the scope or in the fingerprint.",
         ),
-        "bodies-apart" => (
+        "bodies-apart" | "changed-body-refused" => (
             "A customer changes the order, is told that it succeeded, and gets the old one.",
             "Store a fingerprint of the whole body with the key, and refuse a request whose fingerprint differs.",
         ),
@@ -84,6 +90,10 @@ pub fn of(law: &str) -> Advice {
         "keys-apart" => (
             "A new payment is taken for a resend. The customer is told that it succeeded, and it is never made.",
             "Find the record by the whole key, with its letter case. Refuse a key that is too long to store.",
+        ),
+        "provider-keys-apart" => (
+            "The provider rejects the call. The customer cannot pay, or has paid for another order.",
+            "Give each of a payment's calls a key of its own, and send the same parameters on every attempt. Let no other order take the key over.",
         ),
         "resend-replays" => (
             "A customer who lost the first response does not get all of it on a retry.",
@@ -105,6 +115,10 @@ pub fn of(law: &str) -> Advice {
             "A payment that met an outage can never be made under its key.",
             "When the provider refuses, free the key or store the error.",
         ),
+        "lost-answer-frees-key" => (
+            "A customer who has been charged is still told to wait when the lease has passed.",
+            "When the provider's answer is lost, call again under the same key, or store that the outcome is unknown.",
+        ),
         "hang-up-frees-key" => (
             "A customer whose connection dropped is still told to wait when the lease has passed.",
             "Finish the action and its record in a task that the connection cannot cancel.",
@@ -112,6 +126,22 @@ pub fn of(law: &str) -> Advice {
         "kill-frees-key" => (
             "After a crash, the customer is still told to wait when the lease has passed.",
             "Give each claim a lease. Once it has passed, resume the work or answer that the outcome is unknown.",
+        ),
+        "never-panics" => (
+            "The customer gets no answer, and a lock or a claim may be left behind.",
+            "Answer with an error instead.",
+        ),
+        "order-ignored" => (
+            "A client that builds its body again for a retry is refused, or charged twice.",
+            "Fingerprint the body as a value, with its members sorted.",
+        ),
+        "failure-forgotten" if profile == Profile::Lab => (
+            "After one error, the customer cannot pay under that key.",
+            "Store nothing for an action that failed.",
+        ),
+        "failure-forgotten" => (
+            "A customer is charged, sees an error, retries, and is charged again.",
+            "Store the error with the key, and send it again.",
         ),
         other => unreachable!("{other} is a law of this lab"),
     };

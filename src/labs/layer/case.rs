@@ -22,7 +22,7 @@ pub enum Event {
     HangUp,
     /// More than a lease passes.
     Wait,
-    /// The layer is stopped and started, while nothing is running.
+    /// The first instance is stopped and started, while nothing is running.
     Restart,
     /// The same, while the provider holds a call. That call is never answered.
     Kill,
@@ -40,7 +40,18 @@ pub enum Manner {
     Held,
     /// The provider refuses, and makes no effect.
     Outage,
+    /// The provider makes the effect, and its answer does not arrive.
+    Lost(Loss),
     Fails(Failure),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Loss {
+    /// The provider answers 500.
+    Error,
+    /// The connection drops.
+    Dropped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -66,6 +77,9 @@ pub struct Request {
     pub key_length: usize,
     #[serde(skip_serializing_if = "is_usual::body")]
     pub body: Body,
+    /// Where it is sent, from 0. Copies are spread over all the instances.
+    #[serde(skip_serializing_if = "is_usual::instance")]
+    pub instance: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -80,7 +94,7 @@ pub enum Key {
 #[serde(rename_all = "kebab-case")]
 pub enum Body {
     Sample,
-    /// The sample, with members in another order.
+    /// The sample, with members in another order or with other white space.
     Reordered(String),
     Changed(String),
 }
@@ -93,6 +107,7 @@ impl Default for Request {
             key: Key::Same,
             key_length: USUAL_KEY_LENGTH,
             body: Body::Sample,
+            instance: 0,
         }
     }
 }
@@ -107,7 +122,8 @@ mod is_usual {
             }
         )+};
     }
-    members!(tenant: Option<usize>, operation: usize, key: Key, key_length: usize, body: Body);
+    members!(tenant: Option<usize>, operation: usize, key: Key, key_length: usize);
+    members!(body: Body, instance: usize);
 }
 
 impl Request {
@@ -116,6 +132,11 @@ impl Request {
         self.shares_tenant_and_key(other)
             && self.operation == other.operation
             && self.body.change() == other.body.change()
+    }
+
+    /// Whether the two differ only in where they are sent.
+    pub fn is_resend_of(&self, other: &Request) -> bool {
+        self.is_same(other) && self.body == other.body
     }
 
     pub fn shares_tenant_and_key(&self, other: &Request) -> bool {
@@ -163,6 +184,10 @@ impl Event {
         if let Event::Send(_, manner) = self { Some(*manner) } else { None }
     }
 
+    pub fn is_restart(&self) -> bool {
+        matches!(self, Event::Restart | Event::Kill)
+    }
+
     pub fn requests(&self) -> usize {
         match self {
             Event::Send(_, Manner::Copies(count)) | Event::OtherKeys(count) => *count,
@@ -206,6 +231,27 @@ impl Script {
         self.0[..events].iter().rev().find_map(decides).unwrap_or(false)
     }
 
+    /// Whether a lease passes while the provider holds its answers.
+    pub fn outlasts_lease(&self) -> bool {
+        (0..self.0.len()).any(|index| self.0[index] == Event::Wait && self.is_holding(index))
+    }
+
+    /// Whether a lease has passed, with nothing held, since the request of this event was last sent.
+    pub fn follows_a_lease(&self, index: usize) -> bool {
+        let is_resend =
+            |it: &usize| self.0[*it].request().is_some_and(|it| it.is_same(self.request(index)));
+        let mut since = (0..index).rev().take_while(|earlier| !is_resend(earlier));
+        since.any(|earlier| self.0[earlier] == Event::Wait && !self.is_holding(earlier))
+    }
+
+    pub fn restarts(&self) -> bool {
+        self.0.iter().any(Event::is_restart)
+    }
+
+    pub fn has_other_keys(&self) -> bool {
+        self.0.iter().any(|event| matches!(event, Event::OtherKeys(_)))
+    }
+
     pub fn is_well_formed(&self) -> bool {
         let fits = |(index, event): (usize, &Event)| match event {
             Event::Send(request, _)
@@ -215,7 +261,7 @@ impl Script {
             }
             Event::Send(_, Manner::Copies(count)) if !(2..=MOST_COPIES).contains(count) => false,
             Event::OtherKeys(count) if !(1..=MOST_OTHER_KEYS).contains(count) => false,
-            Event::Send(_, Manner::Plain) | Event::Wait => true,
+            Event::Send(_, Manner::Plain | Manner::Copies(_)) | Event::Wait => true,
             Event::Release | Event::HangUp | Event::Kill => self.is_holding(index),
             Event::Send(..) | Event::Restart | Event::OtherKeys(_) => !self.is_holding(index),
         };
@@ -234,7 +280,7 @@ impl Script {
 
     /// Whether an attempt may end unfinished, so that a lease decides what the retries get.
     pub fn may_leave_a_claim(&self) -> bool {
-        self.has(|manner| matches!(manner, Manner::Fails(_) | Manner::Outage))
+        self.has(|manner| matches!(manner, Manner::Fails(_) | Manner::Outage | Manner::Lost(_)))
             || self.0.iter().any(|event| matches!(event, Event::Kill | Event::HangUp))
     }
 

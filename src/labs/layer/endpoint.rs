@@ -5,28 +5,40 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
 use super::case::{Failure, Request};
-use super::observation::Reply;
+use super::observation::{Counter, Reply};
 
 /// A barrier gives up after this, or a server that takes one connection at a time would hang it.
 const BARRIER_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub trait Endpoint: Send + Sync + 'static {
-    /// Is called before each script.
+    /// Is called before each script, or before each batch of scripts that are played together.
     fn reset(&self) {}
 
     /// Is called on a thread of its own, and may block.
     fn send(&self, call: &Call) -> Result<Reply, Stop>;
 
-    /// Ends the layer with no warning, and starts it again on the same store.
+    /// Ends the first instance with no warning, and starts it again on the same store.
     fn restart(&self) -> Result<(), Stop>;
 
-    /// Lets more than a lease pass. If the clock can stop halfway, `halfway` is called there.
-    fn pass_lease(&self, halfway: &mut dyn FnMut());
-
-    /// How often the handler has run, if the layer can say.
-    fn runs(&self) -> Result<Option<i64>, Stop> {
-        Ok(None)
+    /// Moves the layer's clock on by more than a lease. Is not called if the lease passes in real time.
+    fn pass_lease(&self) -> Result<(), Stop> {
+        Ok(())
     }
+
+    /// Whatever the layer counts for itself.
+    fn counts(&self) -> Result<Counts, Stop> {
+        Ok(Counts::default())
+    }
+
+    fn instances(&self) -> usize;
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Counts {
+    /// How often the handler has run.
+    pub runs: Option<i64>,
+    /// How many effects of its own the layer has made.
+    pub bookings: Option<i64>,
 }
 
 #[derive(Default)]
@@ -45,8 +57,8 @@ pub enum Stop {
     OutOfBudget,
     /// Effects come although no request is under way.
     OtherTraffic,
-    /// The sample request succeeds, and nothing counts an effect.
-    NothingCounted,
+    /// The sample request moves this counter by something other than one.
+    Miscounted(Counter, i64),
     Failed(String),
 }
 
@@ -58,7 +70,7 @@ impl fmt::Display for Stop {
                 "could not tell, because effects or runs were counted while samekey was sending \
                  nothing; stop whatever else calls the service or the provider"
             }
-            Stop::NothingCounted => {
+            Stop::Miscounted(..) => {
                 "the sample request succeeds, but its action was never seen to run"
             }
             Stop::Failed(cause) => cause,

@@ -2,14 +2,15 @@
 
 use std::fmt;
 use std::future::poll_fn;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 use std::thread;
 
-use super::case::Failure;
+use super::case::{Failure, Loss};
 use super::endpoint::HangUp;
 use super::observation::Reply;
-use super::provider::{Answer, Provider};
+use super::provider::{Answer, Provider, ProviderCall};
 
 /// One request, as a client sent it.
 #[derive(Clone, Debug)]
@@ -42,8 +43,24 @@ impl Request {
 pub struct Action {
     pub(super) provider: Arc<Provider>,
     pub(super) failure: Option<Failure>,
-    pub(super) key: Option<String>,
+    /// Its path and its parameters are the request's.
+    pub(super) call: ProviderCall,
     pub(super) hang_up: Arc<HangUp>,
+    pub(super) has_failed: Arc<AtomicBool>,
+}
+
+/// An [`ActionError`] in more detail, which only the reference and its mutants see.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trouble {
+    Refused,
+    Handler,
+    Lost(Loss),
+}
+
+impl From<Trouble> for ActionError {
+    fn from(trouble: Trouble) -> ActionError {
+        if trouble == Trouble::Refused { ActionError::Refused } else { ActionError::Failed }
+    }
 }
 
 /// Why an [`Action`] gave no id.
@@ -68,9 +85,11 @@ impl std::error::Error for ActionError {}
 
 impl Action {
     /// Passes an idempotency key on to the provider. Calls with one key are one effect, with one id.
+    ///
+    /// To pass one key on for two different requests breaks a law.
     #[must_use]
     pub fn with_key(self, key: impl Into<String>) -> Action {
-        Action { key: Some(key.into()), ..self }
+        Action { call: ProviderCall { key: Some(key.into()), ..self.call }, ..self }
     }
 
     /// Makes an effect, and gives its id. It blocks for as long as a law holds the effect open.
@@ -78,14 +97,20 @@ impl Action {
     /// # Errors
     /// When a law makes it fail.
     pub fn run(&self) -> Result<String, ActionError> {
-        if self.failure == Some(Failure::BeforeEffect) {
-            return Err(ActionError::Failed);
-        }
-        match self.provider.call(self.key.as_deref()) {
-            Answer::Id(id) if self.failure.is_none() => Ok(id),
-            Answer::Refused => Err(ActionError::Refused),
-            _ => Err(ActionError::Failed),
-        }
+        Ok(self.attempt()?)
+    }
+
+    pub(crate) fn attempt(&self) -> Result<String, Trouble> {
+        let answer =
+            (self.failure != Some(Failure::BeforeEffect)).then(|| self.provider.call(&self.call));
+        let result = match answer {
+            Some(Answer::Id(id)) if self.failure.is_none() => Ok(id),
+            Some(Answer::Refused | Answer::KeyReused) => Err(Trouble::Refused),
+            Some(Answer::Lost(loss)) => Err(Trouble::Lost(loss)),
+            Some(Answer::Id(_)) | None => Err(Trouble::Handler),
+        };
+        self.has_failed.fetch_or(result.is_err(), Ordering::SeqCst);
+        result
     }
 
     /// The same as [`run`](Action::run), without blocking. It works on any runtime.
@@ -112,7 +137,7 @@ impl Action {
 
 impl fmt::Debug for Action {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Action").field("key", &self.key).finish_non_exhaustive()
+        out.debug_struct("Action").field("key", &self.call.key).finish_non_exhaustive()
     }
 }
 

@@ -1,15 +1,19 @@
 //! The layer lab: any idempotency layer, judged by the effects that reach a payment provider.
 //!
-//! A [`runner`] plays a script against an [`endpoint`], which is a Rust layer or an HTTP service.
-//! The [`model`] judges what happened, and [`check`] does that for every law.
+//! `scripts` makes scripts from their parts. A [`runner`] plays them against an [`endpoint`], which is
+//! a Rust layer or an HTTP service. The [`model`] judges what happened, and [`check`] does that for every law.
 
 mod adapter;
 pub mod advice;
+mod bench;
 pub mod bodies;
 mod calibrate;
 pub mod case;
+pub mod changes;
 pub mod check;
+mod circumstance;
 pub mod endpoint;
+mod flight;
 pub mod interface;
 #[cfg(feature = "cli")]
 pub mod lab;
@@ -19,13 +23,16 @@ pub mod model;
 pub mod mutants;
 pub mod observation;
 pub mod outcome;
-mod plan;
+mod play;
+pub mod profile;
 pub mod provider;
 pub mod reference;
+pub mod route;
 pub mod runner;
 mod scripts;
 pub mod setup;
 mod shrink;
 pub mod subject;
+mod together;
 mod trial;
 pub mod wording;

@@ -1,13 +1,23 @@
 //! The four promises, as a judge of what happened. It allows every design that keeps them.
 
+use std::collections::BTreeMap;
+
 use super::case::{Body, Event, Manner, Request, Script};
-use super::observation::{Happening, Reply, Seen};
+use super::observation::{Counter, Happening, Reply, Seen, Terms};
+use super::profile::{self, Profile, Unexpected};
 use crate::engine::case::{Deviation, Deviations};
 
+/// A count that moves by more than this has shown all that it can.
+const MOST_COUNTED: i64 = 99;
+
 /// `send` is the index of the event whose request suffered.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
     SecondEffect,
+    /// The service counted an effect of its own twice.
+    SecondBooking,
+    /// The provider was sent a known key with another call.
+    KeyReused,
     /// A 2xx, and no effect, after something had gone wrong.
     NoEffect,
     /// A 2xx, and no effect, for a request that is new.
@@ -29,6 +39,11 @@ pub enum Fault {
         now: Option<Box<Shown>>,
     },
     Stuck,
+    Panicked {
+        send: usize,
+    },
+    /// It may keep the promises, but it is not what the profile asks for.
+    Unexpected(Box<Unexpected>),
 }
 
 /// As much of a reply as a message needs.
@@ -44,16 +59,32 @@ impl Fault {
     /// The promise that it breaks.
     pub fn step(&self) -> u8 {
         match self {
-            Fault::SecondEffect | Fault::NoEffect => 1,
+            Fault::SecondEffect | Fault::SecondBooking | Fault::NoEffect => 1,
             Fault::NotReplayed { .. } => 3,
-            Fault::Stuck => 4,
+            Fault::Stuck | Fault::Panicked { .. } => 4,
+            Fault::Unexpected(unexpected) => unexpected.law.step,
             _ => 2,
         }
     }
 
     /// Whether someone else's call to the provider would look the same as this fault.
     pub fn could_be_other_traffic(&self) -> bool {
-        matches!(self, Fault::SecondEffect | Fault::RefusedButRun { .. })
+        match self {
+            Fault::Unexpected(unexpected) => unexpected.rests_on_runs,
+            other => matches!(
+                other,
+                Fault::SecondEffect | Fault::SecondBooking | Fault::RefusedButRun { .. }
+            ),
+        }
+    }
+
+    /// Whether it leaves the state in doubt, so that what follows cannot be judged.
+    pub fn ends_judging(&self) -> bool {
+        !matches!(self, Fault::NotReplayed { .. } | Fault::Unexpected(_))
+    }
+
+    pub fn is_missing_effect(&self) -> bool {
+        matches!(self, Fault::NoEffect | Fault::NotRun { .. })
     }
 
     fn not_replayed(first: &Reply, now: Option<&Reply>) -> Fault {
@@ -71,63 +102,67 @@ struct Account<'a> {
     /// The event that first sent it.
     first: usize,
     unanswered: usize,
-    effects: usize,
+    effects: BTreeMap<Meter, i64>,
     ids: Vec<&'a str>,
     has_succeeded: bool,
+    /// How often it was sent and not turned away with a 4xx.
+    attempts: usize,
     /// The 2xx replies that a resend may repeat, each with the event in which it came.
     results: Vec<(usize, &'a Reply)>,
     /// A 2xx that came while the first attempt was still running.
     early: Option<&'a Reply>,
 }
 
+/// A counter, and which of its charges. One request may add to each once.
+type Meter = (Counter, usize);
+
 struct Judge<'a> {
     script: &'a Script,
+    terms: Terms,
     accounts: Vec<Account<'a>>,
     /// The account of the last request that was sent.
     latest: usize,
 }
 
-/// `trace` may stop before the script does. A wrong replay leaves the rest to be judged, and any
-/// other fault ends the judging.
+/// `trace` may stop before the script does.
 pub fn compare(script: &Script, trace: &[Seen]) -> Deviations<Fault> {
-    let mut judge = Judge { script, accounts: Vec::new(), latest: 0 };
-    let mut found = Vec::new();
+    let mut judge = Judge { script, terms: trace[0].terms, accounts: Vec::new(), latest: 0 };
+    let (mut found, mut unexpected) = (Vec::new(), profile::first_unexpected(script, trace));
     for (index, seen) in trace.iter().enumerate() {
-        if seen.happenings.iter().any(|happening| matches!(happening, Happening::Unplayed)) {
+        if seen.has(|happening| matches!(happening, Happening::Unplayed)) {
             return Deviations { found, is_cut_short: true };
         }
-        let mut faults = judge.event(index, seen, index + 1 == trace.len());
-        faults.sort_by_key(|fault| fault.step() == 3);
-        if let Some(kind) = faults.into_iter().next() {
-            let step = kind.step();
-            found.push(Deviation { index, step: Some(step), kind, leniency: None });
-            if step != 3 {
-                return Deviations { found, is_cut_short: true };
-            }
+        let faults = judge.event(index, seen, index + 1 == trace.len());
+        let fault = faults.into_iter().min_by_key(|fault| !fault.ends_judging());
+        let is_over = fault.as_ref().is_some_and(Fault::ends_judging);
+        let unexpected = unexpected.take_if(|it| it.index == index).map(Box::new);
+        for kind in fault.into_iter().chain(unexpected.map(Fault::Unexpected)) {
+            found.push(Deviation { index, step: Some(kind.step()), kind, leniency: None });
         }
-        if index == 0 && is_rejected(&script.0[0], seen) {
+        if is_over || (index == 0 && is_rejected(&script.0[0], seen)) {
             return Deviations { found, is_cut_short: true };
         }
     }
-    let is_cut_short = !judge.accounts[0].has_succeeded && ends_busy(trace);
+    let is_cut_short =
+        !judge.accounts[0].has_succeeded && !judge.has_lost_key(0) && ends_busy(trace);
     Deviations { found, is_cut_short }
 }
 
-/// Whether a request has had a 2xx, and its effect has not come yet.
-pub fn awaits_effect(script: &Script, trace: &[Seen]) -> bool {
-    let found = compare(script, trace).found;
-    matches!(found.last().map(|last| &last.kind), Some(Fault::NoEffect | Fault::NotRun { .. }))
+/// The fault that has ended the judging so far, if one has.
+pub fn final_fault(script: &Script, trace: &[Seen]) -> Option<Fault> {
+    compare(script, trace).found.into_iter().map(|it| it.kind).find(Fault::ends_judging)
 }
 
 /// Whether a different request got the first one's body, and nothing can tell a leak from a coincidence:
 /// effects are not counted, and separate runs may give equal responses.
 pub fn could_hide_a_leak(script: &Script, trace: &[Seen]) -> bool {
-    let replies = || trace.iter().flat_map(|seen| &seen.happenings).filter_map(Happening::reply);
+    let replies = || trace.iter().flat_map(Seen::replies);
     let is_alike = |(send, reply): (usize, &Reply)| {
         !script.request(send).is_same(script.request(0))
             && replies().any(|(to, first)| to == 0 && reply.repeats(first))
     };
-    !trace[0].is_counted && !trace[0].responses_differ && replies().any(is_alike)
+    let Terms { counter, responses_differ, .. } = trace[0].terms;
+    counter == Counter::Nothing && !responses_differ && replies().any(is_alike)
 }
 
 /// Whether the last request was still busy. Nothing is proved then, since a second effect may yet come.
@@ -136,25 +171,23 @@ pub fn ends_busy(trace: &[Seen]) -> bool {
 }
 
 fn is_busy(index: usize, seen: &Seen) -> bool {
-    let mut replies = seen.happenings.iter().filter_map(Happening::reply);
-    match replies.rfind(|(to, _)| *to == index) {
+    match seen.replies().rfind(|(to, _)| *to == index) {
         Some((_, reply)) => reply.is_busy(),
         None => is_waiting(seen),
     }
 }
 
 fn is_waiting(seen: &Seen) -> bool {
-    seen.happenings.iter().any(|happening| matches!(happening, Happening::Waiting))
+    seen.has(|happening| matches!(happening, Happening::Waiting))
 }
 
 /// Whether the first request did not go as the script says, which leaves the rest nothing to build on.
 fn is_rejected(first: &Event, seen: &Seen) -> bool {
-    let replies = || seen.happenings.iter().filter_map(Happening::reply);
-    let has_succeeded = replies().any(|(_, reply)| reply.is_success());
+    let has_succeeded = seen.replies().any(|(_, reply)| reply.is_success());
     match first.manner() {
         Some(Manner::Plain) => !has_succeeded,
         Some(Manner::Fails(_)) => has_succeeded,
-        Some(Manner::Held | Manner::Outage) => !seen.happenings.iter().any(Happening::is_call),
+        Some(Manner::Held | Manner::Outage | Manner::Lost(_)) => !seen.has(Happening::is_call),
         _ => false,
     }
 }
@@ -163,25 +196,34 @@ impl<'a> Judge<'a> {
     fn event(&mut self, index: usize, seen: &'a Seen, is_last: bool) -> Vec<Fault> {
         if let Some(request) = self.script.0[index].request() {
             self.latest = self.open_account(index, request);
-            self.accounts[self.latest].unanswered += self.script.0[index].requests();
+            let (account, copies) =
+                (&mut self.accounts[self.latest], self.script.0[index].requests());
+            account.unanswered += copies;
+            account.attempts += copies;
         }
-        seen.happenings
-            .iter()
-            .filter(|happening| happening.is_effect())
-            .for_each(|effect| self.credit(effect));
-        if self.accounts.iter().any(|account| account.effects > 1) {
-            return vec![Fault::SecondEffect];
+        if let Some((send, _)) = seen.replies().find(|(_, reply)| reply.is_panic) {
+            return vec![Fault::Panicked { send }];
         }
-        let replies = seen.happenings.iter().filter_map(Happening::reply);
+        if seen.has(|happening| matches!(happening, Happening::KeyReused(_))) {
+            return vec![Fault::KeyReused];
+        }
+        self.credit_all(seen);
+        let meters = self.accounts.iter().flat_map(|account| &account.effects);
+        match meters.filter(|(_, count)| **count > 1).map(|(meter, _)| meter.0).max() {
+            Some(Counter::Bookings) => return vec![Fault::SecondBooking],
+            Some(_) => return vec![Fault::SecondEffect],
+            None => {}
+        }
         let mut faults: Vec<_> =
-            replies.filter_map(|(to, reply)| self.reply(to, index, reply, seen)).collect();
+            seen.replies().filter_map(|(to, reply)| self.reply(to, index, reply)).collect();
         let is_holding = self.script.is_holding(index + 1);
-        if seen.is_counted && (is_last || !is_holding) {
+        if self.terms.counter != Counter::Nothing && (is_last || !is_holding) {
             faults.extend(self.missing_effect());
         }
         if !is_holding && self.script.0[index].manner() == Some(Manner::Plain) {
             faults.extend(self.unanswered(index, seen));
         }
+        faults.retain(|fault| self.terms.profile != Profile::Webhook || fault.step() != 3);
         faults
     }
 
@@ -192,9 +234,10 @@ impl<'a> Judge<'a> {
                 request,
                 first,
                 unanswered: 0,
-                effects: 0,
+                effects: BTreeMap::new(),
                 ids: Vec::new(),
                 has_succeeded: false,
+                attempts: 0,
                 results: Vec::new(),
                 early: None,
             });
@@ -202,28 +245,81 @@ impl<'a> Judge<'a> {
         })
     }
 
-    /// The provider cannot tell whose effect it is. It goes to a request that is owed one, if any is.
-    fn credit(&mut self, effect: &'a Happening) {
-        let is_owed = |index: &usize| {
-            let account = &self.accounts[*index];
-            account.effects == 0 && (account.unanswered > 0 || account.has_succeeded)
-        };
-        let owed = [self.latest].into_iter().chain(0..self.accounts.len()).find(is_owed);
-        let account = &mut self.accounts[owed.unwrap_or(self.latest)];
-        account.effects += 1;
-        if let Happening::Effect(id) = effect {
-            account.ids.push(id);
+    fn credit_all(&mut self, seen: &'a Seen) {
+        for happening in &seen.happenings {
+            if let Happening::Effect { id, charge } = happening {
+                self.credit((Counter::Provider, *charge)).ids.push(id);
+            }
+        }
+        let bookings = (Counter::Bookings, 0);
+        for _ in 0..seen.bookings().min(MOST_COUNTED) {
+            self.credit(bookings);
+        }
+        // A service may take back the row of an attempt that did not finish.
+        for _ in seen.bookings().max(-MOST_COUNTED)..0 {
+            let booked = self.accounts.iter_mut().filter(|it| it.effects.contains_key(&bookings));
+            booked.min_by_key(|it| it.has_succeeded).map(|it| it.effects.remove(&bookings));
+        }
+        if self.terms.counter == Counter::Runs {
+            // A run that ended in an error is not known to have had an effect.
+            let successes = seen.replies().filter(|(_, reply)| reply.is_success());
+            for _ in successes.take(seen.runs().unwrap_or(0).max(0) as usize) {
+                self.credit((Counter::Runs, 0));
+            }
         }
     }
 
+    /// A counter cannot tell whose effect it is. It goes to a request that is owed one, if any is.
+    fn credit(&mut self, meter: Meter) -> &mut Account<'a> {
+        let is_owed = |index: &usize| {
+            let account = &self.accounts[*index];
+            // A service may book a charge long after it was made.
+            let is_under_way = account.unanswered > 0 || !account.effects.is_empty();
+            !account.effects.contains_key(&meter)
+                && (is_under_way || (account.has_succeeded && !self.is_acknowledged(account)))
+        };
+        let owed = [self.latest].into_iter().chain(0..self.accounts.len()).find(is_owed);
+        let account = &mut self.accounts[owed.unwrap_or(self.latest)];
+        *account.effects.entry(meter).or_default() += 1;
+        account
+    }
+
+    fn has_effect(&self, account: &Account) -> bool {
+        account.effects.keys().any(|(counter, _)| *counter == self.terms.counter)
+    }
+
+    /// A consumer of events knows an event by its id alone.
+    fn is_one_event(&self, one: &Request, other: &Request) -> bool {
+        self.terms.profile == Profile::Webhook
+            && one.shares_tenant_and_key(other)
+            && one.operation == other.operation
+    }
+
+    /// Whether another body under the same id has had the event's effect.
+    fn is_acknowledged(&self, account: &Account) -> bool {
+        let mut others = self.accounts.iter().filter(|other| self.has_effect(other));
+        others.any(|other| self.is_one_event(account.request, other.request))
+    }
+
+    /// Whether another request may have taken the key, once it was free. Its refusal can look like "busy".
+    fn has_lost_key(&self, own: usize) -> bool {
+        let request = self.accounts[own].request;
+        let mut others = self.accounts.iter().filter(|other| !other.request.is_same(request));
+        others.any(|other| other.request.shares_tenant_and_key(request) && other.attempts > 0)
+    }
+
     /// A reply to event `send` that came during event `index`.
-    fn reply(&mut self, send: usize, index: usize, reply: &'a Reply, seen: &Seen) -> Option<Fault> {
-        let request = self.script.request(send);
+    fn reply(&mut self, send: usize, index: usize, reply: &'a Reply) -> Option<Fault> {
+        let (request, manner) = (self.script.request(send), self.script.0[send].manner());
         let own = self.open_account(send, request);
         let others = || self.accounts.iter().filter(|other| !other.request.is_same(request));
         let is_leaked = |other: &Account| {
             let names_effect = other.ids.iter().any(|id| reply.body.contains(id));
-            (seen.responses_differ && other.results.iter().any(|(_, first)| reply.repeats(first)))
+            // A consumer may acknowledge every copy of every event in the same words.
+            let is_own = |came| self.terms.profile != Profile::Webhook || came == other.first;
+            let is_repeat =
+                other.results.iter().any(|(came, first)| is_own(*came) && reply.repeats(first));
+            (self.terms.responses_differ && is_repeat && !self.is_one_event(request, other.request))
                 || (other.request.tenant != request.tenant && names_effect)
         };
         if others().any(is_leaked) {
@@ -233,13 +329,21 @@ impl<'a> Judge<'a> {
             && others().all(|other| !other.request.shares_tenant_and_key(request));
         let was_holding = self.script.is_holding(send);
         let is_early = was_holding && self.script.is_holding(index + 1);
+        let has_effect = self.has_effect(&self.accounts[own]);
         let account = &mut self.accounts[own];
         account.unanswered = account.unanswered.saturating_sub(1);
+        account.attempts = account.attempts.saturating_sub((reply.status / 100 == 4).into());
 
         let mut finished = account.results.iter().filter(|(came, _)| *came < send);
         if let Some((_, first)) = finished.clone().next_back() {
-            let may_refuse = matches!(request.body, Body::Reordered(_)) && reply.status / 100 == 4;
-            let is_fine = may_refuse || finished.any(|(_, first)| reply.is_replay_of(first));
+            let may_fail = match manner {
+                // A layer may keep no record, and learn the first result from the provider.
+                Some(Manner::Outage | Manner::Fails(_)) => !reply.is_success(),
+                // It may also lock the key before it reads the record.
+                Some(Manner::Copies(_)) => reply.is_busy(),
+                _ => matches!(request.body, Body::Reordered(_)) && reply.status / 100 == 4,
+            };
+            let is_fine = may_fail || finished.any(|(_, first)| reply.is_replay_of(first));
             return (!is_fine).then(|| Fault::not_replayed(first, Some(reply)));
         }
         if reply.is_success() {
@@ -254,22 +358,18 @@ impl<'a> Judge<'a> {
             let blank = account.early.take().filter(|early| early.is_blank() && !reply.is_blank());
             return blank.map(|early| Fault::not_replayed(reply, Some(early)));
         }
-        let is_new = send > 0 && send == account.first;
+        let is_new = send > 0 && send == account.first && manner == Some(Manner::Plain);
         let is_overloaded = reply.status == 429 || (was_holding && reply.status == 503);
-        match self.script.0[send].manner() {
-            Some(Manner::Plain) if is_new && must_run && !is_overloaded => {
-                Some(Fault::TurnedAway { send })
-            }
-            Some(Manner::Plain) if is_new && !was_holding && account.effects > 0 => {
-                Some(Fault::RefusedButRun { send })
-            }
-            _ => None,
+        if is_new && must_run && !is_overloaded {
+            return Some(Fault::TurnedAway { send });
         }
+        (is_new && !was_holding && has_effect).then_some(Fault::RefusedButRun { send })
     }
 
     fn missing_effect(&self) -> Option<Fault> {
-        let account =
-            self.accounts.iter().find(|account| account.has_succeeded && account.effects == 0)?;
+        let is_missing =
+            |it: &&Account| it.has_succeeded && !self.has_effect(it) && !self.is_acknowledged(it);
+        let account = self.accounts.iter().find(is_missing)?;
         Some(match self.script.0[account.first].manner() {
             Some(Manner::Outage | Manner::Fails(_) | Manner::Copies(_)) => Fault::NoEffect,
             _ => Fault::NotRun { send: account.first },
@@ -283,7 +383,12 @@ impl<'a> Judge<'a> {
             Some((came, first)) if *came < index && is_waiting(seen) => {
                 Some(Fault::not_replayed(first, None))
             }
-            None if self.latest == 0 && index > 0 && self.script.0[index - 1] == Event::Wait => {
+            // A consumer's 2xx is compared with nothing, so only this shows that it has stopped acknowledging.
+            Some(_) if self.terms.profile != Profile::Webhook => None,
+            _ if self.latest == 0
+                && self.script.follows_a_lease(index)
+                && !self.has_lost_key(0) =>
+            {
                 is_busy(index, seen).then_some(Fault::Stuck)
             }
             _ => None,

@@ -3,6 +3,8 @@
 use serde::Deserialize;
 
 use super::bodies::{self, Path};
+use super::case::Loss;
+use super::profile::Profile;
 use crate::engine::case::Observation;
 use crate::engine::failure::Death;
 use crate::value::data::Data;
@@ -11,12 +13,31 @@ use crate::value::data::Data;
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Seen {
     pub happenings: Vec<Happening>,
-    /// Whether effects are counted, so that any effect would show among the happenings.
-    pub is_counted: bool,
-    /// Whether two runs of the handler always give different responses.
-    pub responses_differ: bool,
+    pub terms: Terms,
     #[serde(skip)]
     pub death: Option<Death>,
+}
+
+/// What the judge must know of the layer, beyond what happened.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+pub struct Terms {
+    /// It is `Nothing` unless any effect would show among the happenings.
+    pub counter: Counter,
+    /// Whether two runs of the handler always give different responses.
+    pub responses_differ: bool,
+    pub profile: Profile,
+}
+
+/// What tells that a request had an effect. Each tells more than the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+pub enum Counter {
+    #[default]
+    Nothing,
+    /// The service's count of its handler's runs.
+    Runs,
+    /// The service's count of its own effects, such as the rows of a ledger.
+    Bookings,
+    Provider,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -30,10 +51,19 @@ pub enum Happening {
     Waiting,
     /// While a lease passes, the last request is sent again.
     Retry,
-    /// An effect, with the id that the provider gave it.
-    Effect(String),
-    /// A run of the handler, which stands for an effect where there is no provider.
-    Run,
+    /// `charge` tells the calls apart, if the user names several that one payment makes.
+    Effect {
+        id: String,
+        charge: usize,
+    },
+    /// The answer to the effect before this did not arrive.
+    Lost(Loss),
+    /// A call with a key that the provider knows from another call. It says how they differ.
+    KeyReused(String),
+    /// The service's count of its own effects moved by so much.
+    Booked(i64),
+    /// So did its count of the handler's runs. Unlike the other, this is recorded even if it is 0.
+    Ran(i64),
     /// A call with a key that the provider knows, and so no new effect.
     Repeat(String),
     Refusal,
@@ -47,11 +77,13 @@ pub struct Reply {
     pub status: u16,
     pub body: String,
     /// The body as it is compared: a value, without the members that may differ.
-    meaning: Data,
+    pub meaning: Data,
     /// The media type, without parameters such as `charset`.
     pub content_type: Option<String>,
     pub location: Option<String>,
     has_retry_after: bool,
+    /// The layer panicked, and its action had not failed.
+    pub is_panic: bool,
 }
 
 impl Observation for Seen {
@@ -64,13 +96,44 @@ impl Observation for Seen {
     }
 }
 
+impl Seen {
+    pub fn replies(&self) -> impl DoubleEndedIterator<Item = (usize, &Reply)> + Clone {
+        self.happenings.iter().filter_map(Happening::reply)
+    }
+
+    pub fn has(&self, is_wanted: impl Fn(&Happening) -> bool) -> bool {
+        self.happenings.iter().any(is_wanted)
+    }
+
+    /// `None` if the service does not count them.
+    pub fn runs(&self) -> Option<i64> {
+        let runs = |it: &Happening| if let Happening::Ran(runs) = it { Some(*runs) } else { None };
+        self.happenings.iter().filter_map(runs).reduce(|sum, runs| sum + runs)
+    }
+
+    pub fn bookings(&self) -> i64 {
+        let moved = |it: &Happening| if let Happening::Booked(moved) = it { *moved } else { 0 };
+        self.happenings.iter().map(moved).sum()
+    }
+
+    /// How many effects the layer's best counter saw.
+    pub fn effects(&self, counter: Counter) -> i64 {
+        match counter {
+            Counter::Nothing => 0,
+            Counter::Runs => self.runs().unwrap_or(0),
+            Counter::Bookings => self.bookings(),
+            Counter::Provider => self.happenings.iter().filter(|it| it.is_effect()).count() as i64,
+        }
+    }
+}
+
 impl Happening {
     pub fn is_effect(&self) -> bool {
-        matches!(self, Happening::Effect(_) | Happening::Run)
+        matches!(self, Happening::Effect { .. })
     }
 
     pub fn is_call(&self) -> bool {
-        matches!(self, Happening::Effect(_) | Happening::Repeat(_) | Happening::Refusal)
+        self.is_effect() || matches!(self, Happening::Repeat(_) | Happening::Refusal)
     }
 
     pub fn reply(&self) -> Option<(usize, &Reply)> {
@@ -83,7 +146,8 @@ impl Reply {
         let body =
             str::from_utf8(body).map_or_else(|_| body.escape_ascii().to_string(), String::from);
         let meaning = bodies::meaning(&body, ignored);
-        Reply { status, body, meaning, content_type: None, location: None, has_retry_after: false }
+        let (content_type, location, has_retry_after, is_panic) = Default::default();
+        Reply { status, body, meaning, content_type, location, has_retry_after, is_panic }
     }
 
     /// Headers that no law is about are dropped.

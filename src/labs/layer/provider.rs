@@ -1,14 +1,23 @@
-//! The payment provider that a layer's action calls. It counts effects, and can refuse or hold them.
+//! The payment provider that a layer's action calls. It counts effects, and can refuse, hold or lose them.
+//!
+//! Scripts that are played together take turns, each on a [`Channel`] of its own. A call belongs to
+//! the script that first used its key, or else to the one whose turn it is.
 
 use std::collections::HashMap;
-use std::sync::{Condvar, Mutex, MutexGuard};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use super::bodies;
+use super::case::Loss;
 use super::observation::Happening;
+use super::route::Route;
+use crate::value::data::Data;
 
 /// An outage ends at either of these limits, so that a layer which retries until it succeeds can finish.
 const MOST_REFUSALS: usize = 5;
 const LONGEST_OUTAGE: Duration = Duration::from_secs(2);
+const ID_DIGITS: usize = 5;
 
 pub struct Provider {
     /// Every id starts with it.
@@ -17,26 +26,85 @@ pub struct Provider {
     changed: Condvar,
 }
 
-#[derive(Default)]
-struct State {
-    /// The runner adds the replies, so that one list has the order of everything.
-    log: Vec<Happening>,
-    effects: usize,
-    /// The id of the effect for each idempotency key that the provider was sent.
-    ids: HashMap<String, String>,
-    /// When the outage ends, and how many more calls it refuses.
-    outage: Option<(Instant, usize)>,
-    is_holding: bool,
-    releases: usize,
-    kills: usize,
-    scripts: usize,
+#[derive(Clone)]
+pub struct ProviderCall {
+    pub method: String,
+    pub path: String,
+    pub key: Option<String>,
+    pub parameters: Data,
+    /// Is set once the caller has closed its connection. `None` if there is no connection to watch.
+    pub has_left: Option<Arc<AtomicBool>>,
 }
 
 pub enum Answer {
     Id(String),
     Refused,
-    /// The caller was killed while its call was held.
-    Lost,
+    /// The key is known, with another path or other parameters.
+    KeyReused,
+    Lost(Loss),
+}
+
+/// What the provider does with a script's next charges.
+#[derive(Clone, Copy, Default)]
+pub enum Mode {
+    #[default]
+    Answering,
+    Holding,
+    Refusing {
+        until: Instant,
+        left: usize,
+    },
+    Losing(Loss),
+}
+
+#[derive(Default)]
+struct State {
+    /// Each route, with the number of the charge that it makes. While there is none, every write is a charge.
+    charges: Vec<(Route, usize)>,
+    /// Is `Some` while a payment is watched, and then every write is a charge.
+    watched: Option<Vec<ProviderCall>>,
+    latest_parameters: Option<Data>,
+    ids: usize,
+    /// The id that each path gives when it is read.
+    read: HashMap<String, String>,
+    keys: HashMap<String, Stored>,
+    channels: HashMap<usize, ChannelState>,
+    opened: usize,
+    turn: usize,
+}
+
+struct Stored {
+    call: ProviderCall,
+    id: String,
+    channel: usize,
+}
+
+#[derive(Default)]
+struct ChannelState {
+    /// The runner adds the replies, so that one list has the order of everything.
+    log: Vec<Happening>,
+    mode: Mode,
+    held: Vec<Held>,
+}
+
+struct Held {
+    /// The caller waits until this is dropped.
+    _ticket: Arc<()>,
+    has_left: Option<Arc<AtomicBool>>,
+    is_killed: bool,
+}
+
+/// One script's share of the provider.
+#[derive(Clone)]
+pub struct Channel {
+    provider: Arc<Provider>,
+    number: usize,
+}
+
+impl Mode {
+    pub fn outage() -> Mode {
+        Mode::Refusing { until: Instant::now() + LONGEST_OUTAGE, left: MOST_REFUSALS }
+    }
 }
 
 impl Provider {
@@ -44,80 +112,120 @@ impl Provider {
         Provider { prefix: prefix.to_owned(), state: Mutex::default(), changed: Condvar::new() }
     }
 
-    /// Blocks for as long as the call is held. A killed caller is blocked until the script ends.
-    pub fn call(&self, key: Option<&str>) -> Answer {
-        let mut state = self.lock();
+    /// Blocks for as long as the call is held. A killed caller is blocked until its script ends.
+    pub fn call(&self, call: &ProviderCall) -> Answer {
+        let (route, mut guard) = (self.route(call), self.lock());
         self.changed.notify_all();
-        if let Some((_, left)) =
-            state.outage.as_mut().filter(|(end, left)| *left > 0 && Instant::now() < *end)
-        {
-            *left -= 1;
-            state.log.push(Happening::Refusal);
+        let state = &mut *guard;
+        if !route.is_write() {
+            let known = state.read.get(&call.path).cloned();
+            let named = call.path.rsplit('/').next().filter(|last| self.is_id(last));
+            let id = known.or(named.map(String::from)).unwrap_or_else(|| self.new_id(state));
+            state.read.insert(call.path.clone(), id.clone());
+            return Answer::Id(id);
+        }
+        state.watched.iter_mut().for_each(|writes| writes.push(call.clone()));
+        let stored = call.key.as_ref().and_then(|key| state.keys.get(key));
+        let (known, difference) =
+            (stored.map(|it| it.id.clone()), stored.and_then(|it| it.call.difference(call)));
+        let owner =
+            stored.filter(|it| difference.is_none() && state.channels.contains_key(&it.channel));
+        let (number, charge) = (owner.map_or(state.turn, |it| it.channel), state.charge(&route));
+        let id = known.clone().unwrap_or_else(|| self.new_id(state));
+        let mut closed = ChannelState::default();
+        let channel = state.channels.get_mut(&number).unwrap_or(&mut closed);
+        if let Some(difference) = difference {
+            channel.log.push(Happening::KeyReused(difference));
+            return Answer::KeyReused;
+        }
+        if charge.is_some() && channel.refuses() {
+            channel.log.push(Happening::Refusal);
             return Answer::Refused;
         }
-        let id = match key.and_then(|key| state.ids.get(key)).cloned() {
-            Some(id) => {
-                state.log.push(Happening::Repeat(id.clone()));
-                id
+        if let Some(key) = call.key.clone().filter(|_| known.is_none()) {
+            state.keys.insert(key, Stored { call: call.clone(), id: id.clone(), channel: number });
+        }
+        let Some(charge) = charge else { return Answer::Id(id) };
+        state.latest_parameters = Some(call.parameters.clone());
+        channel.log.push(match known {
+            Some(id) => Happening::Repeat(id),
+            None => Happening::Effect { id: id.clone(), charge },
+        });
+        match channel.mode {
+            Mode::Losing(loss) if channel.log.last().is_some_and(Happening::is_effect) => {
+                channel.mode = Mode::Answering;
+                channel.log.push(Happening::Lost(loss));
+                Answer::Lost(loss)
             }
-            None => {
-                state.effects += 1;
-                let id = format!("{}{:05}", self.prefix, state.effects);
-                state.ids.extend(key.map(|key| (key.to_owned(), id.clone())));
-                state.log.push(Happening::Effect(id.clone()));
-                id
+            Mode::Holding => {
+                let (ticket, has_left) = (Arc::new(()), call.has_left.clone());
+                channel.held.push(Held { _ticket: ticket.clone(), has_left, is_killed: false });
+                let is_held = |_: &mut State| Arc::strong_count(&ticket) > 1;
+                let state = self.changed.wait_while(guard, is_held).expect("no holder panics");
+                let is_open = state.channels.contains_key(&number);
+                if is_open { Answer::Id(id) } else { Answer::Lost(Loss::Dropped) }
             }
-        };
-        let State { is_holding, releases, kills, scripts, .. } = *state;
-        let is_held = |now: &mut State| {
-            is_holding && now.scripts == scripts && (now.releases == releases || now.kills != kills)
-        };
-        let state = self.changed.wait_while(state, is_held).expect("no holder panics");
-        if state.kills == kills { Answer::Id(id) } else { Answer::Lost }
+            _ => Answer::Id(id),
+        }
+    }
+
+    pub fn route(&self, call: &ProviderCall) -> Route {
+        Route::new(&call.method, &call.path, |segment| self.is_id(segment))
+    }
+
+    /// A new channel, which takes the turn.
+    pub fn open(self: &Arc<Self>) -> Channel {
+        let mut state = self.lock();
+        state.opened += 1;
+        let number = state.opened;
+        state.turn = number;
+        state.channels.insert(number, ChannelState::default());
+        Channel { provider: self.clone(), number }
+    }
+
+    /// Gives the writes that come during `work`, and afterwards until there has been none for `quiet`.
+    pub fn watch<T>(&self, work: impl FnOnce() -> (T, Duration)) -> (T, Vec<ProviderCall>) {
+        self.lock().watched = Some(Vec::new());
+        let ((result, quiet), began) = (work(), Instant::now());
+        let count = || self.lock().watched.as_ref().map(Vec::len);
+        let mut before = None;
+        // Other traffic would never let it fall quiet.
+        while std::mem::replace(&mut before, count()) != before && began.elapsed() < quiet * 10 {
+            std::thread::sleep(quiet);
+        }
+        (result, self.lock().watched.take().unwrap_or_default())
+    }
+
+    pub fn add_charge(&self, route: Route, number: usize) {
+        self.lock().charges.push((route, number));
+    }
+
+    pub fn charges(&self) -> Vec<Route> {
+        self.lock().charges.iter().map(|(route, _)| route.clone()).collect()
+    }
+
+    /// The parameters of the latest charge, once.
+    pub fn take_parameters(&self) -> Option<Data> {
+        self.lock().latest_parameters.take()
     }
 
     pub fn forget_keys(&self) {
-        self.lock().ids.clear();
+        self.lock().keys.clear();
     }
 
-    pub fn hold(&self) {
-        self.lock().is_holding = true;
+    /// Wakes whoever waits for a caller to leave.
+    pub fn notify(&self) {
+        self.change(|_| ());
     }
 
-    pub fn release(&self) {
-        self.change(|state| (state.is_holding, state.releases) = (false, state.releases + 1));
+    fn new_id(&self, state: &mut State) -> String {
+        state.ids += 1;
+        format!("{}{:0ID_DIGITS$}", self.prefix, state.ids)
     }
 
-    /// Stops holding new calls, and never answers those that are held.
-    pub fn lose_held_calls(&self) {
-        self.change(|state| (state.is_holding, state.kills) = (false, state.kills + 1));
-    }
-
-    pub fn set_outage(&self, is_on: bool) {
-        self.lock().outage = is_on.then(|| (Instant::now() + LONGEST_OUTAGE, MOST_REFUSALS));
-    }
-
-    /// Lets go of every call, and empties the log.
-    pub fn end_script(&self) {
-        self.change(|state| {
-            (state.is_holding, state.outage, state.scripts) = (false, None, state.scripts + 1);
-            state.log.clear();
-        });
-    }
-
-    pub fn log<T>(&self, with: impl FnOnce(&mut Vec<Happening>) -> T) -> T {
-        self.change(|state| with(&mut state.log))
-    }
-
-    /// Gives whether the log came to be as wanted within that time.
-    pub fn wait_until(
-        &self,
-        most: Duration,
-        mut is_done: impl FnMut(&[Happening]) -> bool,
-    ) -> bool {
-        let waited =
-            self.changed.wait_timeout_while(self.lock(), most, |state| !is_done(&state.log));
-        !waited.expect("no holder panics").1.timed_out()
+    fn is_id(&self, text: &str) -> bool {
+        let digits = |rest: &str| rest.bytes().take_while(u8::is_ascii_digit).count();
+        text.split_once(&self.prefix).is_some_and(|(_, rest)| digits(rest) >= ID_DIGITS)
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -128,5 +236,110 @@ impl Provider {
 
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().expect("no holder panics")
+    }
+}
+
+impl ProviderCall {
+    /// What `other` has that this call does not, in words that show no parameter's value.
+    pub fn difference(&self, other: &ProviderCall) -> Option<String> {
+        if (&self.method, &self.path) != (&other.method, &other.path) {
+            return Some("another path".to_owned());
+        }
+        let (own, others) = (&self.parameters, &other.parameters);
+        (!bodies::is_same(own, others)).then(|| {
+            let is_changed = |name: &String| match (own.get(name), others.get(name)) {
+                (Some(own), Some(other)) => !bodies::is_same(own, other),
+                (own, other) => own != other,
+            };
+            let mut names = [own, others].into_iter().flat_map(bodies::members).map(|it| it.0);
+            let name = names.find(is_changed);
+            name.map_or("other parameters".to_owned(), |name| format!("another value of {name}"))
+        })
+    }
+}
+
+impl State {
+    fn charge(&self, route: &Route) -> Option<usize> {
+        let known = self.charges.iter().find(|(charge, _)| charge.covers(route));
+        let is_learning = self.charges.is_empty() || self.watched.is_some();
+        known.map(|(_, number)| *number).or(is_learning.then_some(0))
+    }
+}
+
+impl ChannelState {
+    fn refuses(&mut self) -> bool {
+        let Mode::Refusing { until, left: left @ 1.. } = &mut self.mode else { return false };
+        *left -= 1;
+        Instant::now() < *until
+    }
+}
+
+impl Held {
+    fn has_left(&self) -> bool {
+        self.has_left.as_ref().is_none_or(|has_left| has_left.load(Ordering::SeqCst))
+    }
+}
+
+impl Channel {
+    pub fn take_turn(&self) {
+        self.provider.lock().turn = self.number;
+    }
+
+    pub fn set_mode(&self, mode: Mode) {
+        self.with(|own| own.mode = mode);
+    }
+
+    /// Answers the calls that are held, and holds no more.
+    pub fn release(&self) {
+        self.with(|own| {
+            own.mode = Mode::Answering;
+            own.held.retain(|held| held.is_killed);
+        });
+    }
+
+    /// How many calls are held for callers that are alive.
+    pub fn held(&self) -> usize {
+        self.with(|own| own.held.iter().filter(|held| !held.is_killed).count())
+    }
+
+    /// After a kill: the calls of callers that leave within that time are never answered, and the
+    /// others are. Gives whether all of them left.
+    pub fn lose_held_calls(&self, most: Duration) -> bool {
+        let have_all_left = self.wait(most, |own| own.held.iter().all(Held::has_left));
+        self.with(|own| own.held.iter_mut().for_each(|held| held.is_killed = held.has_left()));
+        self.release();
+        have_all_left
+    }
+
+    /// Lets go of every call.
+    pub fn close(&self) {
+        self.provider.change(|state| drop(state.channels.remove(&self.number)));
+    }
+
+    pub fn log<T>(&self, with: impl FnOnce(&mut Vec<Happening>) -> T) -> T {
+        self.with(|own| with(&mut own.log))
+    }
+
+    /// Gives whether the log came to be as wanted within that time.
+    pub fn wait_until(
+        &self,
+        most: Duration,
+        mut is_done: impl FnMut(&[Happening]) -> bool,
+    ) -> bool {
+        self.wait(most, |own| is_done(&own.log))
+    }
+
+    fn wait(&self, most: Duration, mut is_done: impl FnMut(&ChannelState) -> bool) -> bool {
+        let goes_on =
+            |state: &mut State| !state.channels.get(&self.number).is_none_or(&mut is_done);
+        let waited = self.provider.changed.wait_timeout_while(self.provider.lock(), most, goes_on);
+        !waited.expect("no holder panics").1.timed_out()
+    }
+
+    /// What is done to a closed channel is lost.
+    fn with<T>(&self, change: impl FnOnce(&mut ChannelState) -> T) -> T {
+        self.provider.change(|state| {
+            change(state.channels.get_mut(&self.number).unwrap_or(&mut ChannelState::default()))
+        })
     }
 }

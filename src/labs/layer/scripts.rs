@@ -1,15 +1,35 @@
-//! The scripts that try each law. The first of each list is the one that the law cannot do without.
+//! Makes scripts from their parts: how an attempt ends, what comes next, when, and where.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use super::case::Event::{HangUp, Kill, OtherKeys, Release, Restart, Wait};
-use super::case::{Body, Event, Failure, Key, Manner, Request, Script, USUAL_KEY_LENGTH};
-use super::setup::Setup;
+use super::case::{Body, Event, Failure, Key, Loss, Manner, Request, Script, USUAL_KEY_LENGTH};
+use super::setup::{OTHER_KEYS, Setup};
 use crate::engine::strategy::pick;
 
 const COPIES: usize = 8;
 const CHANGES_A_SCRIPT: usize = 32;
+
+/// How an attempt ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Ending {
+    /// It is answered, held, refused, lost or failed.
+    Sent(Manner),
+    HungUp,
+    Killed,
+    /// It is answered, and then the layer is restarted.
+    Restarted,
+}
+
+/// An attempt, and what comes next.
+#[derive(Clone, Debug)]
+struct Pairing {
+    ending: Ending,
+    next: Event,
+    /// A lease passes first, with nothing sent in between.
+    is_late: bool,
+}
 
 fn sample(manner: Manner) -> Event {
     Event::Send(Request::default(), manner)
@@ -24,135 +44,134 @@ fn with_body(body: Body) -> Request {
 }
 
 fn changed(setup: &Setup) -> impl Iterator<Item = Request> {
-    setup.bodies.changed.iter().map(|(_, text)| with_body(Body::Changed(text.clone())))
+    setup.bodies.changed.iter().map(|change| with_body(Body::Changed(change.text.clone())))
 }
 
-fn one(events: impl Into<Vec<Event>>) -> Vec<Script> {
-    vec![Script(events.into())]
+fn tenant(number: usize, request: Request) -> Request {
+    Request { tenant: Some(number), ..request }
 }
 
-/// After `events`, the client retries at once, and again once any lease has passed.
-fn retried(setup: &Setup, events: &[Event]) -> Script {
-    let later = if setup.has_lease { vec![Wait, send()] } else { vec![send()] };
-    Script([events, &[send()], &later].concat())
-}
-
-/// The sample and `other` take turns under one key.
-fn in_turn(other: Request) -> Script {
-    let other = Event::plain(other);
-    Script(vec![send(), other.clone(), send(), other])
-}
-
-fn in_flight(other: Request) -> Script {
-    Script(vec![sample(Manner::Held), Event::plain(other), Release, send()])
-}
-
-pub fn resend(_: &Setup) -> Vec<Script> {
-    one([send(), send(), send()])
-}
-
-pub fn reorder(setup: &Setup) -> Vec<Script> {
-    let script = |text: &String| {
-        Script(vec![send(), Event::plain(with_body(Body::Reordered(text.clone()))), send()])
-    };
-    setup.bodies.reordered.iter().map(script).collect()
-}
-
-pub fn conflict(setup: &Setup) -> Vec<Script> {
-    changed(setup).take(1).map(in_turn).collect()
-}
-
-pub fn race(_: &Setup) -> Vec<Script> {
-    one([sample(Manner::Copies(COPIES)), send()])
-}
-
-/// A busy answer must not free the key, so a second copy follows the first.
-pub fn overlap(_: &Setup) -> Vec<Script> {
-    one([sample(Manner::Held), send(), send(), Release, send()])
-}
-
-/// The effect outlasts a lease. In the second script a waiting copy may give up on the lock, and run.
-pub fn slow(_: &Setup) -> Vec<Script> {
-    [[Wait, send()], [send(), Wait]]
-        .map(|between| Script([&[sample(Manner::Held)], &between[..], &[Release, send()]].concat()))
-        .into()
-}
-
-pub fn late(_: &Setup) -> Vec<Script> {
-    one([send(), Wait, send()])
-}
-
-pub fn hang_up(setup: &Setup) -> Vec<Script> {
-    // If a layer lets every copy run, the first script blames that, and only the second shows the hang-up.
-    vec![
-        retried(setup, &[sample(Manner::Held), HangUp, send(), Release]),
-        retried(setup, &[sample(Manner::Held), HangUp, Release]),
-    ]
-}
-
-pub fn failure(setup: &Setup) -> Vec<Script> {
+fn pairings(setup: &Setup) -> Vec<Pairing> {
     let failures = if setup.failures.is_empty() { &[Failure::Handler] } else { setup.failures };
-    failures.iter().map(|failure| retried(setup, &[sample(Manner::Fails(*failure))])).collect()
+    let losses = [Loss::Dropped, Loss::Error].map(Manner::Lost);
+    let manners = [Manner::Plain, Manner::Held, Manner::Outage].into_iter().chain(losses);
+    let manners = manners.chain(failures.iter().copied().map(Manner::Fails));
+    let endings =
+        manners.map(Ending::Sent).chain([Ending::HungUp, Ending::Killed, Ending::Restarted]);
+
+    let others = changed(setup).take(1).chain([tenant(1, Request::default())]);
+    let requests: Vec<_> = [Request::default()].into_iter().chain(others).collect();
+    let at = |instance| requests.iter().map(move |it| Request { instance, ..it.clone() });
+    let plain = (0..setup.instances).flat_map(at).map(Event::plain);
+    let nexts: Vec<_> = plain.chain([sample(Manner::Copies(COPIES))]).collect();
+
+    let with_nexts = |ending| nexts.iter().map(move |next| (ending, next.clone()));
+    let at_both_times = |(ending, next): (_, Event)| {
+        [false, true].map(|is_late| Pairing { ending, next: next.clone(), is_late })
+    };
+    endings.flat_map(with_nexts).flat_map(at_both_times).collect()
 }
 
-pub fn outage(setup: &Setup) -> Vec<Script> {
-    vec![retried(setup, &[sample(Manner::Outage)])]
+impl Pairing {
+    /// Nothing is held once they are over.
+    fn events(&self) -> Vec<Event> {
+        let held = sample(Manner::Held);
+        let mut events = match self.ending {
+            Ending::Sent(manner) => vec![sample(manner)],
+            Ending::HungUp if self.is_late => vec![held, HangUp, Release],
+            Ending::HungUp => vec![held, HangUp],
+            Ending::Killed => vec![held, Kill],
+            Ending::Restarted => vec![send(), Restart],
+        };
+        events.extend(self.is_late.then_some(Wait));
+        events.push(self.next.clone());
+        if Script(events.clone()).is_holding(events.len()) {
+            // A busy answer must not free the key, so a second copy follows the first.
+            events.extend((self.next == send() && !self.is_late).then(send));
+            events.push(Release);
+        }
+        events
+    }
+
+    fn restarts(&self) -> bool {
+        matches!(self.ending, Ending::Killed | Ending::Restarted)
+    }
 }
 
-pub fn restart(_: &Setup) -> Vec<Script> {
-    one([send(), Restart, send()])
+/// After the pairing each request is sent once more, to see what was kept of it.
+fn followed_up(last: &Pairing, setup: &Setup) -> Script {
+    let mut script = Script(last.events());
+    let other = last.next.request().filter(|next| !next.is_same(&Request::default()));
+    script.0.extend([send()].into_iter().chain(other.cloned().map(Event::plain)));
+    if script.may_leave_a_claim() && setup.has_lease && !last.is_late {
+        script.0.extend([Wait, send()]);
+    }
+    script
 }
 
-pub fn kill(setup: &Setup) -> Vec<Script> {
-    vec![retried(setup, &[sample(Manner::Held), Kill])]
+/// Every pairing, and every way in which a request can differ from an answered one.
+pub fn listed(setup: &Setup) -> Vec<Script> {
+    let answered = |next| Pairing {
+        ending: Ending::Sent(Manner::Plain),
+        next: Event::plain(next),
+        is_late: false,
+    };
+    let reordered = setup.bodies.reordered.iter().cloned().map(Body::Reordered).map(with_body);
+    let tenants = (2..setup.tenants).map(|number| tenant(number, Request::default()));
+    let operations = (1..setup.operations.len().max(2)).filter(|it| !setup.rejecting.contains(it));
+    let others = reordered
+        .chain(tenants)
+        .chain(changed(setup).take(1).map(|request| tenant(1, request)))
+        .chain([Request { tenant: None, ..Request::default() }])
+        .chain(operations.map(|operation| Request { operation, ..Request::default() }));
+    let pairings = pairings(setup).into_iter().chain(others.map(answered));
+    let mut scripts: Vec<_> = pairings.map(|pairing| followed_up(&pairing, setup)).collect();
+
+    let changes: Vec<_> = changed(setup).skip(1).map(Event::plain).collect();
+    scripts.extend(changes.chunks(CHANGES_A_SCRIPT).map(|some| Script([&[send()], some].concat())));
+    scripts.extend(keys(setup));
+    scripts.extend([
+        Script(vec![sample(Manner::Copies(COPIES)), send()]),
+        // A copy that waits may give up on the lock, and run.
+        Script(vec![sample(Manner::Held), send(), Wait, Release, send()]),
+        Script(vec![send(), OtherKeys(OTHER_KEYS), send()]),
+    ]);
+    scripts
 }
 
-pub fn old_key(setup: &Setup) -> Vec<Script> {
-    one([send(), OtherKeys(setup.other_keys), send()])
-}
-
-pub fn tenants(setup: &Setup) -> Vec<Script> {
-    let tenant = |tenant| Request { tenant: Some(tenant), ..Request::default() };
-    let other_body = changed(setup).next().map(|other| Request { tenant: Some(1), ..other });
-    let others = (1..setup.tenants.max(2)).map(tenant).chain(other_body);
-    others.map(in_turn).chain([in_flight(tenant(1))]).collect()
-}
-
-pub fn stranger(_: &Setup) -> Vec<Script> {
-    one([send(), Event::plain(Request { tenant: None, ..Request::default() }), send()])
-}
-
-pub fn operations(setup: &Setup) -> Vec<Script> {
-    let others = (1..setup.operations.len().max(2)).filter(|it| !setup.rejecting.contains(it));
-    others.map(|operation| in_turn(Request { operation, ..Request::default() })).collect()
-}
-
-pub fn bodies(setup: &Setup) -> Vec<Script> {
-    let others: Vec<_> = changed(setup).map(Event::plain).collect();
-    others.chunks(CHANGES_A_SCRIPT).map(|others| Script([&[send()], others].concat())).collect()
-}
-
-pub fn bodies_in_flight(setup: &Setup) -> Vec<Script> {
-    changed(setup).take(1).map(in_flight).collect()
-}
-
-pub fn keys(setup: &Setup) -> Vec<Script> {
+fn keys(setup: &Setup) -> impl Iterator<Item = Script> {
     let pair = |(key, key_length)| {
         let first = Request { key_length, ..Request::default() };
         Script([first.clone(), Request { key, ..first }].map(Event::plain).into())
     };
     let endings = [USUAL_KEY_LENGTH, setup.longest_key].map(|length| (Key::OtherEnding, length));
     let capitals = setup.accepts_capitals.then_some((Key::InCapitals, USUAL_KEY_LENGTH));
-    endings.into_iter().chain(capitals).map(pair).collect()
+    endings.into_iter().chain(capitals).map(pair)
 }
 
-/// One of `scripts`, with more resends and another tenant's requests after its first event.
-pub fn varied(scripts: Vec<Script>, setup: &Setup) -> BoxedStrategy<Script> {
-    let tenants = (0..setup.tenants.clamp(1, 2)).map(Some);
-    let extra = pick(tenants.map(|tenant| Event::plain(Request { tenant, ..Request::default() })));
-    let insert = |(mut script, extra): (Script, Vec<Event>)| {
-        script.0.splice(1..1, extra);
-        script
+/// Two or three attempts under one key, each of which goes wrong.
+pub fn longer(setup: &Setup) -> Option<BoxedStrategy<Script>> {
+    let is_useful = |pairing: &Pairing| {
+        let script = Script(pairing.events());
+        script.may_leave_a_claim() && setup.lacks(&script, false).is_empty()
     };
-    (pick(scripts), vec(extra, 0..=2)).prop_map(insert).boxed()
+    let useful: Vec<_> = pairings(setup).into_iter().filter(is_useful).collect();
+    let setup = setup.clone();
+    let script = move |mut drawn: Vec<(Pairing, bool)>| {
+        // Only the first restart is kept, and only if no wait comes before it, so that scripts can share it.
+        let mut has_paused = false;
+        drawn.retain(|(pairing, _)| {
+            let is_kept = !(has_paused && pairing.restarts());
+            has_paused |= pairing.restarts() || pairing.is_late;
+            is_kept
+        });
+        let (last, _) = drawn.pop().expect("the first is always kept");
+        // A resend between two attempts would mostly finish the request, and leave the second nothing to do.
+        let earlier = drawn.iter().flat_map(|(pairing, has_next)| {
+            pairing.events().into_iter().filter(move |event| *has_next || *event != pairing.next)
+        });
+        Script(earlier.chain(followed_up(&last, &setup).0).collect())
+    };
+    let pairing = (!useful.is_empty()).then(|| pick(useful))?;
+    Some(vec((pairing, prop::bool::weighted(0.3)), 2..=3).prop_map(script).boxed())
 }

@@ -1,14 +1,15 @@
 //! What can be done to one layer, and so which scripts can be played against it.
 
-use super::bodies::{self, Nearness, Variation};
+use super::bodies;
 use super::case::{Event, Failure, LONGEST_KEY, Manner, Script};
-use super::runner::Counter;
+use super::changes::{self, Kind, Variation};
+use super::observation::Counter;
 use crate::value::data::Data;
 
 /// A little over 512, which is a common size for a cache.
 pub const OTHER_KEYS: usize = 520;
 /// How many changed bodies are tried for each case that a law draws.
-const CHANGES_A_CASE: usize = 4;
+const CHANGES_A_CASE: usize = 8;
 
 #[derive(Clone)]
 pub struct Setup {
@@ -24,7 +25,9 @@ pub struct Setup {
     /// The length of the longest key that the layer accepts.
     pub longest_key: usize,
     pub accepts_capitals: bool,
-    pub other_keys: usize,
+    pub instances: usize,
+    /// It is a Rust layer, whose action is one call, and which can panic.
+    pub is_in_process: bool,
     /// The operations that reject the sample body.
     pub rejecting: Vec<usize>,
 }
@@ -33,24 +36,33 @@ pub struct Setup {
 pub struct Bodies {
     pub sample: String,
     pub reordered: Vec<String>,
-    /// Each with the member that it changes.
-    pub changed: Vec<(String, String)>,
+    pub changed: Vec<Changed>,
     /// What the changed bodies leave out.
     pub remark: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Changed {
+    pub member: String,
+    pub kind: Kind,
+    pub text: String,
 }
 
 /// Something that the user must give before a script can be played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
     Provider,
-    /// The provider, or else a count of the handler's runs.
+    /// Anything that counts.
     Counter,
+    /// A count of effects, and not of runs.
+    Effects,
     Restart,
     Lease,
     Failure,
     Credentials,
     SecondTenant,
     SecondOperation,
+    SecondInstance,
 }
 
 impl Bodies {
@@ -63,13 +75,21 @@ impl Bodies {
         write: impl Fn(&Data) -> String,
     ) -> Result<Bodies, String> {
         let most = CHANGES_A_CASE * cases as usize;
-        let (changed, all) = bodies::changes(sample, vary, most, Nearness::SameType)?;
+        let (changed, all) = changes::of(sample, vary, most)?;
         let (text, tried) = (write(sample), changed.len());
-        let changed = changed.into_iter().map(|(member, body)| (member, write(&body)));
+        let changed = changed.into_iter().map(|it| Changed {
+            member: it.member,
+            kind: it.kind,
+            text: write(&it.body),
+        });
+        let mut reordered: Vec<_> =
+            changes::reorderings(sample, cases as usize).iter().map(&write).collect();
+        reordered.extend(bodies::respaced(&text));
         Ok(Bodies {
-            reordered: bodies::reorderings(sample, cases as usize).iter().map(&write).collect(),
-            changed: changed.filter(|(_, body)| *body != text && !body.is_empty()).collect(),
-            remark: bodies::untried(tried, all),
+            reordered,
+            // A form has no types, so some changes leave it as it was.
+            changed: changed.filter(|it| it.text != text && !it.text.is_empty()).collect(),
+            remark: changes::untried(tried, all),
             sample: text,
         })
     }
@@ -88,7 +108,8 @@ impl Setup {
             can_restart: false,
             longest_key: LONGEST_KEY,
             accepts_capitals: true,
-            other_keys: OTHER_KEYS,
+            instances: 1,
+            is_in_process: false,
             rejecting: Vec::new(),
         }
     }
@@ -97,20 +118,26 @@ impl Setup {
     pub fn lacks(&self, script: &Script, counts_effects: bool) -> Vec<Need> {
         let has = |wanted: Event| script.0.contains(&wanted);
         let fails = script.has(|manner| matches!(manner, Manner::Fails(_)));
-        let restarts = has(Event::Restart) || has(Event::Kill);
-        // A run that fails may have had no effect, and a service that restarts may count anew.
-        let needs_provider = script.has(|manner| matches!(manner, Manner::Held | Manner::Outage))
-            || (counts_effects && (fails || restarts));
+        let restarts = script.restarts();
+        let needs_provider =
+            script.has(|it| matches!(it, Manner::Held | Manner::Outage | Manner::Lost(_)));
+        // A run that fails may have had no effect, and a service that restarts may count its runs anew.
+        let (counting, least) = match () {
+            () if needs_provider => (Need::Provider, Counter::Provider),
+            () if !counts_effects => (Need::Counter, Counter::Nothing),
+            () if fails || restarts => (Need::Effects, Counter::Bookings),
+            () => (Need::Counter, Counter::Runs),
+        };
         let tenants = || script.sends().map(|request| request.tenant);
         let lacks = [
-            (Need::Provider, needs_provider && self.counter != Counter::Provider),
-            (Need::Counter, counts_effects && !needs_provider && self.counter == Counter::Nothing),
+            (counting, self.counter < least),
             (Need::Restart, restarts && !self.can_restart),
             (Need::Lease, has(Event::Wait) && !self.has_lease),
             (Need::Failure, fails && self.failures.is_empty()),
             (Need::Credentials, self.tenants == 0 && tenants().any(|tenant| tenant.is_none())),
             (Need::SecondTenant, tenants().flatten().any(|tenant| tenant >= self.tenants.max(1))),
             (Need::SecondOperation, script.sends().any(|it| it.operation >= self.operations.len())),
+            (Need::SecondInstance, script.sends().any(|it| it.instance >= self.instances)),
         ];
         lacks.into_iter().filter_map(|(need, is_lacking)| is_lacking.then_some(need)).collect()
     }

@@ -1,6 +1,6 @@
 //! Smaller scripts. A body is never changed, because the layer would mostly reject another.
 
-use super::case::{Event, Manner, Script, USUAL_KEY_LENGTH};
+use super::case::{Event, Manner, Request, Script, USUAL_KEY_LENGTH};
 use crate::engine::shrink::{Shrink, Shrinker, Size};
 
 impl Shrink for Script {
@@ -10,7 +10,10 @@ impl Shrink for Script {
             calls: self.0.len(),
             complications: self.0.iter().filter(is_unusual).count(),
             length: self.0.iter().map(Event::requests).sum(),
-            tie_breaks: self.sends().map(|request| request.key_length as u64).collect(),
+            tie_breaks: self
+                .sends()
+                .map(|request| (request.key_length + request.instance) as u64)
+                .collect(),
         }
     }
 
@@ -28,6 +31,14 @@ impl Shrink for Script {
             shrinker.attempt_edit(|script| drop(script.0.drain(run)))
         });
         shrinker.attempt(Script::calm);
+        shrinker.attempt(|script| {
+            script.with_each(|event| match event {
+                Event::Send(request, manner) => {
+                    vec![Event::Send(Request { instance: 0, ..request.clone() }, *manner)]
+                }
+                other => vec![other.clone()],
+            })
+        });
         let with_count = |script: &mut Script, count: usize| {
             for event in &mut script.0 {
                 if let Event::Send(_, Manner::Copies(own)) | Event::OtherKeys(own) = event {

@@ -2,16 +2,17 @@
 
 use std::future::poll_fn;
 use std::pin::pin;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::task::Poll;
 
-use super::bodies::{self, Variation};
+use super::bodies;
 use super::case::Failure;
-use super::endpoint::{Call, Endpoint, Stop};
+use super::changes::Variation;
+use super::endpoint::{Call, Counts, Endpoint, Stop};
 use super::interface::{Action, Outcome, Request};
-use super::observation::Reply;
-use super::provider::Provider;
-use super::runner::Counter;
+use super::observation::{Counter, Reply};
+use super::provider::{Provider, ProviderCall};
 use super::setup::{Bodies, Setup};
 use crate::engine::unwind::catch_quietly;
 use crate::value::data::{Data, data_of};
@@ -30,18 +31,21 @@ pub struct Hooks<S> {
     pub send: Arc<Sender<S>>,
     pub reopen: Option<Hook<S, S>>,
     pub pass_lease: Option<Hook<S, ()>>,
+    pub second: Option<Hook<S, S>>,
+    pub bookings: Option<Hook<S, i64>>,
 }
 
 pub struct InProcess<S> {
     hooks: Hooks<S>,
     provider: Arc<Provider>,
     sample: String,
-    /// Every instance of this script, the running one last. A crash runs no destructor, and the first
+    /// Every first instance of this script, the running one last. A crash runs no destructor, and the first
     /// may own a temporary folder, so none is dropped before the script ends.
     instances: Mutex<Vec<Arc<S>>>,
+    second: Mutex<Option<Arc<S>>>,
 }
 
-/// All that can be done to a layer that can be reopened and has a lease.
+/// All that can be done to a layer that can be reopened, has a lease and has a second instance.
 pub fn setup(sample: &Data, cases: u32) -> Setup {
     let bodies =
         Bodies::of(sample, Variation::default(), cases, bodies::json).expect("no member is named");
@@ -52,6 +56,8 @@ pub fn setup(sample: &Data, cases: u32) -> Setup {
         counter: Counter::Provider,
         has_lease: true,
         can_restart: true,
+        instances: 2,
+        is_in_process: true,
         ..Setup::new(bodies)
     }
 }
@@ -62,24 +68,38 @@ pub fn full_setup() -> Setup {
 
 impl<S> Clone for Hooks<S> {
     fn clone(&self) -> Self {
-        let Hooks { open, send, reopen, pass_lease } = self;
+        let Hooks { open, send, reopen, pass_lease, second, bookings } = self;
         Hooks {
             open: open.clone(),
             send: send.clone(),
             reopen: reopen.clone(),
             pass_lease: pass_lease.clone(),
+            second: second.clone(),
+            bookings: bookings.clone(),
         }
     }
 }
 
 impl<S> InProcess<S> {
     pub fn new(hooks: Hooks<S>, provider: Arc<Provider>, sample: &str) -> InProcess<S> {
-        InProcess { hooks, provider, sample: sample.to_owned(), instances: Mutex::default() }
+        InProcess {
+            hooks,
+            provider,
+            sample: sample.to_owned(),
+            instances: Mutex::default(),
+            second: Mutex::default(),
+        }
     }
 
     fn running(&self) -> Arc<S> {
         let instances = self.instances.lock().expect("no holder panics");
         instances.last().expect("a script starts with a reset").clone()
+    }
+
+    /// An earlier panic may have poisoned a lock that the closure needs.
+    fn call<T>(&self, hook: Option<&Hook<S, T>>) -> Result<Option<T>, Stop> {
+        let result = catch_quietly(|| hook.map(|hook| hook(&self.running())));
+        result.map_err(|panic| Stop::Failed(panic.to_string()))
     }
 }
 
@@ -88,6 +108,8 @@ impl<S: Send + Sync + 'static> Endpoint for InProcess<S> {
         // A new store may pass on the same keys as the last one did, if it makes them from row numbers.
         self.provider.forget_keys();
         let first = Arc::new((self.hooks.open)());
+        *self.second.lock().expect("no holder panics") =
+            self.hooks.second.as_ref().map(|second| Arc::new(second(&first)));
         *self.instances.lock().expect("no holder panics") = vec![first];
     }
 
@@ -106,22 +128,50 @@ impl<S: Send + Sync + 'static> Endpoint for InProcess<S> {
             key: call.key.clone(),
             body: call.request.body.text(&self.sample).to_owned(),
         };
-        let (provider, hang_up) = (self.provider.clone(), call.hang_up.clone());
-        let (action, layer) =
-            (Action { provider, failure: call.failure, key: None, hang_up }, self.running());
+        let action = Action {
+            provider: self.provider.clone(),
+            failure: call.failure,
+            call: ProviderCall {
+                method: request.method.clone(),
+                path: request.path.clone(),
+                key: None,
+                parameters: bodies::meaning(&request.body, &[]),
+                has_left: None,
+            },
+            hang_up: call.hang_up.clone(),
+            has_failed: Arc::default(),
+        };
+        let second = self.second.lock().expect("no holder panics").clone();
+        let layer = second.filter(|_| call.request.instance > 0).unwrap_or_else(|| self.running());
+        let has_failed = action.has_failed.clone();
         call.barrier.iter().for_each(|barrier| barrier.wait());
         let outcome = catch_quietly(|| (self.hooks.send)(&layer, request, action));
-        Ok(outcome.unwrap_or_else(|panic| Outcome::http(0, panic.to_string())).0)
+        Ok(outcome.map_or_else(
+            |panic| {
+                let mut reply = Outcome::http(0, panic.to_string()).0;
+                reply.is_panic = !has_failed.load(Ordering::SeqCst);
+                reply
+            },
+            |outcome| outcome.0,
+        ))
     }
 
     fn restart(&self) -> Result<(), Stop> {
-        let next = self.hooks.reopen.as_ref().map(|reopen| Arc::new(reopen(&self.running())));
-        self.instances.lock().expect("no holder panics").extend(next);
+        let next = self.call(self.hooks.reopen.as_ref())?;
+        self.instances.lock().expect("no holder panics").extend(next.map(Arc::new));
         Ok(())
     }
 
-    fn pass_lease(&self, _: &mut dyn FnMut()) {
-        self.hooks.pass_lease.iter().for_each(|pass| pass(&self.running()));
+    fn pass_lease(&self) -> Result<(), Stop> {
+        self.call(self.hooks.pass_lease.as_ref()).map(drop)
+    }
+
+    fn counts(&self) -> Result<Counts, Stop> {
+        Ok(Counts { runs: None, bookings: self.call(self.hooks.bookings.as_ref())? })
+    }
+
+    fn instances(&self) -> usize {
+        1 + usize::from(self.hooks.second.is_some())
     }
 }
 

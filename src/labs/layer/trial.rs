@@ -1,70 +1,37 @@
 //! The search, as it is run on a real layer. A layer can be slow once, and others may use its
 //! provider, so a suspect is played again before it is believed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use super::bench::{Bench, breach, is_doubtful, race_attempts};
+use super::calibrate;
 use super::case::{Event, Manner, Script};
 use super::endpoint::Stop;
+use super::laws::{self, LayerLaw};
+use super::model::{self, Fault};
 use super::observation::{Happening, Seen};
 use super::outcome::{Finding, Reason};
-use super::runner::{Counter, Runner};
-use super::setup::{Need, Setup};
-use super::{calibrate, laws, model};
+use super::setup::Need;
 use crate::engine::attribution::Candidates;
 use crate::engine::budget::Budget;
-use crate::engine::case::{Case, Subject};
+use crate::engine::case::Case;
 use crate::engine::comparison::{Comparison, DeviationRef};
 use crate::engine::counterexample::Counterexample;
 use crate::engine::law::Law;
 use crate::engine::search::{Trial, search};
 
-/// A faulty layer loses a race only now and then, so one is played up to this often.
-pub const RACE_ATTEMPTS: usize = 40;
 /// A smaller race is kept only if it shows the fault so many times in a row.
 const RACE_WINS: usize = 3;
-/// The requests that are kept back to confirm a finding with.
-pub const RESERVE: usize = 20;
-
-pub type LayerLaw = &'static Law<Script>;
-
-/// One real layer, and what has been found in it.
-pub struct Bench {
-    pub runner: Runner,
-    pub setup: Setup,
-    /// Counts requests.
-    pub budget: Arc<Budget>,
-    /// What is left of the time for shrinking all the findings.
-    pub shrink_time: Duration,
-    /// How long to watch for other traffic, at the least. Zero means that there can be none.
-    pub watch_time: Duration,
-    pub skipped: Vec<String>,
-    pub findings: BTreeMap<&'static str, Finding>,
-    /// The laws that were broken once, and not when the script was played again.
-    pub unrepeated: BTreeSet<&'static str>,
-    /// Several laws share a script, and it is played once for them all.
-    pub traces: HashMap<Script, Vec<Seen>>,
-}
-
-impl Subject<Script> for Bench {
-    fn observe(&mut self, script: &Script) -> Vec<Seen> {
-        if script.is_race() {
-            return self.runner.observe(script);
-        }
-        self.traces.entry(script.clone()).or_insert_with(|| self.runner.observe(script)).clone()
-    }
-}
 
 /// A script to play, and the part that it has in its law's verdict.
 #[derive(Clone, Copy)]
-pub enum Play<'a> {
+pub enum Part<'a> {
     /// The law holds only if this one is seen to hold.
     Own(&'a Script),
     /// The same, but it is played anew even if it has been played before.
     Anew(&'a Script),
     /// It can break the law, but need not be seen to hold.
-    Drawn(&'a Script),
+    Other(&'a Script),
 }
 
 impl Bench {
@@ -73,28 +40,12 @@ impl Bench {
     pub fn examine<'a>(
         &mut self,
         law: LayerLaw,
-        plays: impl IntoIterator<Item = Play<'a>>,
+        plays: impl IntoIterator<Item = Part<'a>>,
     ) -> Option<Reason> {
         let mut trial =
             LayerTrial { bench: self, law, played: None, shrink: None, unchecked: None };
         search(plays, &mut trial);
         trial.unchecked
-    }
-
-    pub fn is_skipped(&self, law: LayerLaw) -> bool {
-        self.skipped.iter().any(|name| name == law.name)
-    }
-
-    /// The broken law that would account for a fault under `law`, if there is one.
-    pub fn hider(&self, law: LayerLaw) -> Option<Reason> {
-        let broken = laws::plan_of(law).hidden_by.filter(|other| self.findings.contains_key(other));
-        broken.map(Reason::HiddenBy)
-    }
-
-    pub fn watch(&mut self, time: Duration) {
-        if !self.watch_time.is_zero() && self.setup.counter != Counter::Nothing {
-            self.runner.watch(time.max(self.watch_time));
-        }
     }
 
     /// Gives the law that a deviation is put down to, with a suspect if that is a new finding.
@@ -108,7 +59,10 @@ impl Bench {
         if let Some(hider) = self.hider(law) {
             return (hider, None);
         }
-        if self.findings.contains_key(law.name) || self.is_skipped(law) {
+        if self.is_skipped(law.name) && seen.deviation.kind.ends_judging() {
+            self.waived.insert(law.name);
+        }
+        if self.findings.contains_key(law.name) || self.is_skipped(law.name) {
             return (own, None);
         }
         let is_this =
@@ -118,7 +72,7 @@ impl Bench {
         }
         let control = law.control.expect("only a control makes a law give way");
         let control = control(&script.up_to(seen.deviation.index));
-        (self.examine(law, [Play::Own(&control)]).unwrap_or(own), None)
+        (self.examine(law, [Part::Own(&control)]).unwrap_or(own), None)
     }
 
     /// Why a script with no fault did not show that this promise holds, if it did not.
@@ -138,28 +92,15 @@ impl Bench {
             }
             _ => Reason::Unplayed(match script.0[0].manner() {
                 Some(Manner::Fails(_)) => "a request that should fail got a 2xx",
-                _ if script.0.iter().any(|event| matches!(event, Event::OtherKeys(_))) => {
+                _ if script.restarts() && trace[0].has(Happening::is_call) => {
+                    "the kill did not end the process that had called the provider"
+                }
+                _ if script.has_other_keys() => {
                     "too many of the requests under other keys were rejected"
                 }
                 _ => "the layer did not run its first request",
             }),
         })
-    }
-
-    fn again(&mut self, law: LayerLaw, script: &Script) -> Option<Counterexample<Script>> {
-        Candidates::only(law).owner(&Comparison::run(script, &mut self.runner)?, |_, _| true, None)
-    }
-
-    /// A slow play may have let the lease pass by chance, and would make a witness that is flaky.
-    fn again_in_time(&mut self, law: LayerLaw, script: &Script) -> Option<Counterexample<Script>> {
-        let began = Instant::now();
-        let found = self.again(law, script);
-        let is_quick = self.runner.lease.is_none_or(|lease| began.elapsed() < lease / 2);
-        found.filter(|found| is_quick || found.case.0.contains(&Event::Wait))
-    }
-
-    fn can_afford(&self, script: &Script) -> bool {
-        script.cost() + RESERVE / 2 <= self.budget.left()
     }
 }
 
@@ -183,26 +124,31 @@ struct Played<'a> {
     is_own: bool,
     /// It is one of many plays of the same script.
     is_repeated: bool,
+    /// Its fault showed in company, and again alone.
+    is_seen_twice: bool,
 }
 
 impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
-    type Input = Play<'a>;
+    type Input = Part<'a>;
 
-    fn run(&mut self, play: Play<'a>) -> Vec<Counterexample<Script>> {
-        let (Play::Own(script) | Play::Anew(script) | Play::Drawn(script)) = play;
-        if matches!(play, Play::Anew(_)) {
-            self.bench.traces.clear();
+    fn run(&mut self, play: Part<'a>) -> Vec<Counterexample<Script>> {
+        let (Part::Own(script) | Part::Anew(script) | Part::Other(script)) = play;
+        if matches!(play, Part::Anew(_)) {
+            self.bench.forget_traces();
         }
-        let comparison =
-            Comparison::run(script, self.bench).expect("a law's scripts are well formed");
+        let is_own = !matches!(play, Part::Other(_));
+        let (comparison, is_seen_twice) = self.bench.compared(script, is_own);
         let (mut suspects, mut hidden) = (Vec::new(), None);
         for seen in comparison.iter() {
             let (culprit, suspect) = self.bench.attribute(seen);
             suspects.extend(suspect);
-            // A wrong replay does not keep effects from being counted.
-            if !matches!(seen.deviation.kind, model::Fault::NotReplayed { .. })
-                || self.law.step == 3
-            {
+            // A wrong replay or an unexpected status does not keep effects from being counted.
+            let hides = match seen.deviation.kind {
+                Fault::NotReplayed { .. } => self.law.step == 3,
+                Fault::Unexpected(_) => !laws::is_promise(self.law),
+                _ => true,
+            };
+            if hides {
                 hidden = hidden.or(Some(culprit));
             }
         }
@@ -211,8 +157,9 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
             is_cut_short: comparison.is_cut_short,
             trace: comparison.trace,
             hidden,
-            is_own: !matches!(play, Play::Drawn(_)),
-            is_repeated: script.is_race() || matches!(play, Play::Anew(_)),
+            is_own,
+            is_repeated: matches!(play, Part::Anew(_)),
+            is_seen_twice,
         });
         suspects
     }
@@ -227,15 +174,17 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
         calibrate::check_health(&mut bench.runner, &bench.setup);
         // If a claim is left, which retry is the first after the lease depends on the machine's speed.
         let is_timed = bench.runner.lease.is_some() && found.case.may_leave_a_claim();
-        if let Some(waiting) = found.case.with_wait().filter(|_| is_timed)
+        if let Some(waiting) =
+            found.case.with_wait().filter(|_| is_timed && !found.deviation.kind.is_missing_effect())
             && bench.again_in_time(law, &found.case).is_none()
         {
             found = bench.again(law, &waiting).unwrap_or(found);
         }
-        let (is_race, wanted) = (found.case.is_race(), if is_doubtful(&found) { 2 } else { 1 });
+        let is_seen_twice = self.played.as_ref().is_some_and(|played| played.is_seen_twice);
+        let wanted = usize::from(is_doubtful(&found)) + usize::from(!is_seen_twice);
         let can_repeat = bench.can_afford(&found.case);
         let mut repeats = 0;
-        for _ in 0..if is_race { RACE_ATTEMPTS } else { wanted + 1 } {
+        for _ in 0..if found.case.is_race() { race_attempts(&found.case) } else { wanted + 1 } {
             if repeats < wanted && bench.can_afford(&found.case) {
                 let again = bench.again(law, &found.case);
                 repeats +=
@@ -245,10 +194,9 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
         if is_doubtful(&found) {
             bench.watch(began.elapsed());
         }
-        let is_certain =
-            bench.watch_time.is_zero() && found.deviation.kind.could_be_other_traffic();
-        let is_sure =
-            repeats == wanted || !can_repeat || is_certain || names_two_effects(&found.trace);
+        let is_certain = found.deviation.kind.could_be_other_traffic()
+            && (bench.watch_time.is_zero() || !is_doubtful(&found));
+        let is_sure = repeats == wanted || !can_repeat || is_certain;
         if !is_sure || matches!(bench.runner.stopped(), Some(Stop::Failed(_))) && repeats < wanted {
             bench.unrepeated.insert(law.name);
             return None;
@@ -269,6 +217,10 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
     ) -> Option<Counterexample<Script>> {
         let again =
             if found.case.0.contains(&Event::Wait) { Bench::again_in_time } else { Bench::again };
+        // Most smaller scripts are the start of one that has been played.
+        if let Some(trace) = self.bench.known(script).filter(|_| !script.is_race()) {
+            breach(found.law, &Comparison::of(script, trace)?)?;
+        }
         let mut smaller = None;
         for _ in 0..if script.is_race() { RACE_WINS } else { 1 } {
             self.bench.can_afford(script).then_some(())?;
@@ -289,26 +241,11 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
             played.hidden.take().or_else(|| self.bench.why_unchecked(&played, self.law.step));
         self.unchecked = self.unchecked.take().or(reason.filter(|_| played.is_own));
         // A script that cannot show the promise will not show it the next time either.
-        let is_pointless =
-            played.is_repeated && self.unchecked.is_some() && self.bench.unrepeated.is_empty();
+        let is_pointless = match self.unchecked {
+            Some(Reason::HiddenBy(_)) => !played.is_repeated || self.bench.unrepeated.is_empty(),
+            Some(_) => played.is_repeated && self.bench.unrepeated.is_empty(),
+            None => false,
+        };
         !is_pointless && !self.bench.findings.contains_key(self.law.name)
     }
-}
-
-/// Whether someone else's call to the provider could account for it.
-pub fn is_doubtful(found: &Counterexample<Script>) -> bool {
-    found.deviation.kind.could_be_other_traffic() && !names_two_effects(&found.trace)
-}
-
-/// An effect whose id is in a reply to us is surely ours. The requests must be one and the same.
-fn names_two_effects(trace: &[Seen]) -> bool {
-    let happenings = || trace.iter().flat_map(|seen| &seen.happenings);
-    let is_named = |happening: &Happening| match happening {
-        Happening::Effect(id) => {
-            happenings().filter_map(Happening::reply).any(|(_, reply)| reply.body.contains(id))
-        }
-        _ => false,
-    };
-    let effects: Vec<_> = happenings().filter(|happening| happening.is_effect()).collect();
-    effects.len() > 1 && effects.into_iter().all(is_named)
 }

@@ -1,6 +1,6 @@
 //! Scripts and what came of them, in words.
 
-use super::case::{Body, Event, Failure, Key, Manner, Request, Script, USUAL_KEY_LENGTH};
+use super::case::{Body, Event, Failure, Key, Loss, Manner, Request, Script, USUAL_KEY_LENGTH};
 use super::model::{Fault, Shown};
 use super::observation::{Happening, Seen};
 use super::setup::Setup;
@@ -16,6 +16,8 @@ pub fn in_one_line(script: &Script) -> String {
                 Manner::Copies(count) => format!("send {count} copies at once"),
                 Manner::Held => "send, and hold its effect".to_owned(),
                 Manner::Outage => "send during an outage".to_owned(),
+                Manner::Lost(Loss::Error) => "send, and get 500 after its effect".to_owned(),
+                Manner::Lost(Loss::Dropped) => "send, and drop the answer to its effect".to_owned(),
                 Manner::Fails(Failure::Handler) => "send, and fail".to_owned(),
                 Manner::Fails(Failure::BeforeEffect) => "send, and fail early".to_owned(),
             };
@@ -47,10 +49,11 @@ fn differences(request: &Request, operation: &str) -> impl Iterator<Item = Strin
     };
     let body = match &request.body {
         Body::Sample => None,
-        Body::Reordered(text) => Some(format!("with the body reordered to {}", clipped(text))),
+        Body::Reordered(text) => Some(format!("with the body rewritten as {}", clipped(text))),
         Body::Changed(text) => Some(format!("with the body changed to {}", clipped(text))),
     };
-    [tenant, (request.operation > 0).then(|| format!("to {operation}")), key, body]
+    let instance = (request.instance > 0).then(|| format!("to instance {}", request.instance + 1));
+    [tenant, (request.operation > 0).then(|| format!("to {operation}")), instance, key, body]
         .into_iter()
         .flatten()
 }
@@ -65,6 +68,10 @@ pub fn timeline(script: &Script, trace: &[Seen], setup: &Setup) -> Timeline {
             Event::Release => add("provider", "answers the calls that it held"),
             Event::HangUp => add("client", "hangs up"),
             Event::Wait => add("clock", "moves on by more than a lease"),
+            Event::Restart if setup.instances > 1 => add("service", "has instance 1 restarted"),
+            Event::Kill if setup.instances > 1 => {
+                add("service", "has instance 1 killed, and started again")
+            }
             Event::Restart => add("service", "is restarted"),
             Event::Kill => add("service", "is killed, and started again"),
             Event::OtherKeys(count) => {
@@ -85,9 +92,24 @@ pub fn timeline(script: &Script, trace: &[Seen], setup: &Setup) -> Timeline {
                     );
                 }
                 Happening::Waiting => add("service", &format!("keeps #{} waiting", number(index))),
-                Happening::Effect(id) => add("provider", &format!("makes effect {id}{holding}")),
+                Happening::Effect { id, .. } => {
+                    add("provider", &format!("makes effect {id}{holding}"))
+                }
                 Happening::Retry => add("client", &format!("keeps retrying #{}", number(index))),
-                Happening::Run => add("service", "has run the handler"),
+                Happening::Lost(Loss::Error) => add("provider", "answers 500 all the same"),
+                Happening::Lost(Loss::Dropped) => {
+                    add("provider", "drops the connection before it answers")
+                }
+                Happening::KeyReused(how) => {
+                    add("provider", &format!("is sent a known key with {how}, and answers 400"))
+                }
+                Happening::Booked(moved) => {
+                    add("service", &format!("has moved its count of effects by {moved}"))
+                }
+                Happening::Ran(1) => add("service", "has run the handler"),
+                Happening::Ran(runs @ 2..) => {
+                    add("service", &format!("has run the handler {runs} times"))
+                }
                 Happening::Repeat(id) => {
                     add(
                         "provider",
@@ -95,7 +117,7 @@ pub fn timeline(script: &Script, trace: &[Seen], setup: &Setup) -> Timeline {
                     );
                 }
                 Happening::Refusal => add("provider", "refuses a call, and makes no effect"),
-                Happening::Unplayed => {}
+                Happening::Ran(_) | Happening::Unplayed => {}
             }
         }
     }
@@ -112,6 +134,9 @@ fn sending(script: &Script, index: usize, number: usize, setup: &Setup) -> Strin
     let differences =
         differences(request, &setup.operations[request.operation]).filter(|_| !is_repeat);
     let manner = match script.0[index].manner() {
+        Some(Manner::Copies(count)) if setup.instances > 1 => {
+            Some(format!("in {count} copies at once, spread over the instances"))
+        }
         Some(Manner::Copies(count)) => Some(format!("in {count} copies at once")),
         Some(Manner::Fails(Failure::Handler)) => Some("and the handler is made to fail".to_owned()),
         Some(Manner::Fails(Failure::BeforeEffect)) => {
@@ -133,6 +158,17 @@ pub fn contrast(fault: &Fault, trace: &[Seen]) -> [String; 2] {
 
     let (expected, observed) = match fault {
         Fault::SecondEffect => ("one effect", "a second effect".to_owned()),
+        Fault::SecondBooking => {
+            ("one effect in the service's own count", "a second one".to_owned())
+        }
+        Fault::KeyReused => (
+            "the same call under a known key",
+            "another call, which the provider rejects".to_owned(),
+        ),
+        Fault::Panicked { send } => ("an answer", reply(*send)),
+        Fault::Unexpected(unexpected) => {
+            (&*unexpected.expected, with_runs(&trace[unexpected.index]))
+        }
         Fault::NoEffect => ("an error, or one effect", "a 2xx, and no effect".to_owned()),
         Fault::NotRun { send } => {
             ("an effect of its own", format!("no effect, and {}", reply(*send)))
@@ -148,6 +184,12 @@ pub fn contrast(fault: &Fault, trace: &[Seen]) -> [String; 2] {
         Fault::Stuck => ("a success or a final error", reply(trace.len() - 1)),
     };
     [expected.to_owned(), observed]
+}
+
+fn with_runs(seen: &Seen) -> String {
+    let replies = Vec::from_iter(seen.replies().map(|(_, it)| response(it.status, &it.body)));
+    let runs = seen.runs().map(|runs| format!(" ({runs} run{})", if runs == 1 { "" } else { "s" }));
+    replies.join("; ") + &runs.unwrap_or_default()
 }
 
 /// Shows a header only if the bodies do not already differ.

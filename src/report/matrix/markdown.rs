@@ -1,7 +1,7 @@
 //! A summary for a CI job.
 
 use super::{KillMatrix, MutantRow};
-use crate::report::terminal::inert;
+use crate::report::markdown::{fenced, text};
 
 const MOST_KILLERS: usize = 3;
 
@@ -53,19 +53,4 @@ fn detail(row: &MutantRow, first: Option<&&MutantRow>) -> String {
         text(&row.summary),
         blocks.into_iter().flatten().collect::<String>()
     )
-}
-
-/// Words that stay words: no markup, link, mention or cell border.
-fn text(text: &str) -> String {
-    let escaped = |next: char| {
-        if r"\`*_[]<>|&~#@$!".contains(next) { format!("\\{next}") } else { next.to_string() }
-    };
-    inert(text).chars().map(escaped).collect::<String>().replace("://", "\\://")
-}
-
-fn fenced(language: &str, code: &str) -> String {
-    let longest = code.split(|next| next != '`').map(str::len).max().unwrap_or(0);
-    let (fence, lines) =
-        ("`".repeat(longest.max(2) + 1), code.lines().map(inert).collect::<Vec<_>>());
-    format!("\n{fence}{language}\n{}\n{fence}\n", lines.join("\n"))
 }
