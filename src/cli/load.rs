@@ -46,6 +46,9 @@ pub struct Arguments {
     /// Take the white space off both ends of every text
     #[arg(long)]
     trim: bool,
+    /// Take values just as they are written, as when the keys 007 and 7 really differ
+    #[arg(long)]
+    exact: bool,
     /// Set bad rows aside there, as JSON Lines, and go on
     #[arg(long, value_name = "FILE")]
     rejects: Option<PathBuf>,
@@ -139,6 +142,7 @@ fn load(arguments: &Arguments) -> Result<Load> {
         .keep(arguments.keep.clone())
         .table(&arguments.table)
         .dry_run(arguments.dry_run)
+        .exact(arguments.exact)
         .skip(arguments.skip);
     let load =
         arguments.rejects.iter().fold(load, |load, file| load.rejects(file, arguments.max_rejects));

@@ -31,7 +31,7 @@ pub enum Keep {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+pub enum Rank {
     Number(Decimal),
     Time(String),
     Text(String),
@@ -85,27 +85,9 @@ impl Keep {
             Keep::Max(_) => wins_if(Ordering::Greater),
         }
     }
-
-    /// A warning, if the two are compared although only one of them is a number, or a time.
-    #[cfg(feature = "load")]
-    pub(crate) fn doubt(&self, kept: &Cell, newer: &Cell) -> Option<String> {
-        let column = self.column()?;
-        let mut both = [(rank(kept)?, kept), (rank(newer)?, newer)];
-        both.sort_by(|left, right| left.0.cmp(&right.0));
-        let [(less, low), (greater, high)] = both;
-        let (kind, option) = match (less, greater) {
-            (Rank::Number(_), Rank::Time(_) | Rank::Text(_)) => ("number", "--number"),
-            (Rank::Time(_), Rank::Text(_)) => ("time", "--time"),
-            _ => return None,
-        };
-        let (low, high) = (low.brief(), high.brief());
-        Some(format!(
-            "--keep took {high} to be greater than {low} in {column}, because it is no {kind} and so sorts last. With `{option} {column}` such a row is a bad row."
-        ))
-    }
 }
 
-fn rank(cell: &Cell) -> Option<Rank> {
+pub fn rank(cell: &Cell) -> Option<Rank> {
     let text = Some(cell.text()).filter(|_| !cell.is_blank())?;
     let time = || Clock::default().normalise(text).ok().map(|time| Rank::Time(time.into_owned()));
     Some(

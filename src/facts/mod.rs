@@ -28,9 +28,10 @@ pub use recipe::Recipe;
 #[cfg(feature = "load")]
 pub(crate) use {
     cell::CANONICAL,
+    keep::{Rank, rank},
     number::Decimal,
-    recipe::{KeyText, Kind},
-    time::Clock,
+    recipe::{KeyText, Kind, member},
+    time::{Clock, usual_formats, usual_reading},
 };
 
 /// A value, a row or a setting that the rules cannot take.

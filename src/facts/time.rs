@@ -31,7 +31,7 @@ const USUAL_DATES: [&str; 13] = [
     "%d/%b/%Y",
     "%a, %d %b %Y",
 ];
-const USUAL_TIMES: [&str; 8] = [
+const USUAL_TIMES: [&str; 10] = [
     "",
     " %H:%M",
     " %H:%M:%S",
@@ -40,6 +40,8 @@ const USUAL_TIMES: [&str; 8] = [
     " %I:%M:%S %p",
     " %H:%M:%S %z",
     ":%H:%M:%S %z",
+    " %H:%M %Z",
+    " %H:%M:%S %Z",
 ];
 
 #[derive(Clone, Debug, Default)]
@@ -152,14 +154,43 @@ fn read(text: &str, parse: impl Fn(&str) -> Option<Reading>) -> Option<Reading> 
     Some(Reading { is_leap_second, ..reading })
 }
 
+/// The usual formats that read `text` as a time of our day.
+pub fn usual_formats(text: &str) -> Vec<String> {
+    let unix = UNIX.iter().map(|(name, _)| (*name).to_owned());
+    let unix = unix.filter_map(|format| formatted(&format, text).map(|reading| (format, reading)));
+    let recent =
+        unix.chain(usual_readings(text)).filter(|(_, it)| (1973..2200).contains(&it.local.year()));
+    recent.map(|(format, _)| format).collect()
+}
+
+/// One of the times that a usual format makes of `text`, in UTC.
+#[cfg(feature = "load")]
+pub fn usual_reading(text: &str) -> Option<String> {
+    Clock::default().spell(usual_readings(text).next()?.1).ok()
+}
+
+fn usual_readings(text: &str) -> impl Iterator<Item = (String, Reading)> {
+    // Most texts are no date, and a format that fails is slow to say so.
+    let runs = text.split(|next: char| !next.is_ascii_digit()).filter(|run| !run.is_empty());
+    let may_be_one =
+        text.len() <= 40 && runs.count() > 1 && text.matches(['/', '.', '-', ' ']).count() > 1;
+    let marks =
+        |text: &str| Vec::from_iter(text.chars().filter(|next| "/.-,".contains(*next)).take(2));
+    let own = if may_be_one { Some(marks(text)) } else { None };
+    let dates = USUAL_DATES
+        .iter()
+        .filter(move |date| own.as_ref().is_some_and(|own| own.starts_with(&marks(date))));
+    let dates = dates.filter(move |date| BrokenDownTime::parse_prefix(date, text).is_ok());
+    let times = USUAL_TIMES.iter().filter(move |time| time.is_empty() != text.contains(':'));
+    let formats =
+        dates.flat_map(move |date| times.clone().map(move |time| format!("{date}{time}")));
+    formats.filter_map(move |format| formatted(&format, text).map(|it| (format, it)))
+}
+
 /// The message for a time that cannot be read, with any usual formats that would read it.
 fn advice(text: &str) -> String {
-    let usual = USUAL_DATES.iter().flat_map(|date| USUAL_TIMES.map(|time| format!("{date}{time}")));
-    let formats = UNIX.iter().map(|(name, _)| (*name).to_owned()).chain(usual);
-    let fits = |format: &String| {
-        formatted(format, text).is_some_and(|it| (1973..2200).contains(&it.local.year()))
-    };
-    let mut fitting = Vec::from_iter(formats.filter(fits).map(|format| format!("'{format}'")));
+    let mut fitting =
+        Vec::from_iter(usual_formats(text).iter().map(|format| format!("'{format}'")));
     fitting.dedup_by(|later, earlier| later.replace("%.f", "") == *earlier);
     let advice = match &fitting[..] {
         [] if !text.contains(|next: char| next.is_ascii_digit()) => {
@@ -198,17 +229,27 @@ fn formatted(format: &str, text: &str) -> Option<Reading> {
     if let Some((_, power)) = UNIX.iter().find(|(name, _)| *name == format) {
         return unix(text, *power);
     }
-    // As in Python, `%z` takes `+01:00` and `Z` as well as `+0100`.
-    let parts = BrokenDownTime::parse(format, text).ok().or_else(|| {
-        let with = |other| {
-            Vec::from_iter(format.split("%%").map(|part| part.replace("%z", other))).join("%%")
+    // As in Python, `%z` takes `+01:00` and `Z` as well as `+0100`, and `%Z` takes `UTC` and `GMT`.
+    let with = |own: &str, others: &[&str], format: &str| {
+        let replaced = |other: &&str| {
+            Vec::from_iter(format.split("%%").map(|part| part.replace(own, other))).join("%%")
         };
-        format.contains("%z").then_some(())?;
-        BrokenDownTime::parse(with("%:z"), text).ok().or_else(|| {
-            let mut parts = BrokenDownTime::parse(with("Z"), text).ok()?;
-            parts.set_offset(Some(Offset::UTC));
-            Some(parts)
-        })
+        Vec::from_iter(others.iter().map(replaced).filter(|other| other != format))
+    };
+    let parts = BrokenDownTime::parse(format, text).ok().or_else(|| {
+        let named = with("%Z", &["UTC", "GMT", "utc", "gmt"], format);
+        let offsets = named
+            .iter()
+            .map(String::as_str)
+            .chain([format])
+            .flat_map(|it| with("%z", &["%:z", "Z"], it));
+        let mut parts = named
+            .iter()
+            .cloned()
+            .chain(offsets)
+            .find_map(|other| BrokenDownTime::parse(other, text).ok())?;
+        parts.set_offset(parts.offset().or(Some(Offset::UTC)));
+        Some(parts)
     })?;
     let (local, zone) = match parts.timestamp() {
         Some(instant) => (Offset::UTC.to_datetime(instant), Some(TimeZone::UTC)),

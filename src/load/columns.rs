@@ -29,6 +29,7 @@ pub struct Column {
     /// As it was first spelled in a source.
     pub spelling: String,
     pub kind: Kind,
+    pub is_key: bool,
     /// In SQLite, this column's numbers are stored as numbers, and not as text.
     pub has_types: bool,
     /// It has taken values under a name in another case.
@@ -38,6 +39,11 @@ pub struct Column {
 impl Columns {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.by_name.get(name).or_else(|| self.by_letters.get(&folded(name))).copied()
+    }
+
+    /// The column of each of the key's fields.
+    pub fn places(&self, recipe: &Recipe) -> Vec<Option<usize>> {
+        recipe.fields.iter().map(|field| self.find(field)).collect()
     }
 
     pub fn add(&mut self, name: &str, recipe: &Recipe, is_json: bool) -> Result<usize> {
@@ -95,12 +101,14 @@ impl Columns {
             name: stored,
             spelling,
             kind: Kind::AsItCame,
+            is_key: false,
             has_types: false,
             is_shared: false,
         });
         // Both kinds are set anew: an option that matched the other column in another case may mean this one.
         for column in alike.into_iter().chain([column]) {
             let named = recipe.kinds.iter().find(|(name, _)| self.find(name) == Some(column));
+            self.all[column].is_key = self.places(recipe).contains(&Some(column));
             let kind = named.map_or(Kind::AsItCame, |(_, kind)| *kind);
             (self.all[column].kind, self.all[column].has_types) =
                 (kind, kind == Kind::Number || (is_json && kind != Kind::Time));

@@ -36,6 +36,8 @@ pub enum LoadErrorKind {
     },
     /// The target's keys were made in another way, so the same facts would be loaded again.
     OtherRecipe,
+    /// The right reading is not certain. The message says what settles it.
+    Doubt,
     /// The file for bad rows cannot be written.
     Rejects,
     /// The target cannot be opened, read or written.

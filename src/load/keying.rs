@@ -9,6 +9,8 @@ use std::thread;
 use anyhow::Result;
 
 use super::columns::{Columns, KEY_COLUMN, listed};
+use super::doubts::row::Row;
+use super::doubts::spelling::Spellings;
 use super::layout::Layout;
 use super::row::{Key, cells, push_cell};
 use super::source::{Purpose, Record, RowProblem, Source};
@@ -23,6 +25,8 @@ pub struct Keyer<'a> {
     pub layout: Option<Layout>,
     /// Whether a NUL character makes a row bad, since PostgreSQL's text cannot hold one.
     pub refuses_nul: bool,
+    /// The source has `--encoding`.
+    pub is_decoded: bool,
 }
 
 /// Some rows, each list in the order in which they were read.
@@ -31,6 +35,7 @@ pub struct Keyed<'a> {
     pub bad: Vec<Bad<'a>>,
     /// All the columns that are known so far.
     pub columns: &'a Columns,
+    pub spellings: &'a Spellings,
 }
 
 pub struct Fact<'a> {
@@ -50,6 +55,9 @@ struct Batch {
     rows: String,
     items: Vec<Item>,
     columns: Columns,
+    spellings: Spellings,
+    /// It closes its source.
+    is_last: bool,
 }
 
 struct Item {
@@ -61,6 +69,19 @@ struct Item {
 }
 
 impl Batch {
+    fn push(&mut self, record: &mut Record) {
+        let (raw, row) = (self.raws.len(), self.rows.len());
+        self.raws.extend_from_slice(&record.raw);
+        self.rows.push_str(&record.row);
+        self.items.push(Item {
+            line: record.line,
+            raw: raw..self.raws.len(),
+            row: row..self.rows.len(),
+            key: record.key,
+            problem: record.problem.take().map(Box::new),
+        });
+    }
+
     fn keyed(&self) -> Keyed<'_> {
         let (mut facts, mut bad) = (Vec::with_capacity(self.items.len()), Vec::new());
         for Item { line, raw, row, key, problem } in &self.items {
@@ -72,7 +93,7 @@ impl Batch {
                 (None, None) => unreachable!("a row without a problem has been keyed"),
             }
         }
-        Keyed { facts, bad, columns: &self.columns }
+        Keyed { facts, bad, columns: &self.columns, spellings: &self.spellings }
     }
 }
 
@@ -95,8 +116,9 @@ impl Keyer<'_> {
             };
             let (inlets, outlets): (Vec<_>, Vec<_>) = (0..keyers).map(lane).unzip();
             let reader = scope.spawn(move || -> Result<()> {
+                let mut ahead = None;
                 for inlet in inlets.iter().cycle() {
-                    let (batch, has_more) = self.read_batch(source, columns);
+                    let (batch, has_more) = self.read_batch(source, columns, &mut ahead);
                     if inlet.send(batch).is_err() || !has_more? {
                         break;
                     }
@@ -110,37 +132,37 @@ impl Keyer<'_> {
         })
     }
 
-    /// Reads a batch, and says whether there is more. The rows before an error are still given, so that
-    /// a bad row among them is reported first.
-    fn read_batch(&self, source: &mut dyn Source, columns: &mut Columns) -> (Batch, Result<bool>) {
-        let (mut batch, mut record, mut has_more) = (Batch::default(), Record::default(), Ok(true));
+    /// Reads a batch, and says whether there is more. To know that, it reads one row `ahead`. The rows before
+    /// an error are still given, so that a bad row among them is reported first.
+    fn read_batch(
+        &self,
+        source: &mut dyn Source,
+        columns: &mut Columns,
+        ahead: &mut Option<Record>,
+    ) -> (Batch, Result<bool>) {
+        let (mut batch, mut has_more) = (Batch::default(), Ok(true));
         batch.raws.reserve(BATCH_BYTES + 1_024);
         batch.rows.reserve(2 * BATCH_BYTES);
         while batch.raws.len() < BATCH_BYTES {
+            ahead.iter_mut().for_each(|record| batch.push(record));
+            let record = ahead.get_or_insert_default();
             let known = columns.all.len();
             columns.earlier = known;
-            has_more = source.next_into(&mut record, columns);
+            has_more = source.next_into(record, columns);
             if !matches!(has_more, Ok(true)) {
                 break;
             }
             // A bad row must not add columns, so a row that brings new ones is checked at once.
             if columns.all.len() > known {
-                let key = || Fields::new(self, columns).take(&record.row, record.key).err();
+                let key = || Fields::new(self, columns).take(&record.row, record.key, false).err();
                 record.problem = record.problem.take().or_else(key);
                 record.problem.iter().for_each(|_| columns.truncate(known));
             }
-            let (raw, row) = (batch.raws.len(), batch.rows.len());
-            batch.raws.extend_from_slice(&record.raw);
-            batch.rows.push_str(&record.row);
-            batch.items.push(Item {
-                line: record.line,
-                raw: raw..batch.raws.len(),
-                row: row..batch.rows.len(),
-                key: record.key,
-                problem: record.problem.take().map(Box::new),
-            });
         }
-        (Batch { columns: columns.clone(), ..batch }, has_more)
+        (
+            Batch { columns: columns.clone(), is_last: matches!(has_more, Ok(false)), ..batch },
+            has_more,
+        )
     }
 
     fn keyed(&self, mut batch: Batch) -> Batch {
@@ -149,7 +171,7 @@ impl Keyer<'_> {
         rows.reserve(2 * read.len());
         for item in batch.items.iter_mut().filter(|item| item.problem.is_none()) {
             let (row, start) = (&read[item.row.clone()], rows.len());
-            match fields.take(row, item.key) {
+            match fields.take(row, item.key, item.row.end == read.len() && batch.is_last) {
                 Ok(key) => {
                     fields.write(&key, row, rows);
                     item.key = Some(key);
@@ -158,6 +180,7 @@ impl Keyer<'_> {
             }
             item.row = start..rows.len();
         }
+        batch.spellings = fields.spellings;
         batch
     }
 }
@@ -170,30 +193,42 @@ struct Fields<'a> {
     places: Vec<Option<usize>>,
     text: KeyText,
     cells: Vec<(usize, Cell<'a>)>,
+    spellings: Spellings,
 }
 
 impl<'a> Fields<'a> {
     fn new(keyer: &'a Keyer, columns: &'a Columns) -> Self {
-        let places = keyer.purpose.recipe.fields.iter().map(|field| columns.find(field)).collect();
+        let places = columns.places(keyer.purpose.recipe);
         Fields {
             keyer,
             columns,
             places,
             text: KeyText::new(keyer.purpose.recipe),
             cells: Vec::new(),
+            spellings: Spellings::default(),
         }
     }
 
     /// Gives the row's key. A target's own rows have theirs, and stay as they are.
-    fn take(&mut self, row: &'a str, stored_key: Option<Key>) -> Result<Key, RowProblem> {
+    fn take(
+        &mut self,
+        row: &'a str,
+        stored_key: Option<Key>,
+        is_last: bool,
+    ) -> Result<Key, RowProblem> {
         self.cells.clear();
         // Not `extend`, which is not inlined here and then costs a twentieth of a load's time.
         cells(row).for_each(|cell| self.cells.push(cell));
         if self.keyer.purpose.is_target {
-            let cause = || "it is missing".to_owned();
-            return stored_key
-                .ok_or_else(|| RowProblem { column: KEY_COLUMN.to_owned(), cause: cause() });
+            return stored_key.ok_or_else(|| RowProblem::new(KEY_COLUMN, "it is missing"));
         }
+        let row = Row {
+            cells: &self.cells,
+            columns: self.columns,
+            is_last,
+            is_decoded: self.keyer.is_decoded,
+        };
+        row.problem(self.keyer.purpose.is_exact).map_or(Ok(()), Err)?;
         self.normalise()?;
         let key = self.key()?;
         if self.keyer.layout == Some(Layout::JsonLines) {
@@ -209,7 +244,7 @@ impl<'a> Fields<'a> {
     fn normalise(&mut self) -> Result<(), RowProblem> {
         for (place, cell) in &mut self.cells {
             let column = &self.columns.all[*place];
-            let problem = |cause| RowProblem { column: column.name.clone(), cause };
+            let problem = |cause: String| RowProblem::new(&column.name, cause);
             if self.keyer.refuses_nul && cell.text().contains('\0') {
                 return Err(problem("PostgreSQL cannot store the character NUL".to_owned()));
             }
@@ -227,18 +262,20 @@ impl<'a> Fields<'a> {
     }
 
     fn key(&mut self) -> Result<Key, RowProblem> {
-        let Fields { columns, cells, text, .. } = self;
+        let Fields { columns, cells, text, spellings, .. } = self;
         let fields = self.keyer.purpose.recipe.fields.iter().zip(&self.places);
         for (index, (field, place)) in fields.enumerate() {
             let Some((place, cell)) = cells.iter().find(|(own, _)| Some(*own) == *place) else {
                 let found =
                     listed(cells.iter().map(|(place, _)| columns.all[*place].name.as_str()));
-                return Err(RowProblem {
-                    column: field.clone(),
-                    cause: format!("this key column is missing; the row's columns are {found}"),
-                });
+                return Err(RowProblem::new(
+                    field,
+                    format!("this key column is missing; the row's columns are {found}"),
+                ));
             };
-            text.add(index, columns.all[*place].kind, cell);
+            let kind = columns.all[*place].kind;
+            text.add(index, kind, cell);
+            spellings.see(index, Some(cell), kind != Kind::AsItCame);
         }
         Ok(text.finish())
     }

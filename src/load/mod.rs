@@ -15,11 +15,11 @@
 //! ```
 
 mod columns;
+mod doubts;
 pub(crate) mod draft;
 mod error;
 mod keying;
 mod layout;
-mod lookalikes;
 pub(crate) mod overlap;
 pub(crate) mod paths;
 mod rejects;
@@ -43,9 +43,10 @@ use serde::Serialize;
 
 use crate::facts::{Keep, Recipe, folded};
 use columns::{Columns, KEY_COLUMN, listed};
+use doubts::Doubt;
+use doubts::spelling::Spellings;
 pub use error::{LoadError, LoadErrorKind};
 use keying::{Bad, Keyer};
-use lookalikes::Lookalikes;
 use rejects::Rejects;
 use source::{Dialect, Purpose};
 use target::{Address, Target};
@@ -58,6 +59,7 @@ pub struct Load {
     keep: Keep,
     table: String,
     is_dry_run: bool,
+    is_exact: bool,
     rejects: Option<(PathBuf, u64)>,
     delimiter: Option<u8>,
     has_quotes: Option<bool>,
@@ -86,7 +88,7 @@ pub struct Summary {
     pub differing: u64,
     /// How many of those differ in each column.
     pub differing_columns: BTreeMap<String, u64>,
-    /// Signs that the table may not be what was meant. Each is a sentence, and most name an option.
+    /// What the table does not show, such as a title that was left out. Each is a sentence.
     pub warnings: Vec<String>,
 }
 
@@ -96,13 +98,13 @@ struct Reading<'a> {
     target: Box<dyn Target>,
     columns: Columns,
     rejects: Rejects,
-    lookalikes: Lookalikes<'a>,
+    spellings: Spellings,
     read: u64,
     warnings: Vec<String>,
 }
 
 impl Load {
-    /// Keeps the first copy, in the table `facts`, and stops at a bad row.
+    /// Keeps the first copy, in the table `facts`, and stops at a bad row or a doubt.
     pub fn new(recipe: Recipe) -> Load {
         let (keep, table, progress) = (Keep::First, "facts".to_owned(), Box::new(|_| ()));
         Load {
@@ -110,6 +112,7 @@ impl Load {
             keep,
             table,
             is_dry_run: false,
+            is_exact: false,
             rejects: None,
             delimiter: None,
             has_quotes: None,
@@ -134,6 +137,11 @@ impl Load {
         Load { is_dry_run, ..self }
     }
 
+    /// Takes values just as they are written, so that `007` and `7` are two keys, and a blank is one too.
+    pub fn exact(self, is_exact: bool) -> Load {
+        Load { is_exact, ..self }
+    }
+
     /// Sets up to `most` bad rows aside in this file, as JSON Lines.
     pub fn rejects(self, file: impl Into<PathBuf>, most: u64) -> Load {
         Load { rejects: Some((file.into(), most)), ..self }
@@ -145,7 +153,7 @@ impl Load {
     }
 
     /// Whether a cell of delimited text may stand in double quotes. Unless this is called it may,
-    /// but a TSV file that reads as whole rows either way is refused.
+    /// but a file that reads as whole rows either way is refused.
     pub fn quotes(self, has_quotes: bool) -> Load {
         Load { has_quotes: Some(has_quotes), ..self }
     }
@@ -169,7 +177,7 @@ impl Load {
     /// or a `postgres://` URL. With the feature `duckdb`, it may be a `.duckdb` file.
     ///
     /// # Errors
-    /// On a bad row, a target that was keyed another way, or any failure to read or write.
+    /// On a bad row, a doubt, a target that was keyed another way, or any failure to read or write.
     pub fn run<P: AsRef<Path>>(
         &self,
         sources: impl IntoIterator<Item = P>,
@@ -187,14 +195,14 @@ impl Load {
         let (rejects, mut columns) =
             (Rejects::new(self.rejects.as_ref(), self.is_dry_run)?, Columns::default());
         let target = address.open(self, &mut columns).with_context(|| address.trouble())?;
-        let (lookalikes, warnings) = (Lookalikes::new(&self.recipe), Vec::from_iter(self.doubt()));
+        self.doubt().map_or(Ok(()), |doubt| doubt.stop_unless(self.is_exact))?;
+        let (spellings, warnings) = Default::default();
         let mut reading =
-            Reading { address, target, columns, rejects, lookalikes, read: 0, warnings };
+            Reading { address, target, columns, rejects, spellings, read: 0, warnings };
         for source in sources {
             self.read(source, &mut reading).map_err(|cause| in_source(source, cause))?;
         }
-        let Reading { target, mut columns, mut rejects, mut lookalikes, read, warnings, .. } =
-            reading;
+        let Reading { target, mut columns, mut rejects, spellings, read, warnings, .. } = reading;
         self.check_kinds(|name| columns.find(name).ok_or_else(|| name.to_owned()))
             .map_err(in_settings)?;
         let named =
@@ -209,12 +217,11 @@ impl Load {
             );
         }
         let mut summary = target
-            .finish(self, &mut columns, &mut lookalikes, &mut || rejects.keep())
+            .finish(self, &mut columns, &spellings, &mut || rejects.keep())
             .with_context(|| address.trouble())?;
         (summary.read, summary.rejected) = (read, rejects.count);
         summary.duplicates = read - summary.rejected - summary.inserted - summary.updated;
-        summary.warnings =
-            warnings.into_iter().chain(summary.warnings).chain(lookalikes.warning()).collect();
+        summary.warnings.splice(..0, warnings);
         Ok(summary)
     }
 
@@ -235,12 +242,17 @@ impl Load {
         Ok(())
     }
 
-    fn doubt(&self) -> Option<String> {
+    fn doubt(&self) -> Option<Doubt> {
         let (zone, _) = self.recipe.clock.zone.as_ref()?;
-        let format = self.recipe.clock.formats.iter().find(|format| format.ends_with('Z'))?;
-        Some(format!(
-            "the Z in {format:?} is only a letter, so those times are read in {zone}. If they are in UTC, write %z in its place."
-        ))
+        let format = self
+            .recipe
+            .clock
+            .formats
+            .iter()
+            .find(|format| format.ends_with('Z') && !format.ends_with("%Z"))?;
+        let cause =
+            format!("the Z in {format:?} is only a letter, so those times would be read in {zone}");
+        Some(Doubt::new(cause, "If they are in UTC, write %z in its place"))
     }
 
     /// `column` tells which names stand for one column.
@@ -255,7 +267,7 @@ impl Load {
     }
 
     fn read(&self, path: &Path, reading: &mut Reading) -> Result<()> {
-        let Reading { address, target, columns, rejects, lookalikes, read, warnings } = reading;
+        let Reading { address, target, columns, rejects, spellings, read, warnings } = reading;
         let name = source_name(path);
         let bytes: Box<dyn Read + Send> = match path == Path::new("-") {
             true => Box::new(io::stdin()),
@@ -274,14 +286,21 @@ impl Load {
             skip: self.skip,
             encoding,
         };
-        let purpose =
-            Purpose { recipe: &self.recipe, deciding: self.keep.column(), is_target: false };
+        let purpose = Purpose {
+            recipe: &self.recipe,
+            deciding: self.keep.column(),
+            is_target: false,
+            is_exact: self.is_exact,
+        };
         columns.earlier = columns.all.len();
         let mut source =
             source::open(&name, bytes, dialect, purpose, columns).context(name.clone())?;
-        let keyer =
-            Keyer { purpose, layout: address.layout(), refuses_nul: address.file().is_none() };
-        lookalikes.begin_source();
+        let keyer = Keyer {
+            purpose,
+            layout: address.layout(),
+            refuses_nul: address.file().is_none(),
+            is_decoded: encoding.is_some(),
+        };
         let taken = keyer.each(&mut *source, columns, |keyed| {
             let before = *read;
             *read += (keyed.facts.len() + keyed.bad.len()) as u64;
@@ -291,7 +310,7 @@ impl Load {
             for Bad { line, raw, problem } in &keyed.bad {
                 rejects.take(&name, *line, raw, problem)?;
             }
-            lookalikes.see_read(keyed, address.layout())?;
+            spellings.include(keyed.spellings);
             let pushed = target.push(keyed).with_context(|| address.trouble());
             Ok(pushed.map_err(|cause| LoadErrorKind::Target.of(cause))?)
         });

@@ -45,8 +45,11 @@ impl Rejects {
         source: &str,
         line: u64,
         raw: &[u8],
-        RowProblem { column, cause }: &RowProblem,
+        RowProblem { column, cause, can_set_aside }: &RowProblem,
     ) -> Result<()> {
+        if !can_set_aside {
+            bail!(LoadErrorKind::Doubt.saying(format!("line {line}: {cause}")));
+        }
         self.count += 1;
         let advice = match self.most {
             None => Some("--rejects FILE would set such rows aside.".to_owned()),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::columns::{Column, Columns};
+use super::doubts::{self, Doubt};
 use super::row::{cells, spread};
 use super::spill::Entry;
 use super::{Load, Summary};
@@ -26,11 +27,13 @@ pub type AsStored = for<'c> fn(Cell<'c>, &Column) -> Cell<'c>;
 pub struct Differences {
     copies: u64,
     by_column: Vec<u64>,
+    doubt: Option<Doubt>,
 }
 
 pub struct Settler<'a> {
     keep: &'a Keep,
     recipe: &'a Recipe,
+    is_exact: bool,
     deciding: Option<usize>,
     columns: &'a Columns,
     as_stored: AsStored,
@@ -42,7 +45,7 @@ pub struct Settler<'a> {
 
 impl<'a> Settler<'a> {
     pub fn new(
-        Load { keep, recipe, .. }: &'a Load,
+        Load { keep, recipe, is_exact, .. }: &'a Load,
         columns: &'a Columns,
         as_stored: AsStored,
     ) -> Self {
@@ -50,6 +53,7 @@ impl<'a> Settler<'a> {
         Settler {
             keep,
             recipe,
+            is_exact: *is_exact,
             deciding,
             columns,
             as_stored,
@@ -87,8 +91,10 @@ impl<'a> Settler<'a> {
                 .map_or(Cell::Null, |(_, cell)| cell)
         });
         let kept = self.as_now_read(kept);
-        if self.summary.warnings.is_empty() {
-            self.summary.warnings.extend(self.keep.doubt(&kept, &newer));
+        if let Some(doubt) =
+            self.keep.column().and_then(|name| doubts::order::of(name, &kept, &newer))
+        {
+            doubt.stop_unless(self.is_exact)?;
         }
         if self.keep.prefers(&kept, &newer) {
             self.winner = Some(std::mem::take(entry));
@@ -126,6 +132,7 @@ impl<'a> Settler<'a> {
     /// The counts that only settling can give.
     pub fn finish(mut self, emit: &mut impl FnMut(Outcome) -> Result<()>) -> Result<Summary> {
         self.close(emit)?;
+        self.differences.doubt.map_or(Ok(()), |doubt| doubt.stop_unless(self.is_exact))?;
         let counts = self
             .columns
             .names()
@@ -144,6 +151,9 @@ impl Differences {
     pub fn count(&mut self, first: &str, copy: &str, columns: &Columns, as_stored: AsStored) {
         let differing = differing(first, copy, columns, as_stored);
         self.copies += u64::from(!differing.is_empty());
+        if !differing.is_empty() && self.doubt.is_none() {
+            self.doubt = doubts::row::of_merged(cells(copy), columns);
+        }
         self.by_column.resize(columns.all.len(), 0);
         differing.into_iter().for_each(|column| self.by_column[column] += 1);
     }

@@ -5,9 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::Load;
+use super::doubts::Doubt;
+use super::doubts::spelling::Spellings;
 use super::error::LoadErrorKind;
-use crate::facts::{Clock, Kind, Recipe};
+use crate::facts::{Clock, Kind, Recipe, folded};
 
+const UTC: &str = "UTC";
 const FIRST_VERSION: u32 = 1;
 /// Only a target that uses `--trim` has this version, so an earlier samekey still accepts all the others.
 const WITH_TRIM: u32 = 2;
@@ -27,6 +31,12 @@ pub struct Stamp {
     /// The source's name for each column that the target has under another.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub renamed: BTreeMap<String, String>,
+    /// These two are unknown if the last load was by a samekey that did not record them.
+    #[serde(default)]
+    pub spellings: Option<Spellings>,
+    /// Each column outside the key whose times were converted to UTC, with the zone that they were read in.
+    #[serde(default)]
+    zones: Option<BTreeMap<String, String>>,
     /// The stored keys were made without `--trim`, so they must be ones that it would not change.
     #[serde(skip)]
     pub begins_trimming: bool,
@@ -52,6 +62,8 @@ impl Stamp {
             time_formats: clock.iter().flat_map(|clock| clock.formats.clone()).collect(),
             trim: recipe.trims,
             renamed: BTreeMap::new(),
+            spellings: Some(Spellings::default()),
+            zones: Some(zones_of(recipe)),
             begins_trimming: false,
         }
     }
@@ -78,7 +90,8 @@ impl Stamp {
         let (was_trimmed, options) = (recorded.trim, recorded.options());
         (recorded.trim, recorded.version) =
             (was_trimmed || self.trim, recorded.version.max(self.version));
-        if (Stamp { time_formats, renamed, ..self.clone() }) != recorded {
+        let (spellings, zones) = (recorded.spellings.clone(), recorded.zones.clone());
+        if (Stamp { time_formats, renamed, spellings, zones, ..self.clone() }) != recorded {
             bail!(LoadErrorKind::OtherRecipe.saying(format!(
                 "its keys were made with `{options}`, and `{}` would load the same facts again",
                 self.options()
@@ -96,6 +109,41 @@ impl Stamp {
         Ok(Stamp { begins_trimming: self.trim && !was_trimmed, ..recorded })
     }
 
+    /// Sees that the load reads its columns as the target's rows were read. `stored` has the target's names.
+    pub fn adopt(&mut self, load: &Load, stored: &[String]) -> Result<()> {
+        let has = |name: &String| stored.iter().any(|own| folded(own) == folded(name));
+        let now = zones_of(&load.recipe);
+        let before = self.zones.replace(now.clone());
+        let is_raw = |name: &String| match &before {
+            Some(before) => !before.contains_key(name),
+            // Only the column that decides between copies is worth a doubt that cannot be checked.
+            None => load.keep.column().is_some_and(|column| folded(column) == *name),
+        };
+        let doubt = if let Some(name) = self.key.iter().find(|name| !has(name)) {
+            Doubt::new(
+                format!("it no longer has the key's column {name:?}"),
+                "If that was renamed, give it its name back",
+            )
+        } else if let Some((name, zone)) =
+            now.iter().find(|(name, zone)| *zone != UTC && has(name) && is_raw(name))
+        {
+            let cause = format!(
+                "its {name} may have been loaded without --time, so its times may be in {zone} and not in UTC"
+            );
+            Doubt::new(cause, "If so, load all the sources into a new target with these options")
+        } else if let Some((name, zone)) =
+            before.iter().flatten().find(|(name, zone)| *zone != UTC && !now.contains_key(*name))
+        {
+            let cause = format!(
+                "its {name} was converted from {zone} to UTC, and this load would store it as it comes"
+            );
+            Doubt::new(cause, format!("Pass --time {name} --timezone {zone} again"))
+        } else {
+            return Ok(());
+        };
+        Ok(doubt.stop_unless(load.is_exact || stored.is_empty())?)
+    }
+
     fn options(&self) -> String {
         let named = [
             ("number", &self.number[..]),
@@ -108,6 +156,14 @@ impl Stamp {
         let trim = if self.trim { " --trim" } else { "" };
         format!("--key {}{}{trim}", self.key.join(","), rest.collect::<String>())
     }
+}
+
+fn zones_of(recipe: &Recipe) -> BTreeMap<String, String> {
+    let zone = recipe.clock.zone.as_ref().map_or(UTC, |(name, _)| name);
+    let times =
+        recipe.kinds.iter().filter(|(_, kind)| *kind == Kind::Time).map(|(name, _)| folded(name));
+    let others = times.filter(|name| recipe.fields.iter().all(|field| folded(field) != *name));
+    others.map(|name| (name, zone.to_owned())).collect()
 }
 
 /// A time that the `new` formats read, and that the `old` ones read otherwise or in two ways.

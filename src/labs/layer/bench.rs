@@ -33,6 +33,8 @@ pub struct Bench {
     pub skipped: Vec<String>,
     /// Those of them that were seen to be broken.
     pub waived: BTreeSet<&'static str>,
+    /// Laws about replies whose faults turned out to be another law's. Most scripts would show them again.
+    pub given_way: BTreeMap<&'static str, Reason>,
     pub findings: BTreeMap<&'static str, Finding>,
     /// The laws that were broken once, and not when the script was played again.
     pub unrepeated: BTreeSet<&'static str>,
@@ -52,7 +54,7 @@ impl Subject<Script> for Bench {
 
 impl Bench {
     pub fn new(runner: Runner, setup: Setup, budget: Arc<Budget>) -> Bench {
-        let (watch_time, skipped, waived, findings, unrepeated, traces, shared) =
+        let (watch_time, skipped, waived, given_way, findings, unrepeated, traces, shared) =
             Default::default();
         let (shrink_time, has_stray_effect) = (Duration::from_secs(60), false);
         Bench {
@@ -63,6 +65,7 @@ impl Bench {
             watch_time,
             skipped,
             waived,
+            given_way,
             findings,
             unrepeated,
             has_stray_effect,
@@ -128,7 +131,8 @@ impl Bench {
                 // A race may not show its fault again, and a missing effect was awaited in its own turn.
                 _ => script.up_to(seen.deviation.index).is_race() || *kind == Fault::NoEffect,
             };
-            !is_beyond_doubt && !self.is_broken(laws::owner(script, seen.deviation).name)
+            let law = laws::owner(script, seen.deviation);
+            !is_beyond_doubt && !self.is_broken(law.name) && self.hider(law).is_none()
         };
         let is_open = must_conclude && first.is_cut_short && first.deviations.is_empty();
         if !(self.shared.contains(script) && (is_open || first.iter().any(is_suspect))) {
@@ -159,12 +163,14 @@ impl Bench {
         self.findings.contains_key(law) || self.waived.contains(law)
     }
 
-    /// A restart, or hundreds of requests, may outlast a lease. A fault after a lease would show there too.
+    /// The broken law that would account for a fault under `law`, if there is one.
     pub fn hider(&self, law: LayerLaw) -> Option<Reason> {
+        // A restart, or hundreds of requests, may outlast a lease.
         let is_slow = matches!(law.name, "restart-runs-once" | "old-key-runs-once");
         Some("late-runs-once")
             .filter(|late| is_slow && self.findings.contains_key(late))
             .map(Reason::HiddenBy)
+            .or_else(|| self.given_way.get(law.name).cloned())
     }
 
     pub fn watch(&mut self, time: Duration) {

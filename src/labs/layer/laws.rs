@@ -82,7 +82,7 @@ promises! {
         "later-replays" "A later resend gets the first response, whatever came between.",
             |script| Script(vec![Event::plain(script.request(0).clone()); 2]);
         "restart-replays" "A resend after a restart gets the first response.",
-            |script| script.without(|event| *event == Event::Restart);
+            |script| unkilled(script).without(Event::is_restart);
     }
     4 "never stuck" "Once nothing is running and a lease has passed, the same request is not busy."
     "A client that is told to wait for ever can neither finish nor safely start again." {

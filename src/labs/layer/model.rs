@@ -109,6 +109,8 @@ struct Account<'a> {
     attempts: usize,
     /// The 2xx replies that a resend may repeat, each with the event in which it came.
     results: Vec<(usize, &'a Reply)>,
+    /// The 2xx that its first sending got. A later one may be in words that every resend gets.
+    first_result: Option<&'a Reply>,
     /// A 2xx that came while the first attempt was still running.
     early: Option<&'a Reply>,
 }
@@ -239,6 +241,7 @@ impl<'a> Judge<'a> {
                 has_succeeded: false,
                 attempts: 0,
                 results: Vec::new(),
+                first_result: None,
                 early: None,
             });
             self.accounts.len() - 1
@@ -315,10 +318,7 @@ impl<'a> Judge<'a> {
         let others = || self.accounts.iter().filter(|other| !other.request.is_same(request));
         let is_leaked = |other: &Account| {
             let names_effect = other.ids.iter().any(|id| reply.body.contains(id));
-            // A consumer may acknowledge every copy of every event in the same words.
-            let is_own = |came| self.terms.profile != Profile::Webhook || came == other.first;
-            let is_repeat =
-                other.results.iter().any(|(came, first)| is_own(*came) && reply.repeats(first));
+            let is_repeat = other.first_result.is_some_and(|first| reply.repeats(first));
             (self.terms.responses_differ && is_repeat && !self.is_one_event(request, other.request))
                 || (other.request.tenant != request.tenant && names_effect)
         };
@@ -355,6 +355,8 @@ impl<'a> Judge<'a> {
                 return None;
             }
             account.results.push((index, reply));
+            account.first_result =
+                account.first_result.or(Some(reply).filter(|_| send == account.first));
             let blank = account.early.take().filter(|early| early.is_blank() && !reply.is_blank());
             return blank.map(|early| Fault::not_replayed(reply, Some(early)));
         }

@@ -72,7 +72,11 @@ impl Bench {
         }
         let control = law.control.expect("only a control makes a law give way");
         let control = control(&script.up_to(seen.deviation.index));
-        (self.examine(law, [Part::Own(&control)]).unwrap_or(own), None)
+        let hider = self.examine(law, [Part::Own(&control)]).unwrap_or(own);
+        if matches!(seen.deviation.kind, Fault::NotReplayed { .. }) || !laws::is_promise(law) {
+            self.given_way.insert(law.name, hider.clone());
+        }
+        (hider, None)
     }
 
     /// Why a script with no fault did not show that this promise holds, if it did not.

@@ -6,24 +6,27 @@ use std::io::Read;
 use anyhow::{Result, bail, ensure};
 use memchr::memchr_iter;
 
-use super::doubts::{Doubts, NO_QUOTES};
 use super::header::name_in;
 use super::records::Records;
 use super::{NOT_UTF8, Purpose, Record, RowProblem, Source, stored_key};
 use crate::facts::{Cell, folded};
 use crate::load::columns::{Columns, KEY_COLUMN, MOST_COLUMNS, unused};
+use crate::load::doubts::Doubt;
+use crate::load::doubts::text::{NO_QUOTES, swallows_rows};
+use crate::load::error::LoadErrorKind;
 use crate::load::row::{push_cell, push_delimited};
 
 pub struct Csv<'a, R> {
     records: Records<'a, R>,
     purpose: Purpose<'a>,
-    header: Vec<u8>,
     fields: Vec<Field>,
     /// The fields are the first columns, in order, after a target's key.
     is_in_order: bool,
     /// Nobody has said whether quotes have a meaning here.
     doubts_quotes: bool,
-    doubts: Doubts,
+    /// The first row's line, and how many empty cells it has beyond the header's.
+    first_extra: Option<(u64, usize)>,
+    warnings: Vec<String>,
 }
 
 struct Field {
@@ -116,8 +119,38 @@ impl<'a, R: Read> Csv<'a, R> {
             && records.delimiter().is_ascii()
             && fields[..keys].iter().all(|field| field.name == KEY_COLUMN)
             && fields[keys..].iter().zip(0..).all(|(field, place)| field.column == Some(place));
-        let doubts = Doubts::new(&names, warnings);
-        Ok(Csv { records, purpose, header, fields, is_in_order, doubts_quotes, doubts })
+        Ok(Csv {
+            records,
+            purpose,
+            fields,
+            is_in_order,
+            doubts_quotes,
+            first_extra: None,
+            warnings,
+        })
+    }
+
+    /// If rows differ in their extra empty cells, a delimiter with no quotes may have shifted the values.
+    fn see_extra_cells(&mut self, line: u64, extra: usize) -> Result<()> {
+        let (first, usual) = *self.first_extra.get_or_insert((line, extra));
+        if extra != usual {
+            let [long, short] = if extra > usual { [line, first] } else { [first, line] };
+            let cause =
+                format!("line {long} has more cells than the header, and than line {short}");
+            Doubt::new(cause, "If a value there holds the delimiter, put it in quotes")
+                .stop_unless(self.purpose.is_exact)?;
+        }
+        Ok(())
+    }
+
+    /// What to do about a quote that is out of place in this row.
+    fn quote_advice(raw: &[u8]) -> &'static str {
+        match memchr::memmem::find(raw, br#"\""#) {
+            Some(_) => {
+                r#"this row escapes a quote with a backslash, so save the file with "" in place of \""#
+            }
+            None => NO_QUOTES,
+        }
     }
 
     /// Takes the next row as it stands, and leaves its splitting to whoever reads its cells. One
@@ -127,9 +160,7 @@ impl<'a, R: Read> Csv<'a, R> {
         self.records.offer_plain(|text| {
             let is_usual = text.starts_with(|first: char| first > ' ' && first != '\u{feff}')
                 && text.as_bytes()[0] != delimiter
-                && memchr_iter(delimiter, text.as_bytes()).count() + 1 == self.fields.len()
-                && text.len() != self.doubts.names_length
-                && text.as_bytes() != self.header;
+                && memchr_iter(delimiter, text.as_bytes()).count() + 1 == self.fields.len();
             let (key, values) = match self.purpose.is_target {
                 true => text.split_once(char::from(delimiter)).unwrap_or_default(),
                 false => ("", text),
@@ -147,7 +178,10 @@ impl<'a, R: Read> Csv<'a, R> {
         if let Some(place) = self.records.misquoted(&record.raw) {
             return Err((
                 place,
-                format!("a quote is not closed, or has text after it; {NO_QUOTES}"),
+                format!(
+                    "a quote is not closed, or has text after it; {}",
+                    Self::quote_advice(&record.raw)
+                ),
             ));
         }
         let unquotes =
@@ -169,11 +203,6 @@ impl<'a, R: Read> Csv<'a, R> {
                 found.min(wanted),
                 format!("the row has {found} cells, and the header {wanted}{advice}"),
             ));
-        }
-        if record.raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&record.raw) == self.header
-            && wanted > 1
-        {
-            return Err((0, "the header is repeated; give the files one by one".to_owned()));
         }
         for (place, (field, text)) in self.fields.iter().zip(self.records.texts()).enumerate() {
             let text = text.ok_or_else(|| (place, format!("the value {NOT_UTF8}")))?;
@@ -214,8 +243,7 @@ impl<R: Read + Send> Source for Csv<'_, R> {
     fn next_into(&mut self, record: &mut Record, columns: &mut Columns) -> Result<bool> {
         if let Some(line) = self.is_in_order.then(|| self.take_plain(record)).flatten() {
             (record.line, record.problem) = (line, None);
-            self.doubts.see_extra_cells(line, 0);
-            return Ok(true);
+            return self.see_extra_cells(line, 0).map(|()| true);
         }
         let Some(line) = self.records.advance(&mut record.raw)? else { return Ok(false) };
         // An unclosed quote may have swallowed later rows. Setting it aside would lose them, so we stop.
@@ -223,31 +251,33 @@ impl<R: Read + Send> Source for Csv<'_, R> {
             && record.raw.iter().any(|byte| b"\r\n".contains(byte));
         record.row.clear();
         (record.line, record.key) = (line, None);
-        record.problem = self.pack(record, columns).err().map(|(place, cause)| RowProblem {
-            column: self
-                .fields
-                .get(place)
-                .map_or_else(|| (place + 1).to_string(), |field| field.name.clone()),
-            cause,
+        record.problem = self.pack(record, columns).err().map(|(place, cause)| {
+            let column = self.fields.get(place).map(|field| field.name.clone());
+            RowProblem::new(column.unwrap_or_else(|| (place + 1).to_string()), cause)
         });
         if let Some(RowProblem { column, .. }) = record.problem.as_ref().filter(|_| swallows) {
             bail!(
-                "line {line}, column {column}: a quote is not closed, or has text after it, so where the row ends is not known; {NO_QUOTES}"
+                "line {line}, column {column}: a quote is not closed, or has text after it, so where the row ends is not known; {}",
+                Self::quote_advice(&record.raw)
             )
         }
-        if self.doubts_quotes && record.raw.iter().any(|byte| b"\r\n".contains(byte)) {
-            let joined = self.records.lines_as_rows(&record.raw, self.fields.len());
-            self.doubts.see_joined(line, joined, self.records.delimiter())?;
+        let (delimiter, newline) = (self.records.delimiter(), self.records.newline());
+        if self.doubts_quotes
+            && record.raw.contains(&newline)
+            && swallows_rows(&record.raw, delimiter, newline, self.fields.len())
+        {
+            bail!(LoadErrorKind::Doubt.saying(format!(
+                "line {line}: quotes join several lines that look like rows; {NO_QUOTES}, and otherwise --quote double"
+            )));
         }
         if record.problem.is_none() {
             let extra = self.records.fields().len().saturating_sub(self.fields.len());
-            self.doubts.see_extra_cells(line, extra);
-            self.doubts.see_cells(line, self.records.texts().flatten());
+            self.see_extra_cells(line, extra)?;
         }
         Ok(true)
     }
 
     fn warnings(&self) -> &[String] {
-        &self.doubts.warnings
+        &self.warnings
     }
 }

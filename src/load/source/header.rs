@@ -6,6 +6,7 @@ use super::Purpose;
 use super::records::{Records, Start};
 use crate::facts::folded;
 use crate::load::columns::listed;
+use crate::load::doubts::Doubt;
 use crate::load::error::LoadErrorKind;
 
 /// How far down a header is looked for.
@@ -45,13 +46,7 @@ pub fn name_in<'a>(cell: &'a str, purpose: Purpose) -> &'a str {
 }
 
 /// The first row that has every key column. In a tie, the earlier of the `delimiters` wins.
-pub fn find(
-    head: &[u8],
-    delimiters: &[u8],
-    start: Start,
-    purpose: Purpose,
-    warnings: &mut Vec<String>,
-) -> Result<Start> {
+pub fn find(head: &[u8], delimiters: &[u8], start: Start, purpose: Purpose) -> Result<Start> {
     let is_tar = head.get(257..262) == Some(b"ustar") && head[..257].contains(&0);
     anyhow::ensure!(!is_tar, "this is a tar archive, so unpack it first");
     let mut rows = Vec::new();
@@ -81,10 +76,10 @@ pub fn find(
         |row: &&Row| header.is_some_and(|it| row.place > it.place && row.width() > it.width());
     if let Some((header, wider)) = header.zip(candidates.find(is_wider)) {
         let (taken, other) = (header.start.line, wider.start.line);
-        warnings.push(format!(
-            "line {taken} was taken for the header, but line {other} also has the key's columns, and is wider. If that is the header, load into a new target with --skip {}.",
-            other - 1
-        ));
+        let cause =
+            format!("line {taken} has the key's columns, and so has line {other}, which is wider");
+        Doubt::new(cause, format!("If that is the header, pass --skip {}", other - 1))
+            .stop_unless(purpose.is_exact)?;
     }
     match (header, rows.first()) {
         (Some(header), _) if header.place == 0 => Ok(Start { line: start.line, ..header.start }),

@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{NOT_UTF8, Purpose, Record, RowProblem, Source, stored_key};
 use crate::load::columns::{Columns, KEY_COLUMN};
+use crate::load::doubts;
 use crate::load::row::{member_cell, push_cell};
 use crate::value::json::Parser;
 
@@ -15,6 +16,8 @@ pub struct Json<'a, R> {
     purpose: Purpose<'a>,
     /// Not set for JSON Lines.
     place: Option<Place>,
+    /// The row that is being read may be the whole file.
+    may_be_alone: bool,
 }
 
 /// Where the reading stands in a file whose objects may span lines.
@@ -27,10 +30,16 @@ enum Place {
 }
 
 impl<'a, R: Read> Json<'a, R> {
-    pub fn new(input: R, first_line: u64, purpose: Purpose<'a>, is_by_line: bool) -> Self {
+    pub fn new(
+        input: R,
+        first_line: u64,
+        purpose: Purpose<'a>,
+        is_by_line: bool,
+        may_be_alone: bool,
+    ) -> Self {
         let (input, place) =
             (BufReader::with_capacity(1 << 18, input), (!is_by_line).then_some(Place::Outside));
-        Json { input, next_line: first_line, purpose, place }
+        Json { input, next_line: first_line, purpose, place, may_be_alone }
     }
 
     fn pack(
@@ -39,7 +48,7 @@ impl<'a, R: Read> Json<'a, R> {
         columns: &mut Columns,
     ) -> Result<(), RowProblem> {
         let problem =
-            |column: &dyn ToString, cause: String| RowProblem { column: column.to_string(), cause };
+            |column: &dyn ToString, cause: String| RowProblem::new(column.to_string(), cause);
         let text = str::from_utf8(raw)
             .map_err(|error| problem(&(error.valid_up_to() + 1), format!("the text {NOT_UTF8}")))?;
         let members = Parser::new(text).spelled_members().map_err(|error| {
@@ -57,6 +66,10 @@ impl<'a, R: Read> Json<'a, R> {
                         .map_err(|cause| problem(name, cause))?,
                 );
                 continue;
+            }
+            let doubt = doubts::row::of_member(name, value, self.purpose.recipe, self.may_be_alone);
+            if let Some(doubt) = doubt.filter(|_| !self.purpose.is_exact) {
+                return Err(RowProblem { can_set_aside: false, ..RowProblem::new(name, doubt) });
             }
             let is_beside = |other: &str| {
                 self.purpose.is_target || members.iter().any(|(own, ..)| own == other)
@@ -187,7 +200,9 @@ impl<R: Read + Send> Source for Json<'_, R> {
         };
         record.row.clear();
         record.key = None;
+        self.may_be_alone = self.may_be_alone && self.input.fill_buf()?.trim_ascii().is_empty();
         record.problem = has_more.then(|| self.pack(record, columns).err()).flatten();
+        self.may_be_alone = false;
         Ok(has_more)
     }
 }

@@ -1,7 +1,6 @@
 //! Reads rows from CSV, TSV and JSON, as a stream, which may be compressed.
 
 mod csv;
-mod doubts;
 mod header;
 mod json;
 mod records;
@@ -14,6 +13,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use super::columns::Columns;
+use super::doubts::text::NotUtf8;
 use super::row::{Key, key_of_hex};
 use crate::facts::Recipe;
 use records::{Records, Start};
@@ -49,13 +49,21 @@ pub struct Record {
 pub struct RowProblem {
     pub column: String,
     pub cause: String,
+    /// Not set if the rows that are left would still make a wrong table.
+    pub can_set_aside: bool,
+}
+
+impl RowProblem {
+    pub fn new(column: impl ToString, cause: impl ToString) -> RowProblem {
+        RowProblem { column: column.to_string(), cause: cause.to_string(), can_set_aside: true }
+    }
 }
 
 pub trait Source: Send {
     /// Gives false at the end. An error is one that no row can be set aside for.
     fn next_into(&mut self, record: &mut Record, columns: &mut Columns) -> Result<bool>;
 
-    /// Warnings about what the source had to guess.
+    /// What was left out or renamed, which a table does not show.
     fn warnings(&self) -> &[String] {
         &[]
     }
@@ -69,6 +77,8 @@ pub struct Purpose<'a> {
     pub deciding: Option<&'a str>,
     /// It is a target's own file, whose rows have their keys.
     pub is_target: bool,
+    /// Values are meant just as they are written.
+    pub is_exact: bool,
 }
 
 impl Purpose<'_> {
@@ -92,12 +102,18 @@ pub fn open<'a>(
     purpose: Purpose<'a>,
     columns: &mut Columns,
 ) -> Result<Box<dyn Source + 'a>> {
+    let mut bytes = unpacked(bytes).context("cannot read it")?;
+    if let Some(named) =
+        dialect.encoding.filter(|named| named.is_ascii_compatible() && !purpose.is_exact)
+    {
+        bytes = Box::new(NotUtf8::new(bytes, named));
+    }
     let mut text = DecodeReaderBytesBuilder::new()
         .encoding(dialect.encoding)
         .utf8_passthru(true)
         .bom_override(true)
         .strip_bom(true)
-        .build(unpacked(bytes).context("cannot read it")?);
+        .build(bytes);
     let mut head = Vec::new();
     text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).context("cannot read it")?;
     let newline = if head.contains(&b'\r') && !head.contains(&b'\n') { b'\r' } else { b'\n' };
@@ -113,7 +129,14 @@ pub fn open<'a>(
     let extension = name.rsplit('.').find(|part| !["gz", "gzip", "zst", "zstd"].contains(part));
     if let Some(is_by_line) = json_layout(extension.unwrap_or_default(), &head) {
         let input = Cursor::new(head).chain(text);
-        return Ok(Box::new(json::Json::new(input, start.line, purpose, is_by_line)));
+        let may_be_envelope = !matches!(extension, Some("jsonl" | "ndjson"));
+        return Ok(Box::new(json::Json::new(
+            input,
+            start.line,
+            purpose,
+            is_by_line,
+            may_be_envelope,
+        )));
     }
     let mut warnings = Vec::new();
     if purpose.is_target {
@@ -128,8 +151,7 @@ pub fn open<'a>(
             .or(named_at_top)
             .map_or(DELIMITERS.to_vec(), |only| vec![only]);
         delimiters.sort_by_key(|delimiter| (*delimiter == b'\t') != (extension == Some("tsv")));
-        let Start { line, delimiter, .. } =
-            header::find(&head, &delimiters, start, purpose, &mut warnings)?;
+        let Start { line, delimiter, .. } = header::find(&head, &delimiters, start, purpose)?;
         warnings.extend((line > start.line).then(|| {
             format!("the header is on line {line}, and what stands above it is left out.")
         }));

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Chain, Read};
 
 use anyhow::Result;
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
-use memchr::memchr3;
+use memchr::{memchr_iter, memchr3};
 
 use super::Purpose;
 
@@ -45,6 +45,10 @@ impl<'a, R: Read> Records<'a, R> {
 
     pub fn delimiter(&self) -> u8 {
         self.next.delimiter
+    }
+
+    pub fn newline(&self) -> u8 {
+        self.next.newline
     }
 
     /// Offers `take` the next record if, like most, it has no quotes and needs no parser. Gives its
@@ -132,19 +136,6 @@ impl<'a, R: Read> Records<'a, R> {
             .scan(0, |start, end| Some(valid.get(std::mem::replace(start, *end)..*end)))
     }
 
-    /// How many lines the record has, and how many of them would be whole rows of `width` cells
-    /// without their quotes.
-    pub fn lines_as_rows(&self, raw: &[u8], width: usize) -> (usize, usize) {
-        let Start { newline, delimiter, .. } = self.next;
-        let lines = raw.split(|byte| *byte == newline).filter(|line| !line.trim_ascii().is_empty());
-        let is_row = |line: &&[u8]| {
-            let mut cells = line.split(|byte| *byte == delimiter);
-            cells.nth(width.saturating_sub(1)).is_some()
-                && cells.all(|extra| extra.trim_ascii().is_empty())
-        };
-        (lines.clone().count(), lines.filter(is_row).count())
-    }
-
     pub fn has_quotes(&self) -> bool {
         self.next.has_quotes
     }
@@ -163,7 +154,10 @@ impl<'a, R: Read> Records<'a, R> {
                 };
             let Some((own, after)) = rest.split_at_checked(length) else { return true };
             rest = after.get(1..).unwrap_or_default();
-            (is_quoted && !own.ends_with(b"\""))
+            // The parser drops a quote that closes too early, and so may leave the length as it should be.
+            let quotes = |text: &[u8]| memchr_iter(b'"', text).count();
+            let is_closed = || own.ends_with(b"\"") && quotes(own) == 2 + 2 * quotes(field);
+            (is_quoted && !is_closed())
                 || after.first().is_some_and(|next| *next != self.next.delimiter)
         })
     }

@@ -1,6 +1,6 @@
 //! What the databases have in common: one transaction, and rows written in key order.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::thread;
 
@@ -9,9 +9,10 @@ use anyhow::Result;
 use super::Target;
 use crate::facts::{Cell, Kind, folded};
 use crate::load::columns::{Column, Columns, KEY_COLUMN};
+use crate::load::doubts::lookalikes::{Lookalikes, survey};
+use crate::load::doubts::spelling::Spellings;
 use crate::load::error::LoadErrorKind;
 use crate::load::keying::{Fact, Keyed};
-use crate::load::lookalikes::{Lookalikes, STORED_ROWS, ensure_trimmed};
 use crate::load::row::Key;
 use crate::load::settle::{Outcome, Settler};
 use crate::load::spill::{Entry, Merge, Sorter};
@@ -24,7 +25,6 @@ const SORTED_BYTES: usize = 24 << 20;
 /// Looking up one key costs about as much as reading this many rows of a range.
 const LOOKUP_COST: u64 = 3;
 const RANGE_ROWS: u64 = if cfg!(test) { 2 } else { 20_000 };
-const RANGES_COMPARED: usize = (STORED_ROWS / RANGE_ROWS) as usize;
 
 /// A table that exists.
 pub struct Found {
@@ -85,6 +85,7 @@ pub struct Database<E> {
     engine: E,
     sorter: Sorter,
     count: u64,
+    spill: PathBuf,
 }
 
 /// The facts that are settled, and not yet written.
@@ -104,7 +105,12 @@ impl<E: Engine> Database<E> {
         engine.begin(false)?;
         adopt(engine.find()?.as_ref(), load, columns)?;
         engine.end(false)?;
-        Ok(Database { engine, sorter: Sorter::new(spill, SORTED_BYTES), count: 0 })
+        Ok(Database {
+            engine,
+            sorter: Sorter::new(spill, SORTED_BYTES),
+            count: 0,
+            spill: spill.to_owned(),
+        })
     }
 }
 
@@ -121,11 +127,14 @@ fn adopt(found: Option<&Found>, load: &Load, columns: &mut Columns) -> Result<St
             columns.all[column].name.clone_from(name);
             taken.push(column);
         }
+        stamp.adopt(
+            load,
+            &Vec::from_iter(taken.iter().map(|column| columns.all[*column].spelling.clone())),
+        )?;
         for (column, (_, declared)) in taken.into_iter().zip(own) {
-            let is_key = load.recipe.fields.iter().any(|field| columns.find(field) == Some(column));
             columns.all[column].has_types = declared.is_empty();
             // So that a non-number is reported as a bad row, with its line, and not as the server's error.
-            if declared == "numeric" && !is_key {
+            if declared == "numeric" && !columns.all[column].is_key {
                 columns.all[column].kind = Kind::Number;
             }
         }
@@ -149,15 +158,15 @@ impl<E: Engine> Target for Database<E> {
         self: Box<Self>,
         load: &Load,
         columns: &mut Columns,
-        lookalikes: &mut Lookalikes,
+        spellings: &Spellings,
         before_commit: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Summary> {
-        let (Database { mut engine, sorter, count }, writes) = (*self, !load.is_dry_run);
+        let (Database { mut engine, sorter, count, spill }, writes) = (*self, !load.is_dry_run);
         let copies = sorter.sorted()?;
         // Another load may have come in between, so the table is looked at again under the lock.
         engine.begin(writes)?;
         let found = engine.find()?;
-        let stamp = adopt(found.as_ref(), load, columns)?;
+        let mut stamp = adopt(found.as_ref(), load, columns)?;
         let stored = if found.is_some() { engine.count()? } else { 0 };
         let names = found.iter().flat_map(|found| &found.columns);
         let known: Vec<_> = names
@@ -165,10 +174,16 @@ impl<E: Engine> Target for Database<E> {
                 Some((columns.names().position(|own| own == name)?, name.as_str()))
             })
             .collect();
-        for ends in ranges(stored).filter(|_| stamp.begins_trimming) {
-            let rows = engine.fetch(Rows::Between(&ends), &known)?;
-            rows.iter().try_for_each(|entry| ensure_trimmed(&load.recipe, &entry.row, columns))?;
+        let needs_survey = stamp.begins_trimming || stamp.spellings.is_none();
+        let all = stamp.spellings.get_or_insert_default();
+        for ends in ranges(stored).filter(|_| needs_survey) {
+            for Entry { key, row, .. } in &engine.fetch(Rows::Between(&ends), &known)? {
+                survey(&load.recipe, columns, (key, row), stamp.begins_trimming, all)?;
+            }
         }
+        all.include(spellings);
+        let mut lookalikes = (all.may_look_alike() && !load.is_exact)
+            .then(|| Lookalikes::new(&load.recipe, columns, &spill));
         engine.shape(columns, found.as_ref(), writes.then(|| stamp.json()).as_deref())?;
 
         let (mut settler, mut pending) =
@@ -197,13 +212,16 @@ impl<E: Engine> Target for Database<E> {
                 }
                 settler.take(&mut entry, false, emit)?;
             }
-            pending.write(&mut engine, columns)
+            pending.write(&mut engine, columns, &mut lookalikes)
         })?;
         let mut summary = settler.finish(&mut |outcome| pending.take(outcome))?;
-        pending.write(&mut engine, columns)?;
-        for ends in ranges(stored).take(RANGES_COMPARED).filter(|_| summary.inserted > 0) {
-            let rows = engine.fetch(Rows::Between(&ends), &known)?;
-            rows.iter().for_each(|entry| lookalikes.see_stored(&entry.key, &entry.row, columns));
+        pending.write(&mut engine, columns, &mut lookalikes)?;
+        if let Some(mut lookalikes) = lookalikes.filter(|_| summary.inserted > 0) {
+            for ends in ranges(stored + summary.inserted).filter(|_| stored > 0) {
+                let rows = engine.fetch(Rows::Between(&ends), &known)?;
+                rows.iter().try_for_each(|entry| lookalikes.see(&entry.key, &entry.row, false))?;
+            }
+            lookalikes.finish()?;
         }
         before_commit()?;
         engine.end(writes).map_err(|cause| match writes && !E::is_refusal(&cause) {
@@ -228,13 +246,22 @@ impl Pending {
         Ok(())
     }
 
-    fn write(&mut self, engine: &mut impl Engine, columns: &Columns) -> Result<()> {
+    fn write(
+        &mut self,
+        engine: &mut impl Engine,
+        columns: &Columns,
+        lookalikes: &mut Option<Lookalikes>,
+    ) -> Result<()> {
         let Pending { facts, replaced } = std::mem::take(self);
+        if let Some(lookalikes) = lookalikes {
+            let mut new = facts.iter().filter(|fact| replaced.binary_search(&fact.key).is_err());
+            new.try_for_each(|fact| lookalikes.see(&fact.key, &fact.row, true))?;
+        }
         engine.write(&facts, &replaced, columns)
     }
 }
 
-/// Keys are spread evenly, so each of these ranges is a fair sample of about [`RANGE_ROWS`] rows.
+/// Keys are spread evenly, so each of these ranges has about [`RANGE_ROWS`] rows.
 fn ranges(stored: u64) -> impl Iterator<Item = [Key; 2]> {
     let count = u128::from(stored.div_ceil(RANGE_ROWS));
     let key = |start: u128, rest: u8| {

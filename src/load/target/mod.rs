@@ -13,9 +13,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::columns::Columns;
+use super::doubts::spelling::Spellings;
 use super::keying::Keyed;
 use super::layout::Layout;
-use super::lookalikes::Lookalikes;
 use super::paths::folder_of;
 use super::{Load, Summary};
 use database::Database;
@@ -24,12 +24,12 @@ pub trait Target {
     /// Rows come in the order in which they were read.
     fn push(&mut self, keyed: &Keyed) -> Result<()>;
 
-    /// Settles the copies and, unless it is a dry run, writes them all at once.
+    /// Settles the copies and, unless it is a dry run, writes them all at once. `spellings` are those of the keys that were read.
     fn finish(
         self: Box<Self>,
         load: &Load,
         columns: &mut Columns,
-        lookalikes: &mut Lookalikes,
+        spellings: &Spellings,
         before_commit: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Summary>;
 }

@@ -15,10 +15,11 @@ use anyhow::{Result, bail};
 use super::Target;
 use crate::facts::Keep;
 use crate::load::columns::Columns;
+use crate::load::doubts::lookalikes::{Lookalikes, survey};
+use crate::load::doubts::spelling::Spellings;
 use crate::load::draft::Draft;
 use crate::load::keying::{Bad, Keyed, Keyer};
 use crate::load::layout::Layout;
-use crate::load::lookalikes::{Lookalikes, STORED_ROWS, ensure_trimmed};
 use crate::load::paths::sidecar_of;
 use crate::load::row::{Key, cells};
 use crate::load::settle::{Outcome, Settler};
@@ -50,6 +51,8 @@ pub struct FileTarget {
     copies: Copies,
     stored: u64,
     stored_end: u64,
+    /// The length and checksum of the file as it was found, if there was one.
+    found: Option<(u64, u32)>,
 }
 
 impl FileTarget {
@@ -77,9 +80,17 @@ impl FileTarget {
             copies: Copies::new(spill),
             stored: 0,
             stored_end: 0,
+            found: None,
         };
-        if path.try_exists()? && path.metadata()?.len() > 0 {
-            target.take_stored(path, load, columns)?;
+        if path.try_exists()? {
+            if path.metadata()?.len() > 0 {
+                target.take_stored(path, load, columns)?;
+            }
+            let found = *target.found.insert(target.lines.measure());
+            if stored::is_unaccounted_for(path, &target.sidecar, found, load.is_exact)? {
+                target.stamp.spellings = None;
+            }
+            target.survey(load, columns)?;
         }
         Ok(target)
     }
@@ -101,52 +112,57 @@ impl FileTarget {
             None => self.copy_stored(path, load, columns)?,
         }
         (self.stored, self.stored_end) = (self.copies.count, self.lines.end);
-        if self.stamp.begins_trimming {
-            let check = |_: &Key, row: &str| ensure_trimmed(&load.recipe, row, columns);
-            each_stored(&mut self.lines, self.layout, self.stored_end, 1, columns, check)?;
-        }
-        Ok(())
+        let names = columns.names().filter(|_| self.stored > 0).map(String::from);
+        self.stamp.adopt(load, &Vec::from_iter(names))
+    }
+
+    fn survey(&mut self, load: &Load, columns: &Columns) -> Result<()> {
+        let Stamp { spellings, begins_trimming, .. } = &mut self.stamp;
+        let end = if *begins_trimming || spellings.is_none() { self.stored_end } else { 0 };
+        let all = spellings.get_or_insert_default();
+        each_row(&mut self.lines, self.layout, end, columns, |key, row, _| {
+            survey(&load.recipe, columns, (key, row), *begins_trimming, all)
+        })
     }
 
     /// Reads a target that another program has written since, and spells its rows as we do.
     fn copy_stored(&mut self, path: &Path, load: &Load, columns: &mut Columns) -> Result<()> {
         self.copies = Copies::new(&self.spill);
         let dialect = Dialect { delimiter: self.layout.delimiter(), ..Dialect::default() };
-        let purpose = Purpose { recipe: &load.recipe, deciding: None, is_target: true };
+        let purpose =
+            Purpose { recipe: &load.recipe, deciding: None, is_target: true, is_exact: true };
         let mut rows =
             source::open(&path.to_string_lossy(), File::open(path)?, dialect, purpose, columns)?;
-        let keyer = Keyer { purpose, layout: Some(self.layout), refuses_nul: false };
+        let keyer =
+            Keyer { purpose, layout: Some(self.layout), refuses_nul: false, is_decoded: false };
         keyer.each(&mut *rows, columns, |keyed| match keyed.bad.first() {
             None => {
                 self.lines.widen(keyed.columns)?;
                 self.copies.sift(keyed, self.layout, None, &mut self.lines)
             }
-            Some(Bad { line, problem: RowProblem { column, cause }, .. }) => {
-                bail!("it has been damaged at line {line}, column {column}: {cause}. If another program saved it, save it again as UTF-8 with the delimiter that it had")
+            Some(Bad { line, problem: RowProblem { column, cause, .. }, .. }) => {
+                bail!("it has been damaged or cut short at line {line}, column {column}: {cause}. If another program saved it, save it again as UTF-8 with the delimiter that it had")
             }
         })
     }
 }
 
-/// Shows `see` one in every so many of the rows that lie before `end`.
-fn each_stored(
+/// Shows `see` each row that lies before `end`, with its offset.
+fn each_row(
     lines: &mut Lines,
     layout: Layout,
     end: u64,
-    every: u64,
     columns: &Columns,
-    mut see: impl FnMut(&Key, &str) -> Result<()>,
+    mut see: impl FnMut(&Key, &str, u64) -> Result<()>,
 ) -> Result<()> {
-    let (mut read, mut row) = (layout.reader(columns), String::new());
-    let (mut offset, mut number) = (lines.start(), 0_u64);
+    let (mut read, mut row, mut offset) = (layout.reader(columns), String::new(), lines.start());
+    lines.reader.cursor = offset;
     while offset < end {
         let line = lines.pick(offset)?;
-        if let Some(key) =
-            number.is_multiple_of(every).then(|| layout.key_in(line.as_bytes())).flatten()
-        {
-            read(line, &mut row).and_then(|()| see(&key, &row))?;
+        if let Some(key) = layout.key_in(line.as_bytes()) {
+            read(line, &mut row).and_then(|()| see(&key, &row, offset))?;
         }
-        (offset, number) = (offset + line.len() as u64, number + 1);
+        offset += line.len() as u64;
     }
     lines.reader.cursor = lines.start();
     Ok(())
@@ -159,10 +175,10 @@ impl Target for FileTarget {
     }
 
     fn finish(
-        self: Box<Self>,
+        mut self: Box<Self>,
         load: &Load,
         columns: &mut Columns,
-        lookalikes: &mut Lookalikes,
+        spellings: &Spellings,
         before_commit: &mut dyn FnMut() -> Result<()>,
     ) -> Result<Summary> {
         let FileTarget { layout, mut lines, mut copies, stored, stored_end, spill, .. } = *self;
@@ -202,19 +218,14 @@ impl Target for FileTarget {
         drop(copies);
         let summary = settler.finish(&mut emit)?;
         let summary = Summary { total, inserted: total - stored, ..summary };
-        if summary.inserted > 0 && stored > 0 {
-            let see = |key: &Key, row: &str| {
-                lookalikes.see_stored(key, row, columns);
-                Ok(())
-            };
-            each_stored(
-                &mut lines,
-                layout,
-                stored_end,
-                stored.div_ceil(STORED_ROWS),
-                columns,
-                see,
-            )?;
+        let all = self.stamp.spellings.get_or_insert_default();
+        all.include(spellings);
+        if summary.inserted > 0 && all.may_look_alike() && !load.is_exact {
+            let (mut lookalikes, end) = (Lookalikes::new(&load.recipe, columns, &spill), lines.end);
+            each_row(&mut lines, layout, end, columns, |key, row, offset| {
+                lookalikes.see(key, row, offset >= stored_end)
+            })?;
+            lookalikes.finish()?;
         }
         let Some(draft) = self.draft else { return Ok(summary) };
 
@@ -228,7 +239,9 @@ impl Target for FileTarget {
             if changes { lines.finish(columns, edits, &spill)? } else { lines.measure() };
         let contents =
             Contents { bytes, crc32, columns: columns.names().map(String::from).collect() };
-        let text = serde_json::to_string(&Sidecar { stamp: &self.stamp, contents })? + "\n";
+        let before =
+            if changes { self.found } else { self.recorded.as_deref().and_then(stored::before_in) };
+        let text = serde_json::to_string(&Sidecar { stamp: &self.stamp, contents, before })? + "\n";
         let mut record = || {
             if Some(&text) == self.recorded.as_ref() {
                 return before_commit();

@@ -1,10 +1,12 @@
 //! What the file beside a target says of it, and the quick way to read a target that is as we left it.
 
-use std::fs::File;
-use std::io::{self, ErrorKind};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use anyhow::ensure;
 use crc32fast::Hasher;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::copies::Copies;
@@ -12,6 +14,8 @@ use super::line_reader::LineReader;
 use super::lines::Lines;
 use crate::facts::Recipe;
 use crate::load::columns::Columns;
+use crate::load::doubts::Doubt;
+use crate::load::error::LoadErrorKind;
 use crate::load::layout::Layout;
 use crate::load::stamp::Stamp;
 
@@ -20,6 +24,54 @@ pub struct Sidecar<'a> {
     #[serde(flatten)]
     pub stamp: &'a Stamp,
     pub contents: Contents,
+    /// The length and checksum that the file had before. A load that is killed between its two renames leaves it so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub before: Option<(u64, u32)>,
+}
+
+fn member<T: DeserializeOwned>(sidecar: &str, name: &str) -> Option<T> {
+    serde_json::from_value(
+        serde_json::from_str::<serde_json::Value>(sidecar).ok()?.get(name)?.clone(),
+    )
+    .ok()
+}
+
+pub fn before_in(sidecar: &str) -> Option<(u64, u32)> {
+    member(sidecar, "before")
+}
+
+/// Whether the file is not known to be as a load left it, given the length and checksum of its rows as we spell them.
+/// So one that was only saved with other quotes or line ends is no doubt.
+pub fn is_unaccounted_for(
+    path: &Path,
+    sidecar: &Path,
+    found: (u64, u32),
+    is_exact: bool,
+) -> anyhow::Result<bool> {
+    let recorded = if sidecar.try_exists()? { fs::read_to_string(sidecar)? } else { String::new() };
+    let left = Contents::in_sidecar(&recorded).map(|contents| (contents.bytes, contents.crc32));
+    if [left, before_in(&recorded)].contains(&Some(found)) {
+        return Ok(false);
+    }
+    let (mut file, mut last) = (File::open(path)?, [b'\n']);
+    if found.0 > 0 {
+        file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last))?;
+    }
+    let remedy = "Restore it, or load all the sources into a new file";
+    ensure!(
+        b"\r\n".contains(&last[0]),
+        LoadErrorKind::Doubt.saying(format!(
+            "its last line has no end, so it may have been cut short. {remedy}. If that line is whole, add a line break"
+        ))
+    );
+    if let Some((bytes, _)) = left {
+        let cause = format!(
+            "it has been cut short or changed: the last load left {bytes} bytes, and its rows now take {}",
+            found.0
+        );
+        Doubt::new(cause, remedy).stop_unless(is_exact)?;
+    }
+    Ok(true)
 }
 
 /// The file as the last load wrote it. Any other file is read row by row, like a source.
@@ -32,10 +84,7 @@ pub struct Contents {
 
 impl Contents {
     pub fn in_sidecar(json: &str) -> Option<Contents> {
-        serde_json::from_value(
-            serde_json::from_str::<serde_json::Value>(json).ok()?.get("contents")?.clone(),
-        )
-        .ok()
+        member(json, "contents")
     }
 
     /// Hands the file's keys to `copies`, and its lines to `lines`. Gives its columns, or `None` if

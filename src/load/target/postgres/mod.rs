@@ -1,4 +1,7 @@
 //! A table in PostgreSQL.
+//!
+//! A pooler such as PgBouncer may give each transaction another connection. So no statement is prepared
+//! under a name, and no setting outlasts its transaction.
 
 mod connect;
 pub mod settings;
@@ -7,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use postgres::Client;
 use postgres::error::Severity;
 use postgres::fallible_iterator::FallibleIterator;
-use postgres::types::ToSql;
+use postgres::types::{ToSql, Type};
 
 use super::database::{Engine, Found, Rows, STAMPS, as_text, quoted, split_table, upsert};
 use crate::facts::{Cell, Kind};
@@ -53,11 +56,13 @@ impl Postgres {
         let named =
             schema.map_or_else(|| schema_of(&mut client, &table), |schema| Ok(Some(schema)))?;
         let query = "SELECT nspname::text FROM pg_namespace WHERE nspname = coalesce($1::text, current_schema())";
-        let schema: String = (client.query_opt(query, &[&named])?.map(|row| row.get(0)))
-            .with_context(|| match named {
-                Some(named) => format!("there is no schema {named:?}"),
-                None => "no schema on the search path exists".to_owned(),
-            })?;
+        let schema: String = (client
+            .query_typed_opt(query, &[text(&named)])?
+            .map(|row| row.get(0)))
+        .with_context(|| match named {
+            Some(named) => format!("there is no schema {named:?}"),
+            None => "no schema on the search path exists".to_owned(),
+        })?;
         let (stamps_in, written, types) = (schema.clone(), None, Vec::new());
         Ok(Postgres { client, schema, table, stamps_in, written, types, warnings })
     }
@@ -71,7 +76,7 @@ impl Postgres {
             WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
         Ok(self
             .client
-            .query(query, &[&table])?
+            .query_typed(query, &[text(&table)])?
             .iter()
             .map(|row| (row.get(0), row.get(1)))
             .collect())
@@ -81,14 +86,14 @@ impl Postgres {
     fn stamp(&mut self) -> Result<Option<String>> {
         let path = "SELECT name::text FROM unnest(current_schemas(false)) AS name
             WHERE $1::text = ANY(current_schemas(false)) AND to_regclass(format('%I.%I', name, $2::text)) IS NULL";
-        let others = self.client.query(path, &[&self.schema, &self.table])?;
+        let others = self.client.query_typed(path, &[text(&self.schema), text(&self.table)])?;
         for schema in [self.schema.clone()].into_iter().chain(others.iter().map(|row| row.get(0))) {
             let stamps = qualified(&schema, STAMPS);
             if self.columns_of(&stamps)?.is_empty() {
                 continue;
             }
             let query = format!("SELECT recipe FROM {stamps} WHERE table_name = $1");
-            if let Some(row) = self.client.query_opt(&query, &[&self.table])? {
+            if let Some(row) = self.client.query_typed_opt(&query, &[text(&self.table)])? {
                 self.stamps_in = schema;
                 return Ok(Some(row.get(0)));
             }
@@ -107,7 +112,7 @@ impl Postgres {
         let record = format!(
             "INSERT INTO {stamps} VALUES ($1, $2) ON CONFLICT (table_name) DO UPDATE SET recipe = $2"
         );
-        Ok(self.client.execute(&record, &[&self.table, &stamp]).map(drop)?)
+        Ok(self.client.execute_typed(&record, &[text(&self.table), text(&stamp)]).map(drop)?)
     }
 
     /// Gives the trial table's name, if this role may make one here.
@@ -117,7 +122,7 @@ impl Postgres {
             CASE WHEN to_regclass($1) IS NULL THEN has_schema_privilege($2::text, 'CREATE')
                 ELSE has_table_privilege(to_regclass($1), 'INSERT') AND has_table_privilege(to_regclass($1), 'UPDATE') END,
             coalesce((SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass($1)), true)";
-        let may = self.client.query_one(may, &[&self.own(), &self.schema])?;
+        let may = self.client.query_typed_one(may, &[text(&self.own()), text(&self.schema)])?;
         ensure!(
             !(widens && may.get(1)) || may.get(2),
             "the sources have a new column, and only the owner of {} can add one",
@@ -144,6 +149,10 @@ impl Postgres {
     }
 }
 
+fn text(value: &(impl ToSql + Sync)) -> (&(dyn ToSql + Sync), Type) {
+    (value, Type::TEXT)
+}
+
 fn qualified(schema: &str, table: &str) -> String {
     format!("{}.{}", quoted(schema), quoted(table))
 }
@@ -153,7 +162,7 @@ fn schema_of(client: &mut Client, table: &str) -> Result<Option<String>> {
     let query =
         "SELECT nspname::text FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
         WHERE pg_class.oid = to_regclass($1)";
-    Ok(client.query_opt(query, &[&quoted(table)])?.map(|row| row.get(0)))
+    Ok(client.query_typed_opt(query, &[text(&quoted(table))])?.map(|row| row.get(0)))
 }
 
 impl Engine for Postgres {
@@ -168,7 +177,12 @@ impl Engine for Postgres {
         let writing =
             format!("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({LOCK})");
         let reading = "BEGIN ISOLATION LEVEL REPEATABLE READ";
-        Ok(self.client.batch_execute(if writes { &writing } else { reading })?)
+        self.client.batch_execute(if writes { &writing } else { reading })?;
+        for (name, value) in settings::for_the_server() {
+            self.client
+                .query_typed("SELECT set_config($1, $2, true)", &[text(&name), text(&value)])?;
+        }
+        Ok(())
     }
 
     fn find(&mut self) -> Result<Option<Found>> {
@@ -232,8 +246,10 @@ impl Engine for Postgres {
             "SELECT {names}{KEY_COLUMN} FROM {} WHERE {KEY_COLUMN} {condition}",
             self.own()
         );
-        let stored =
-            self.client.query_raw(&query, [Vec::from_iter(keys.iter().map(hex::encode))])?;
+        let stored = self.client.query_typed_raw(
+            &query,
+            [(Vec::from_iter(keys.iter().map(hex::encode)), Type::TEXT_ARRAY)],
+        )?;
         let pack = |stored: Result<postgres::Row, _>| {
             let (stored, mut row) = (stored?, String::new());
             for (index, (column, _)) in found.iter().enumerate() {
@@ -272,9 +288,10 @@ impl Engine for Postgres {
             .map(|(place, declared)| format!(", ${place}::text[]::{declared}[]"))
             .collect();
         let [insert, on_conflict] = upsert(table, columns);
-        let values: Vec<&(dyn ToSql + Sync)> =
-            [&keys as _].into_iter().chain(arrays.iter().map(|array| array as _)).collect();
-        self.client.execute(
+        let values =
+            [&keys as &(dyn ToSql + Sync)].into_iter().chain(arrays.iter().map(|array| array as _));
+        let values = Vec::from_iter(values.map(|array| (array, Type::TEXT_ARRAY)));
+        self.client.execute_typed(
             &format!("{insert} SELECT * FROM unnest($1::text[]{unnested}) {on_conflict}"),
             &values,
         )?;
@@ -282,7 +299,8 @@ impl Engine for Postgres {
     }
 
     fn count(&mut self) -> Result<u64> {
-        let count = self.client.query_one(&format!("SELECT count(*) FROM {}", self.own()), &[])?;
+        let count =
+            self.client.query_typed_one(&format!("SELECT count(*) FROM {}", self.own()), &[])?;
         Ok(count.get::<_, i64>(0).unsigned_abs())
     }
 

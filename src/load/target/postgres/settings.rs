@@ -57,9 +57,13 @@ const UNSUPPORTED: [(&str, &str, &[&str]); 17] = [
     ("gssdelegation", "PGGSSDELEGATION", &["0"]),
 ];
 
-/// The variables that libpq hands to the server as these settings.
-const FOR_THE_SESSION: [(&str, &str); 3] =
-    [("timezone", "PGTZ"), ("datestyle", "PGDATESTYLE"), ("geqo", "PGGEQO")];
+/// The server's own settings that libpq takes from variables. PgBouncer would refuse them among the `options`.
+pub fn for_the_server() -> Vec<(&'static str, String)> {
+    let all = [("timezone", "PGTZ"), ("datestyle", "PGDATESTYLE"), ("geqo", "PGGEQO")];
+    let given =
+        all.into_iter().filter_map(|(setting, name)| Some((setting, std::env::var(name).ok()?)));
+    given.filter(|(_, value)| !["", "default"].contains(&&*value.to_lowercase())).collect()
+}
 
 pub struct Settings(BTreeMap<String, String>);
 
@@ -92,14 +96,6 @@ impl Settings {
             all.entry("sslmode".to_owned()).or_insert("require".to_owned());
         }
         ensure!(all.get("sslmode").is_none_or(|mode| !mode.is_empty()), "sslmode is empty");
-        for (setting, name) in FOR_THE_SESSION {
-            if let Some(value) =
-                variable(name).filter(|value| !["", "default"].contains(&&*value.to_lowercase()))
-            {
-                let value = value.replace('\\', "\\\\").replace(' ', "\\ ");
-                *all.entry("options".to_owned()).or_default() += &format!(" -c {setting}={value}");
-            }
-        }
         Ok(Settings(all))
     }
 
