@@ -265,8 +265,9 @@ fn a_failed_key_is_tried_after_a_lease_with_no_resend_to_heal_it() {
 
 #[test]
 fn a_second_instance_shows_records_that_are_not_shared() {
-    sound().second_instance(Records::clone).check().assert_held();
-    assert!(broken(sound().second_instance(|_| Records::default())).contains(&"resend-runs-once"));
+    let layer = || Layer::new(Records::default, careful);
+    layer().second_instance(Records::clone).check().assert_held();
+    assert!(broken(layer().second_instance(|_| Records::default())).contains(&"resend-runs-once"));
 }
 
 #[test]

@@ -132,9 +132,9 @@ pub const MUTANTS: &[Mutant<Replacement>] = mutants! {
         scope: |it| format!("{:?}", (&it.tenant, &it.method, it.path.split('?').next(), &it.key));
     "amount-fingerprinted" 2 "Only the amount is compared."
         fingerprint: |it| it.json()["amount"].to_string();
-    "fingerprint-without-types" 2 "A number and its digits as a text have one fingerprint."
+    "fingerprint-untyped" 2 "A number and its digits as a text have one fingerprint."
         fingerprint: |it| it.json().to_string().replace('"', "");
-    "known-members-fingerprinted" 2 "A member that the layer does not know is left out of the fingerprint."
+    "added-member-ignored" 2 "A member that the layer does not know is left out of the fingerprint."
         fingerprint: |it| {
             let body = it.json();
             format!("{} {} {}", body["amount"], body["card"]["last4"], body["card"]["tags"])
@@ -163,7 +163,7 @@ pub const MUTANTS: &[Mutant<Replacement>] = mutants! {
             true => Finish::Leave,
             false => if error == REFUSED { Finish::Fail } else { Finish::Store },
         };
-    "lost-answer-leaves-claim" 4 "A lost answer leaves the claim in place."
+    "lost-answer-sticks" 4 "A lost answer leaves the claim in place."
         finish: |error, _| match error {
             Some(Trouble::Lost(_)) => Finish::Leave,
             error => if error == REFUSED { Finish::Fail } else { Finish::Store },

@@ -104,14 +104,17 @@ fn a_number_is_one_fact_in_csv_and_json_and_is_stored_as_a_number_without_roundi
     let dir = Workdir::new();
     dir.write("a.csv", "n,v\n03,007\n2.50,\n18446744073709551617,\n,\t-\n")
         .write("b.jsonl", "{\"n\": 3.0}\n{\"n\": 18446744073709551616}\n");
-    assert_eq!(counts(&dir, "a.csv b.jsonl --key n --number n --into t.db"), [6, 5, 0, 1, 0, 5]);
+    assert_eq!(
+        counts(&dir, "a.csv b.jsonl --key n --number n --exact --into t.db"),
+        [6, 5, 0, 1, 0, 5]
+    );
     let stored = query(&dir, "SELECT quote(n) || quote(v) FROM facts ORDER BY n");
     assert_eq!(
         stored,
         ["NULL'\t-'", "2.5''", "3'007'", "'18446744073709551616'NULL", "'18446744073709551617'''"]
     );
-    assert_eq!(counts(&dir, "a.csv --key n --number n --into t.db --keep last")[2], 0);
-    assert_eq!(counts(&dir, "a.csv b.jsonl --key n --into other.db")[5], 6);
+    assert_eq!(counts(&dir, "a.csv --key n --number n --into t.db --keep last --exact")[2], 0);
+    assert_eq!(counts(&dir, "a.csv b.jsonl --key n --exact --into other.db")[5], 6);
 }
 
 #[test]

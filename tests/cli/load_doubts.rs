@@ -7,13 +7,27 @@ fn warnings(dir: &Workdir, arguments: &str) -> String {
     dir.samekey(&format!("load {arguments}")).exits(0).err
 }
 
+/// The load names the cause and changes nothing. Gives the total that it has under `--exact`.
+fn stops(dir: &Workdir, arguments: &str, cause: &str) -> u64 {
+    let target = dir.path(arguments.rsplit(' ').next().unwrap());
+    let before = std::fs::read(&target).ok().filter(|bytes| !bytes.is_empty());
+    dir.samekey(&format!("load {arguments}")).cannot_run(cause);
+    assert_eq!(
+        std::fs::read(&target).ok().filter(|bytes| !bytes.is_empty()),
+        before,
+        "{arguments}"
+    );
+    counts(dir, &format!("{arguments} --exact --dry-run"))[5]
+}
+
 #[test]
-fn the_same_facts_in_another_spelling_are_noticed_in_either_order_and_in_every_target() {
+fn the_same_fact_in_another_spelling_stops_a_load_in_either_order_and_in_every_target() {
     let clean = "k,at\n3,2025-03-04 10:00:00\n";
     for (name, saved, option) in [
         ("b.csv", "k, at\n3, 2025-03-04 10:00:00\n", "--trim"),
         ("b.csv", "k, at\n3, \"2025-03-04 10:00:00\"\n", "--trim"),
         ("b.csv", "k,at\n3.0,2025-03-04 10:00:00\n", "--number k"),
+        ("b.csv", "k,at\n003,2025-03-04 10:00:00\n", "--number k"),
         ("b.json", r#"[{"k": 3, "at": "2025-03-04 10:00:00"}]"#, "--number k"),
         ("b.csv", "k,at\n3,2025-03-04T10:00:00Z\n", "--time at"),
     ] {
@@ -21,16 +35,11 @@ fn the_same_facts_in_another_spelling_are_noticed_in_either_order_and_in_every_t
             let dir = Workdir::new();
             dir.write("a.csv", clean).write(name, saved);
             for (prefix, [first, second]) in [("x", ["a.csv", name]), ("y", [name, "a.csv"])] {
-                let alone = warnings(&dir, &format!("{first} --key k,at --into {prefix}{target}"));
-                let shows = first == name && (saved.contains(", at") || saved.contains("3.0"));
-                assert!(if shows { alone.contains(option) } else { alone.is_empty() }, "{alone}");
-                let told = warnings(
-                    &dir,
-                    &format!("{second} --key k,at --into {prefix}{target} --dry-run"),
-                );
-                assert!(
-                    told.ends_with(&format!("a new target with {option}.\n")),
-                    "{target}: {told}"
+                let into = format!("--key k,at --into {prefix}{target}");
+                assert_eq!(warnings(&dir, &format!("{first} {into}")), "");
+                assert_eq!(
+                    stops(&dir, &format!("{second} {into}"), &format!("target with {option}.")),
+                    2
                 );
             }
             assert_eq!(
@@ -42,38 +51,178 @@ fn the_same_facts_in_another_spelling_are_noticed_in_either_order_and_in_every_t
 }
 
 #[test]
-fn an_accent_that_is_encoded_in_two_ways_is_noticed() {
-    let dir = Workdir::new();
-    dir.write("a.csv", "k\nZo\u{eb}\nZoe\n").write("b.csv", "k\nZoe\u{308}\n");
-    assert_eq!(warnings(&dir, "a.csv --key k --into t.db"), "");
-    assert!(warnings(&dir, "b.csv --key k --into t.db").contains("Unicode form NFC"));
+fn keys_look_alike_only_if_they_may_be_one_value() {
+    for (keys, cause) in [
+        ("Zo\u{eb}\nZoe\u{308}", "Unicode form NFC"),
+        ("Zo\u{eb}\nZo\u{c3}\u{ab}", "one encoding"),
+        ("1\n\u{feff}1", "invisible characters"),
+        ("1000\n\"1,000\"", "no commas"),
+        ("true\nTRUE", "spell them alike"),
+        ("007\n\"=\"\"007\"\"\"", "no extra quotes"),
+        ("2025-03-04\n4/3/2025", "--time-format"),
+        ("03/04/2025\n3/4/2025", "--time-format"),
+        ("1e3\n10e2\n1000", ""),
+        ("007\n008\n70", ""),
+        ("03/04/2025\n04/03/2025\n2025-05-06\n2025-06-05", ""),
+        ("ann\nAnn\n1.2.3\n1.2.30\n10.0.0.1\n10.0.0.10", ""),
+    ] {
+        let dir = Workdir::new();
+        dir.write("a.csv", format!("k\n{keys}\n"));
+        let load = "a.csv --key k --into t.csv";
+        let total = if cause.is_empty() { counts(&dir, load)[5] } else { stops(&dir, load, cause) };
+        assert_eq!(total, keys.lines().count() as u64, "{keys}");
+    }
 }
 
 #[test]
-fn rows_that_may_not_mean_what_they_seem_to_are_loaded_with_one_warning() {
-    for (text, options, told) in [
+fn one_respelled_row_among_many_is_found_and_a_pair_that_was_accepted_stops_no_other_load() {
+    for target in ["t.db", "t.csv"] {
+        let dir = Workdir::new();
+        let ids = String::from_iter((0..45_000).map(|id| format!("{id}\n")));
+        dir.write("a.csv", format!("k\n{ids}"))
+            .write("b.csv", "k\n44321.0\n")
+            .write("c.csv", "k\nnew\n");
+        counts(&dir, &format!("a.csv --key k --into {target}"));
+        stops(&dir, &format!("b.csv --key k --into {target}"), "44321.0");
+        counts(&dir, &format!("b.csv --key k --exact --into {target}"));
+        assert_eq!(counts(&dir, &format!("c.csv --key k --into {target}"))[5], 45_002);
+    }
+}
+
+#[test]
+fn a_row_that_may_not_mean_what_it_seems_to_stops_the_load() {
+    // An empty cause is a file that lies close to a doubt, and has none.
+    for (text, options, cause, total) in [
         (
-            "k,v,w\n1,2,\n2,1,200,\n3,1,900,\n",
+            "k,v,w\n1,2,\n2,1,200,\n",
             "",
             "line 3 has more cells than the header, and than line 2",
+            2,
         ),
-        ("k,v\n1,2,\n2,3,\n", "", ""),
-        ("k,v\n1,a\nV,K\nv,k\n", "", "line 3 has the header's names"),
-        ("k,v\n1,a\n\"k\",\"v\"\n", "", "line 3 has the header's names"),
-        ("k,v\nk,k\n", "", ""),
-        ("k;12345;\n\nat;k;v\n1;2;3\n", "", "with --skip 2"),
-        ("k,v,w\n1,\",a\n2,\",b\n3,\",c\n4,\",d\n", "", "line 4: quotes join 2 lines"),
-        ("k\n김\n깁\n", "--encoding euc-kr", "Check the file's --encoding"),
-        ("k\n1\n\u{feff}1\n", "", "a byte-order mark"),
-        ("k\n\"a\"\na\n", "--quote none", "the same --quote"),
-        ("k\n2025-03-04T10Z\n", "--time k --time-format %FT%HZ --timezone +01:00", "write %z"),
+        ("k,v\n1,2,\n2,3,\n", "", "", 2),
+        ("k,v\n1,a\nV,K\n", "--rejects r.jsonl", "line 3: this row has the names of the header", 2),
+        ("k\na\nk\nb\n", "", "the names of the header", 3),
+        ("k,v\nk,k\n", "", "", 1),
+        ("k;12345;\n\nat;k;v\n1;2;3\n", "", "pass --skip 2", 2),
+        ("k,v\n,ann\n ,bo\n", "", "blank or null", 2),
+        ("{\"k\":null,\"v\":1}\n{\"k\":2}", "", "blank or null", 2),
+        ("k,v\nN/A,ann\nN/A,bo\n", "", "only \"N/A\" in k", 1),
+        ("k,v\nNA,Namibia\nNA,Namibia\n", "", "", 1),
+        ("k,v\n1.23457E+11,a\n", "", "a spreadsheet has rounded", 1),
+        ("k,v\na,1\nTotal,1\n", "", "a spreadsheet's total", 2),
+        ("k,n,v\na,x,1\nEast Total,,1\nb,y,2\n", "", "a spreadsheet's total", 3),
+        ("k,v\nTotal,1\nShell,2\n", "", "", 2),
+        ("k,v\nShell,Britain\nTotal,France\n", "", "", 2),
+        (
+            r#"{"k": "March", "items": [{"k": "a"}, {"k": "b"}]}"#,
+            "",
+            "inside the member \"items\"",
+            1,
+        ),
+        (
+            "{\"k\":1,\"data\":[{\"k\":3}]}\n{\"k\":2,\"data\":[]}",
+            "",
+            "inside the member \"data\"",
+            2,
+        ),
+        (r#"{"k": {"0": "a", "1": "b"}}"#, "", "inside the member \"k\"", 1),
+        (r#"{"k": 1, "items": [{"sku": "a"}]}"#, "", "", 1),
+        (r#"[{"k": 1, "items": [{"k": "a"}]}]"#, "", "", 1),
+        ("k\nZo\u{eb}\n", "--encoding windows-1252", "it looks like UTF-8", 1),
+        ("\u{feff}k\nZo\u{eb}\n", "--encoding windows-1252", "", 1),
+        ("k\nZo\u{fffd}\n", "", "Check the file's --encoding", 1),
+        ("k\n\"a\"\na\n", "--quote none", "the same --quote", 2),
+        ("k\n2025-03-04T10Z\n", "--time k --time-format %FT%HZ --timezone +01:00", "write %z", 1),
+    ] {
+        let (dir, load) = (Workdir::new(), format!("a.txt --key k {options} --into t.db"));
+        dir.write("a.txt", text);
+        assert_eq!(
+            if cause.is_empty() { counts(&dir, &load)[5] } else { stops(&dir, &load, cause) },
+            total,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_total_is_seen_wherever_a_batch_ends_and_can_be_set_aside() {
+    // A batch is 65,536 bytes of rows, which is 8,192 of these.
+    for rows in 8_190..8_195 {
+        let dir = Workdir::new();
+        dir.write(
+            "a.csv",
+            format!(
+                "k,v\n{}Total,1\n",
+                String::from_iter((0..rows).map(|k| format!("{},1\n", 100_000 + k)))
+            ),
+        );
+        assert_eq!(counts(&dir, "a.csv --key k --into t.csv --rejects r.jsonl")[4..], [1, rows]);
+    }
+}
+
+#[test]
+fn a_file_target_that_was_cut_short_or_edited_is_not_built_on() {
+    for target in ["t.csv", "t.jsonl"] {
+        let (dir, load) = (Workdir::new(), &format!("b.csv --key k --into {target}"));
+        dir.write("a.csv", "k,v\n1,100\n2,12345\n").write("b.csv", "k,v\n3,7\n");
+        counts(&dir, &format!("a.csv --key k --into {target}"));
+        let whole = dir.read(target);
+        dir.write(target, &whole[..whole.len() - 4])
+            .samekey(&format!("load {load} --exact"))
+            .cannot_run("cut short");
+        let last_line = whole.trim_end().rfind('\n').unwrap() + 1;
+        for (text, total) in
+            [(&whole[..last_line], 2), ("", 1), (&whole.replace("12345", "54321"), 3)]
+        {
+            assert_eq!(stops(dir.write(target, text), load, "cut short or changed"), total);
+        }
+        assert_eq!(counts(dir.write(target, whole.trim_end()), load)[5], 3);
+        // A load that is killed between its two renames leaves the earlier file.
+        assert_eq!(counts(dir.write(target, &whole), load)[5], 3);
+    }
+}
+
+#[test]
+fn a_table_whose_key_has_been_tampered_with_is_not_built_on() {
+    for (change, cause) in [
+        ("ALTER TABLE facts RENAME COLUMN k TO id", "no longer has the key's column \"k\""),
+        ("UPDATE facts SET k = trim(k)", "values that it no longer has"),
     ] {
         let dir = Workdir::new();
-        let warned =
-            warnings(dir.write("a.csv", text), &format!("a.csv --key k --into t.db {options}"));
-        let count = usize::from(!told.is_empty());
-        assert!(warned.contains(told) && warned.lines().count() == count, "{text}: {warned}");
+        counts(dir.write("a.csv", "v,k\n1, a\n"), "a.csv --key k --into t.db");
+        samekey::durable::rusqlite::Connection::open(dir.path("t.db"))
+            .unwrap()
+            .execute_batch(change)
+            .unwrap();
+        dir.samekey("load a.csv --key k --trim --into t.db").cannot_run(cause);
     }
+}
+
+#[test]
+fn a_column_may_not_mix_local_times_with_converted_ones() {
+    for target in TARGETS {
+        let (dir, zoned) = (Workdir::new(), "--time at --timezone Europe/Oslo");
+        dir.write("a.csv", "k,at\n1,2025-03-04 10:00:00\n");
+        let load = |options: &str, prefix: &str| {
+            format!("a.csv --key k {options} --into {prefix}{target}")
+        };
+        for (options, prefix) in [("", "raw"), (zoned, "zoned"), (zoned, "zoned")] {
+            counts(&dir, &load(options, prefix));
+        }
+        stops(&dir, &load(zoned, "raw"), "loaded without --time");
+        stops(&dir, &load("", "zoned"), "Pass --time at --timezone Europe/Oslo again");
+    }
+}
+
+#[test]
+fn a_zone_s_name_is_read_as_python_reads_it() {
+    let dir = Workdir::new();
+    dir.write("a.csv", "k\n4/3/2025_10:51_UTC\n04/03/2025_10:51_GMT\n")
+        .write("b.csv", "k\n4/3/2025_10:51_CET\n");
+    let options = "--key k --time k --time-format %d/%m/%Y_%H:%M_%Z --timezone +05:00 --into t.csv";
+    assert_eq!(counts(&dir, &format!("a.csv {options}"))[5], 1);
+    assert!(dir.read("t.csv").ends_with(",2025-03-04 10:51:00\n"));
+    dir.samekey(&format!("load b.csv {options}")).cannot_run("fits no --time-format");
 }
 
 #[test]
@@ -93,15 +242,6 @@ fn a_later_load_may_not_move_the_key_to_another_column_or_another_hour() {
 }
 
 #[test]
-fn ids_in_hex_are_not_taken_for_numbers() {
-    let dir = Workdir::new();
-    assert_eq!(
-        warnings(dir.write("a.csv", "k\n1e3\n10e2\n1000\n"), "a.csv --key k --into t.csv"),
-        ""
-    );
-}
-
-#[test]
 fn trimming_may_begin_only_where_it_changes_no_stored_key_and_is_then_part_of_the_recipe() {
     for target in TARGETS {
         let dir = Workdir::new();
@@ -116,18 +256,25 @@ fn trimming_may_begin_only_where_it_changes_no_stored_key_and_is_then_part_of_th
 }
 
 #[test]
-fn text_that_beats_a_number_or_a_time_is_named() {
+fn values_that_may_be_put_in_the_wrong_order_stop_the_load() {
     for target in ["t.db", "t.csv"] {
-        for (values, told) in [
-            (["7", "N/A"], "`--number v`"),
-            (["none", "2025-03-04"], "`--time v`"),
+        for ([first, second], cause) in [
+            (["7", "N/A"], "--number v"),
+            (["none", "2025-03-04"], "--time v"),
+            (["31/01/2024", "01/02/2025"], "--time-format"),
+            (["v9", "v10"], "pad them with zeros"),
+            (["b", "null"], "Leave the cell blank"),
             (["7", ""], ""),
             (["a", "b"], ""),
+            (["v1", "v2"], ""),
         ] {
-            let dir = Workdir::new();
-            dir.write("a.csv", format!("k,v\n1,{}\n1,{}\n", values[0], values[1]));
-            let warned = warnings(&dir, &format!("a.csv --key k --keep max:v --into {target}"));
-            assert!(warned.contains(told) && warned.is_empty() == told.is_empty(), "{warned}");
+            let (dir, load) =
+                (Workdir::new(), format!("a.csv --key k --keep max:v --into {target}"));
+            dir.write("a.csv", format!("k,v\n1,{first}\n1,{second}\n"));
+            assert_eq!(
+                if cause.is_empty() { counts(&dir, &load)[5] } else { stops(&dir, &load, cause) },
+                1
+            );
         }
     }
 }
@@ -137,8 +284,8 @@ fn quotes_that_may_be_inch_marks_must_be_ruled_on() {
     let dir = Workdir::new();
     dir.write("a.tsv", "k\tsize\n1\t\"big\n2\tsmall\n3\t12\"\n")
         .write("b.tsv", "k\tnote\n1\t\"two\nlines\"\n");
-    dir.samekey("load a.tsv --key k --into t.db").cannot_run("line 2: quotes join 3 lines");
-    for ragged in ["2\tsmall\t", "2"] {
+    dir.samekey("load a.tsv --key k --into t.db").cannot_run("line 2: quotes join several lines");
+    for ragged in ["2\tsmall\t", "2", "2\n4"] {
         dir.write("c.tsv", dir.read("a.tsv").replace("2\tsmall", ragged));
         dir.samekey("load c.tsv --key k --into t.db").cannot_run("--quote none");
     }
@@ -146,12 +293,33 @@ fn quotes_that_may_be_inch_marks_must_be_ruled_on() {
     let total =
         |arguments: &str| counts(&dir, &format!("{arguments} --key k --into t.db --dry-run"))[5];
     assert_eq!(
-        ["a.tsv --quote none", "a.tsv --quote double", "b.tsv", "d.tsv --quote none --trim"]
-            .map(total),
+        [
+            "a.tsv --quote none",
+            "a.tsv --quote double",
+            "b.tsv",
+            "d.tsv --quote none --trim --exact"
+        ]
+        .map(total),
         [3, 1, 1, 2]
     );
     dir.write("a.csv", dir.read("a.tsv").replace('\t', ","));
-    assert!(warnings(&dir, "a.csv --key k --into t.db").contains("--quote none"));
+    dir.samekey("load a.csv --key k --into t.db").cannot_run("--quote none");
+    assert_eq!(
+        total(
+            dir.write("e.csv", "k,to\nAnn,\"1 High St\nOslo, Norway\"\n")
+                .path("e.csv")
+                .to_str()
+                .unwrap()
+        ),
+        1
+    );
+    dir.write(
+        "f.csv",
+        r#"k,v
+1,"a 12\" pipe"
+"#,
+    );
+    dir.samekey("load f.csv --key k --into t.db").cannot_run("with a backslash");
 }
 
 #[test]
@@ -203,6 +371,6 @@ fn a_file_that_would_not_change_is_not_written_even_if_another_program_saved_it(
             target,
             [&lines[..lines.len() - 1], &lines[lines.len() - 2..][..1]].concat().concat(),
         );
-        dir.samekey(&format!("load a.csv --key k --into {target}")).cannot_run("twice");
+        dir.samekey(&format!("load a.csv --key k --into {target} --exact")).cannot_run("twice");
     }
 }

@@ -231,3 +231,30 @@ fn a_dry_run_by_a_role_that_does_not_own_the_table_refuses_a_new_column() {
     server.dir.write("a.csv", "k,new\n1,2\n");
     server.load(&dry_run).cannot_run("only the owner");
 }
+
+#[test]
+#[ignore = "needs the server that .ci/postgres starts"]
+fn loads_go_through_pgbouncer_in_transaction_mode_and_leave_nothing_behind() {
+    let (server, url) = (Server::new("pooled"), env::var("SAMEKEY_PGBOUNCER").unwrap());
+    let load = |number: usize| {
+        let (file, dry) = (format!("{number}.csv"), if number % 5 == 4 { "--dry-run" } else { "" });
+        server.dir.write(&file, format!("k,at\n{number},2025-03-04 10:00\n"));
+        let mut load = server
+            .dir
+            .binary(&format!("load {file} --key k --into {url} --table {}.t {dry}", server.schema));
+        Ran::of(
+            load.env("PGTZ", "Asia/Tokyo").env("PGDATESTYLE", "ISO, DMY").env("PGGEQO", "off"),
+            b"",
+        )
+        .exits(0);
+    };
+    load(0);
+    server.query(&format!("ALTER TABLE {}.t ALTER at TYPE timestamptz USING NULL", server.schema));
+    thread::scope(|scope| (1..=20).for_each(|number| _ = scope.spawn(move || load(number))));
+    let stored =
+        format!("SELECT count(*) || ' ' || max(at AT TIME ZONE 'UTC') FROM {}.t", server.schema);
+    assert_eq!(server.query(&stored), ["17 2025-03-04 01:00:00"]);
+    let mut pooled = postgres::Client::connect(&url, postgres::NoTls).unwrap();
+    let left = "SELECT name FROM pg_prepared_statements UNION SELECT name FROM pg_settings WHERE setting = 'Asia/Tokyo'";
+    assert!(pooled.query_typed(left, &[]).unwrap().is_empty());
+}

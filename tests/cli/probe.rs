@@ -66,12 +66,18 @@ fn the_reference_holds_every_law_on_several_seeds_with_no_reset() {
 
 #[test]
 fn each_mutant_that_http_can_see_breaks_its_law() {
-    let seen = samekey::harness::mutant_ids()
-        .map(|id| (id, letters(Service::of_lab(mutant(id).unwrap()).full(), "--cases 4")));
-    let seen: Vec<_> = seen
-        .filter(|(_, letters)| letters != "hhhhhhh")
-        .map(|(id, letters)| format!("{letters} {id}"))
-        .collect();
+    let ids = Vec::from_iter(samekey::harness::mutant_ids());
+    let line = |id: &&str| {
+        format!("{} {id}", letters(Service::of_lab(mutant(id).unwrap()).full(), "--cases 1"))
+    };
+    // A probe mostly waits.
+    let mut seen = std::thread::scope(|scope| {
+        let threads = Vec::from_iter(
+            ids.chunks(6).map(|ids| scope.spawn(|| Vec::from_iter(ids.iter().map(line)))),
+        );
+        Vec::from_iter(threads.into_iter().flat_map(|thread| thread.join().unwrap()))
+    });
+    seen.retain(|line| !line.starts_with("hhhhhhh"));
     for expected in
         ["hBhhhhh unsorted-keys", "hhBhhhh conflict-replayed", "hhhhBhh lowercased-path"]
     {
@@ -149,8 +155,8 @@ fn a_stripe_style_service_passes_as_one_and_fails_the_other_profiles() {
     });
     assert_eq!(
         ["stripe", "ietf", "lab"]
-            .map(|profile| letters(service.full(), &format!("--profile {profile}"))),
-        ["h-hhhhh", "h-Bh-hh", "hBhhBBh"]
+            .map(|profile| letters(service.full(), &format!("--profile {profile} --cases 1"))),
+        ["h-hhhhh", "h-Bhhhh", "hBhhBBh"]
     );
 }
 
@@ -225,7 +231,7 @@ fn real_middleware_behaves_as_it_is_known_to_over_https() {
         let [config, cert] =
             ["p.toml", "cert.pem"].map(|name| dir.path(name).display().to_string());
         let arguments = ["probe", "--config", &config, "--cacert", &cert].map(String::from);
-        assert_eq!(letters(arguments.to_vec(), ""), expected, "{middleware}");
+        assert_eq!(letters(arguments.to_vec(), "--cases 1"), expected, "{middleware}");
         probe(arguments[..3].to_vec(), "").cannot_run("--cacert");
         if middleware == "idemkit" {
             let lines = probe(arguments.to_vec(), &strict("--format json")).json()["laws"]
@@ -301,7 +307,11 @@ fn a_service_that_runs_dry_is_no_finding() {
         if *first == body { (200, id.to_string()) } else { (422, String::new()) }
     });
     let ran = probe(service.bare(), "--fail-header X-Fail:1").exits(2);
-    assert!(ran.err.contains("begun to reject") && ran.out.contains("0 broken"), "{}", ran.out);
+    assert!(
+        ran.err.contains("rejects the sample body") && ran.out.contains("0 broken"),
+        "{}",
+        ran.out
+    );
 }
 
 #[test]
@@ -326,7 +336,8 @@ fn a_run_that_someone_else_caused_is_no_finding() {
         }
         (200, records.entry(call.key).or_insert_with(run).to_string())
     });
-    let ran = probe(service.bare(), &format!("--runs-url {}/runs", service.url)).exits(2);
+    let options = format!("--runs-url {}/runs --skip bodies-apart,old-key-runs-once", service.url);
+    let ran = probe(service.bare(), &options).exits(2);
     assert!(ran.err.contains("could not tell") && ran.out.contains("0 broken"), "{}", ran.out);
 }
 

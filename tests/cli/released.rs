@@ -403,5 +403,6 @@ fn a_folder_of_marks_from_before_rosters_takes_one_and_keeps_its_feedback() {
 fn a_trimmed_target_of_version_2_opens_by_its_checksum() {
     let dir = dir_with(&["load-2"]);
     assert_eq!(counts(&dir, "load-2/e.csv --key k --trim --into load-2/t.csv"), [2, 0, 0, 2, 0, 2]);
-    assert_eq!(dir.read("load-2/t.csv.samekey.json"), stored("load-2/t.csv.samekey.json"));
+    let [old, new] = [stored("load-2/t.csv.samekey.json"), dir.read("load-2/t.csv.samekey.json")];
+    assert_eq!(new, edited(&old, &[(r#""contents""#, r#""spellings":[2],"zones":{},"contents""#)]));
 }

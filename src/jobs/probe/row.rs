@@ -149,9 +149,9 @@ fn caveat(Finding { found, repeats }: &Finding) -> Option<&'static str> {
 fn option(need: Need) -> &'static str {
     match need {
         Need::Provider => "--effects",
-        Need::Counter => "--effects, --count or --runs-url",
-        Need::Effects => "--effects or --count",
-        Need::Restart => "--start or --kill",
+        Need::Counter => "--effects (or --count, or --runs-url)",
+        Need::Effects => "--effects (or --count)",
+        Need::Restart => "--start",
         Need::SecondInstance => "--instance",
         Need::Lease => "--lease",
         Need::Failure => "--fail-header",

@@ -97,6 +97,8 @@ pub enum Body {
     /// The sample, with members in another order or with other white space.
     Reordered(String),
     Changed(String),
+    /// A changed body, and the same in another order. It serves for a sample that has too few members to reorder.
+    ChangedAndReordered(String, String),
 }
 
 impl Default for Request {
@@ -160,14 +162,24 @@ impl Request {
 
 impl Body {
     pub fn change(&self) -> Option<&str> {
-        if let Body::Changed(text) = self { Some(text) } else { None }
+        if let Body::Changed(text) | Body::ChangedAndReordered(text, _) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn text<'a>(&'a self, sample: &'a str) -> &'a str {
         match self {
             Body::Sample => sample,
-            Body::Reordered(text) | Body::Changed(text) => text,
+            Body::Reordered(text) | Body::Changed(text) | Body::ChangedAndReordered(_, text) => {
+                text
+            }
         }
+    }
+
+    pub fn is_reordered(&self) -> bool {
+        matches!(self, Body::Reordered(_) | Body::ChangedAndReordered(..))
     }
 }
 

@@ -249,8 +249,9 @@ mod tests {
     #[test]
     fn every_kind_of_change_is_made_however_few_are_asked_for_and_none_touches_the_key() {
         let members = String::from_iter((0..200).map(|number| format!(r#""m{number}":{number},"#)));
-        let text =
-            format!(r#"{{{members}"a":[1.5,"Ab",true],"b":{{"c":null}},"id":"evt_{{key}}"}}"#);
+        let text = format!(
+            r#"{{{members}"a":[1.5,"Ab",true],"b":{{"c":null}},"id":"evt_{{key}}","d":{{"e":1}}}}"#
+        );
         let (changes, _) = of(&meaning(&text, &[]), Variation::default(), 1).unwrap();
         let kinds = BTreeSet::from_iter(changes.iter().map(|change| change.kind));
         assert_eq!(kinds.len(), Kind::NullRemoved as usize + 1);

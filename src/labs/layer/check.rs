@@ -68,7 +68,7 @@ impl Checker {
     fn calibrate(&mut self) -> Result<Option<Reason>, Stop> {
         let bench = &mut self.bench;
         bench.watch(Duration::ZERO);
-        if bench.runner.stopped().is_none() {
+        if bench.runner.stopped() != Some(&Stop::OtherTraffic) {
             calibrate::sample(&mut bench.runner, &bench.setup)?;
         }
         let spoiler =
@@ -107,6 +107,8 @@ impl Checker {
             self.bench.forget_traces();
             self.examine_each(&scripts, &mut tried);
         }
+        // A layer that has begun to fail every request would break no law.
+        calibrate::check_health(&mut self.bench.runner, &self.bench.setup);
         // It takes hundreds of requests, and a budget that is short should cost no other law.
         tried.extend(slowest.iter().map(|(law, own)| (law.name, self.try_law(law, own))));
         tried
@@ -253,12 +255,22 @@ impl Checker {
             return Err(if lacks.is_empty() { out_of_budget } else { Reason::Needs(lacks) });
         }
         // A script may break a law although nothing could show that it holds.
-        let playable: Vec<_> =
+        let mut playable: Vec<_> =
             own.iter().filter(|script| bench.setup.lacks(script, false).is_empty()).collect();
+        let hider = |script: &Script| {
+            Some(circumstance::of_effects(script))
+                .filter(|it| bench.is_broken(it) && !bench.has_played(script))
+        };
+        let hidden = playable.iter().find_map(|script| hider(script)).map(Reason::HiddenBy);
+        playable.retain(|script| hider(script).is_none());
         let is_open = !bench.findings.contains_key(law.name);
         let unchecked =
             bench.examine(law, playable.into_iter().map(Part::Own).take_while(|_| is_open));
-        let reason = Some(lacks).filter(|lacks| !lacks.is_empty()).map(Reason::Needs).or(unchecked);
+        let reason = Some(lacks)
+            .filter(|lacks| !lacks.is_empty())
+            .map(Reason::Needs)
+            .or(unchecked)
+            .or(hidden);
         reason.map_or_else(|| Ok(remark(law, &bench.setup)), Err)
     }
 }

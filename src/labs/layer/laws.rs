@@ -38,7 +38,7 @@ promises! {
     1 "one effect" "The same request has at most one effect, and a 2xx has exactly one."
     "A client cannot know whether a request arrived, so it must be safe to send it again." {
         "resend-runs-once" "A request has one effect, however often it is resent.";
-        "reorder-runs-once" "A resend with its members in another order has no second effect.",
+        "reorder-runs-once" "A resend that is reordered or respaced has no second effect.",
             in_order;
         "conflict-runs-once" "Another request under the key does not make it forget the first.",
             alone;
@@ -67,9 +67,10 @@ promises! {
     }
     2 "own response" "Another request never gets the first one's response or effect."
     "A key is chosen by a client, so two different requests can carry the same one." {
-        "tenants-apart" "Two tenants can use one key, and each gets its own response.";
+        "tenants-apart" "Two tenants can use one key, and each gets its own response.", resent;
         "strangers-apart" "A request with no credentials never gets a tenant's response.";
-        "operations-apart" "Another method, path or query is refused, or runs for itself.";
+        "operations-apart" "Another method, path or query is refused, or runs for itself.",
+            resent;
         "bodies-apart" "A changed body is refused, or runs for itself.";
         "bodies-apart-in-flight" "A changed body is told apart even while the first is running.",
             Script::calm;
@@ -80,7 +81,7 @@ promises! {
     "A client that resends has lost the first response, and still needs it." {
         "resend-replays" "A resend gets the first response.";
         "later-replays" "A later resend gets the first response, whatever came between.",
-            |script| Script(vec![Event::plain(script.request(0).clone()); 2]);
+            resent;
         "restart-replays" "A resend after a restart gets the first response.",
             |script| unkilled(script).without(Event::is_restart);
     }
@@ -152,14 +153,20 @@ fn at_once(script: &Script) -> Script {
     script.without(|event| *event == Event::Wait)
 }
 
+fn resent(script: &Script) -> Script {
+    Script(vec![Event::plain(script.request(0).clone()); 2])
+}
+
 fn alone(script: &Script) -> Script {
     script.without(|event| event.request().is_some_and(|other| !other.is_same(script.request(0))))
 }
 
 fn in_order(script: &Script) -> Script {
     script.with_each(|event| match event {
-        Event::Send(request @ Request { body: Body::Reordered(_), .. }, manner) => {
-            vec![Event::Send(Request { body: Body::Sample, ..request.clone() }, *manner)]
+        Event::Send(request, manner) if request.body.is_reordered() => {
+            let body =
+                request.body.change().map_or(Body::Sample, |text| Body::Changed(text.to_owned()));
+            vec![Event::Send(Request { body, ..request.clone() }, *manner)]
         }
         other => vec![other.clone()],
     })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::case::{Body, Event, Manner, Request, Script};
+use super::case::{Event, Manner, Request, Script};
 use super::observation::{Counter, Happening, Reply, Seen, Terms};
 use super::profile::{self, Profile, Unexpected};
 use crate::engine::case::{Deviation, Deviations};
@@ -341,7 +341,7 @@ impl<'a> Judge<'a> {
                 Some(Manner::Outage | Manner::Fails(_)) => !reply.is_success(),
                 // It may also lock the key before it reads the record.
                 Some(Manner::Copies(_)) => reply.is_busy(),
-                _ => matches!(request.body, Body::Reordered(_)) && reply.status / 100 == 4,
+                _ => request.body.is_reordered() && reply.status / 100 == 4,
             };
             let is_fine = may_fail || finished.any(|(_, first)| reply.is_replay_of(first));
             return (!is_fine).then(|| Fault::not_replayed(first, Some(reply)));

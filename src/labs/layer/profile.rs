@@ -175,15 +175,16 @@ fn of_known_key(
 ) -> Option<Expectation> {
     let (earlier, reply) = (outcome(&trace[first], first)?, outcome(&trace[index], index)?);
     let (request, known) = (script.request(index), script.request(first));
+    let has_failed = matches!(script.0[first].manner(), Some(Manner::Fails(_)));
     if !request.is_same(known) {
         let status = match trace[0].terms.profile {
             Profile::Ietf => Some(422),
             Profile::Stripe => Some(400),
             _ => None,
         };
-        return Some(refusal("changed-body-refused", reply, status, Some(first)));
+        let law = if has_failed { "failure-forgotten" } else { "changed-body-refused" };
+        return Some(refusal(law, reply, status, Some(first)));
     }
-    let has_failed = matches!(script.0[first].manner(), Some(Manner::Fails(_)));
     let is_reply_right = match has_failed {
         // What a failing handler sent need not be what the service stored of it.
         true => reply.status == earlier.status || (earlier.status == 0 && !reply.is_success()),

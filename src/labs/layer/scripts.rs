@@ -129,9 +129,17 @@ pub fn listed(setup: &Setup) -> Vec<Script> {
 
     let changes: Vec<_> = changed(setup).skip(1).map(Event::plain).collect();
     scripts.extend(changes.chunks(CHANGES_A_SCRIPT).map(|some| Script([&[send()], some].concat())));
+    scripts.extend(setup.bodies.changed.iter().find_map(|it| {
+        let reordered = Body::ChangedAndReordered(it.text.clone(), it.reordered.clone()?);
+        Some(Script(
+            [Body::Changed(it.text.clone()), reordered].map(with_body).map(Event::plain).into(),
+        ))
+    }));
     scripts.extend(keys(setup));
     scripts.extend([
         Script(vec![sample(Manner::Copies(COPIES)), send()]),
+        // A retry while the call is held may show another fault, and so hide what the hang-up does.
+        Script(vec![sample(Manner::Held), HangUp, Release, send()]),
         // A copy that waits may give up on the lock, and run.
         Script(vec![sample(Manner::Held), send(), Wait, Release, send()]),
         Script(vec![send(), OtherKeys(OTHER_KEYS), send()]),

@@ -46,6 +46,8 @@ pub struct Changed {
     pub member: String,
     pub kind: Kind,
     pub text: String,
+    /// The same in another order, if the sample itself has none.
+    pub reordered: Option<String>,
 }
 
 /// Something that the user must give before a script can be played.
@@ -77,13 +79,17 @@ impl Bodies {
         let most = CHANGES_A_CASE * cases as usize;
         let (changed, all) = changes::of(sample, vary, most)?;
         let (text, tried) = (write(sample), changed.len());
+        let mut reordered: Vec<_> =
+            changes::reorderings(sample, cases as usize).iter().map(&write).collect();
+        let has_order = !reordered.is_empty();
         let changed = changed.into_iter().map(|it| Changed {
+            reordered: (!has_order)
+                .then(|| changes::reorderings(&it.body, 1).first().map(&write))
+                .flatten(),
             member: it.member,
             kind: it.kind,
             text: write(&it.body),
         });
-        let mut reordered: Vec<_> =
-            changes::reorderings(sample, cases as usize).iter().map(&write).collect();
         reordered.extend(bodies::respaced(&text));
         Ok(Bodies {
             reordered,

@@ -147,9 +147,9 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
             let (culprit, suspect) = self.bench.attribute(seen);
             suspects.extend(suspect);
             // A wrong replay or an unexpected status does not keep effects from being counted.
-            let hides = match seen.deviation.kind {
+            let hides = match &seen.deviation.kind {
                 Fault::NotReplayed { .. } => self.law.step == 3,
-                Fault::Unexpected(_) => !laws::is_promise(self.law),
+                Fault::Unexpected(it) => it.law == self.law || !laws::is_promise(self.law),
                 _ => true,
             };
             if hides {
@@ -245,11 +245,8 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
             played.hidden.take().or_else(|| self.bench.why_unchecked(&played, self.law.step));
         self.unchecked = self.unchecked.take().or(reason.filter(|_| played.is_own));
         // A script that cannot show the promise will not show it the next time either.
-        let is_pointless = match self.unchecked {
-            Some(Reason::HiddenBy(_)) => !played.is_repeated || self.bench.unrepeated.is_empty(),
-            Some(_) => played.is_repeated && self.bench.unrepeated.is_empty(),
-            None => false,
-        };
+        let is_pointless =
+            played.is_repeated && self.unchecked.is_some() && self.bench.unrepeated.is_empty();
         !is_pointless && !self.bench.findings.contains_key(self.law.name)
     }
 }

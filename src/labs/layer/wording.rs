@@ -49,7 +49,9 @@ fn differences(request: &Request, operation: &str) -> impl Iterator<Item = Strin
     };
     let body = match &request.body {
         Body::Sample => None,
-        Body::Reordered(text) => Some(format!("with the body rewritten as {}", clipped(text))),
+        Body::Reordered(text) | Body::ChangedAndReordered(_, text) => {
+            Some(format!("with the body rewritten as {}", clipped(text)))
+        }
         Body::Changed(text) => Some(format!("with the body changed to {}", clipped(text))),
     };
     let instance = (request.instance > 0).then(|| format!("to instance {}", request.instance + 1));

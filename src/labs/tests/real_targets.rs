@@ -93,8 +93,11 @@ impl Loader for Real {
                 .collect::<String>(),
         )
         .unwrap();
-        let summary =
-            Load::new(recipe()).keep(keep.parse().unwrap()).table(&name).run([source], target);
+        let summary = Load::new(recipe())
+            .exact(true)
+            .keep(keep.parse().unwrap())
+            .table(&name)
+            .run([source], target);
         summary.map(|summary| summary.inserted as usize).map_err(|error| error.to_string())
     }
 

@@ -125,14 +125,12 @@ proptest! {
     ) {
         let records = [vec!["k", "v"]].into_iter().chain(rows);
         let records = records.map(|record| record.into_iter().map(String::from).collect());
-        // A repeated header is known by its bytes.
-        let records = records.enumerate().filter(|(index, record): &(_, Vec<_>)| *index == 0 || record[0] != "k");
-        let source = Source { records: records.map(|(_, record)| record).collect(), has_crlf };
+        let source = Source { records: records.collect(), has_crlf };
         let [plain, quoted] = [QuoteStyle::Necessary, QuoteStyle::Always].map(|quoting| {
             let folder = TempDir::new().unwrap();
             let [path, target, rejects] = ["e.csv", "t.csv", "bad.jsonl"].map(|name| folder.path().join(name));
             source.save(&path, quoting);
-            let load = Load::new(Recipe::new(["k"]).number("k")).rejects(&rejects, 100);
+            let load = Load::new(Recipe::new(["k"]).number("k")).rejects(&rejects, 100).exact(true);
             let mut summary = load.run([&path], &target).unwrap();
             summary.warnings.iter_mut().for_each(|text| *text = text.replace(path.to_str().unwrap(), ""));
             let rejects = fs::read_to_string(rejects).unwrap_or_default();
