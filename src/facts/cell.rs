@@ -35,8 +35,11 @@ impl Cell<'_> {
         }
     }
 
+    #[inline]
     pub fn is_blank(&self) -> bool {
-        self.text().chars().all(char::is_whitespace)
+        let text = self.text();
+        !text.as_bytes().first().is_some_and(u8::is_ascii_graphic)
+            && text.chars().all(char::is_whitespace)
     }
 
     /// Short enough for a message.

@@ -31,7 +31,7 @@ pub(crate) use {
     keep::{Rank, rank},
     number::Decimal,
     recipe::{KeyText, Kind, member},
-    time::{Clock, usual_formats, usual_reading},
+    time::Clock,
 };
 
 /// A value, a row or a setting that the rules cannot take.

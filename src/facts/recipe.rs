@@ -100,6 +100,7 @@ impl Recipe {
     }
 
     /// A blank is no time and no number, and stays as it is.
+    #[inline]
     pub(crate) fn normalise<'a>(&self, kind: Kind, cell: Cell<'a>) -> Result<Cell<'a>, String> {
         let cell = match cell {
             Cell::Text(text) if self.trims && text.trim() != text => {
@@ -117,6 +118,11 @@ impl Recipe {
                         .to_owned(),
                     false => "is no number; leave the cell blank where there is none".to_owned(),
                 }),
+            Kind::Time
+                if matches!(cell, Cell::Text(_)) && self.clock.leaves_as_it_is(cell.text()) =>
+            {
+                return Ok(cell);
+            }
             Kind::Time => self.clock.normalise(cell.text()).map(|time| {
                 (cell != Cell::Text(time.as_ref().into()))
                     .then(|| Cell::Text(time.into_owned().into()))
@@ -158,6 +164,7 @@ impl KeyText {
     }
 
     /// Adds a normalised field. Fields must come in the recipe's order, and index 0 starts a new text.
+    #[inline]
     pub fn add(&mut self, index: usize, kind: Kind, cell: &Cell) {
         let out = &mut self.text;
         if index == 0 {

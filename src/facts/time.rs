@@ -78,10 +78,15 @@ impl Clock {
         Ok(())
     }
 
+    /// Most rows of a large load need no more than this.
+    #[inline]
+    pub fn leaves_as_it_is(&self, text: &str) -> bool {
+        self.formats.is_empty() && self.zone.is_none() && is_normal(text)
+    }
+
     /// An error's text is the rest of a sentence that begins "the value ...".
     pub fn normalise<'a>(&self, text: &'a str) -> Result<Cow<'a, str>, String> {
-        // Most rows of a large load end here.
-        if self.formats.is_empty() && self.zone.is_none() && is_normal(text) {
+        if self.leaves_as_it_is(text) {
             return Ok(text.into());
         }
         let text = text.trim();
@@ -154,43 +159,14 @@ fn read(text: &str, parse: impl Fn(&str) -> Option<Reading>) -> Option<Reading> 
     Some(Reading { is_leap_second, ..reading })
 }
 
-/// The usual formats that read `text` as a time of our day.
-pub fn usual_formats(text: &str) -> Vec<String> {
-    let unix = UNIX.iter().map(|(name, _)| (*name).to_owned());
-    let unix = unix.filter_map(|format| formatted(&format, text).map(|reading| (format, reading)));
-    let recent =
-        unix.chain(usual_readings(text)).filter(|(_, it)| (1973..2200).contains(&it.local.year()));
-    recent.map(|(format, _)| format).collect()
-}
-
-/// One of the times that a usual format makes of `text`, in UTC.
-#[cfg(feature = "load")]
-pub fn usual_reading(text: &str) -> Option<String> {
-    Clock::default().spell(usual_readings(text).next()?.1).ok()
-}
-
-fn usual_readings(text: &str) -> impl Iterator<Item = (String, Reading)> {
-    // Most texts are no date, and a format that fails is slow to say so.
-    let runs = text.split(|next: char| !next.is_ascii_digit()).filter(|run| !run.is_empty());
-    let may_be_one =
-        text.len() <= 40 && runs.count() > 1 && text.matches(['/', '.', '-', ' ']).count() > 1;
-    let marks =
-        |text: &str| Vec::from_iter(text.chars().filter(|next| "/.-,".contains(*next)).take(2));
-    let own = if may_be_one { Some(marks(text)) } else { None };
-    let dates = USUAL_DATES
-        .iter()
-        .filter(move |date| own.as_ref().is_some_and(|own| own.starts_with(&marks(date))));
-    let dates = dates.filter(move |date| BrokenDownTime::parse_prefix(date, text).is_ok());
-    let times = USUAL_TIMES.iter().filter(move |time| time.is_empty() != text.contains(':'));
-    let formats =
-        dates.flat_map(move |date| times.clone().map(move |time| format!("{date}{time}")));
-    formats.filter_map(move |format| formatted(&format, text).map(|it| (format, it)))
-}
-
 /// The message for a time that cannot be read, with any usual formats that would read it.
 fn advice(text: &str) -> String {
-    let mut fitting =
-        Vec::from_iter(usual_formats(text).iter().map(|format| format!("'{format}'")));
+    let usual = USUAL_DATES.iter().flat_map(|date| USUAL_TIMES.map(|time| format!("{date}{time}")));
+    let formats = UNIX.iter().map(|(name, _)| (*name).to_owned()).chain(usual);
+    let fits = |format: &String| {
+        formatted(format, text).is_some_and(|it| (1973..2200).contains(&it.local.year()))
+    };
+    let mut fitting = Vec::from_iter(formats.filter(fits).map(|format| format!("'{format}'")));
     fitting.dedup_by(|later, earlier| later.replace("%.f", "") == *earlier);
     let advice = match &fitting[..] {
         [] if !text.contains(|next: char| next.is_ascii_digit()) => {

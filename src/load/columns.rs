@@ -16,6 +16,9 @@ pub struct Columns {
     by_name: HashMap<String, usize>,
     /// The first column whose name has these letters, in any case.
     by_letters: HashMap<String, usize>,
+    /// A bit for the first byte and for the length of each name, so that most cells need no looking up.
+    initials: u64,
+    lengths: u64,
     /// The target cannot hold two names that differ only in case.
     pub ignores_case: bool,
     /// How many columns were known before the row or the header that is being read.
@@ -39,6 +42,16 @@ pub struct Column {
 impl Columns {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.by_name.get(name).or_else(|| self.by_letters.get(&folded(name))).copied()
+    }
+
+    /// The column whose name this cell is, however a header may dress it.
+    #[inline]
+    pub fn named_by(&self, cell: &str) -> Option<usize> {
+        let is_bare =
+            cell.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) && !cell.ends_with(' ');
+        let name = if is_bare { cell } else { cell.trim_matches(['\u{feff}', ' ', '"']) };
+        let (initial, length) = marks_of(name);
+        (self.initials & initial != 0 && self.lengths & length != 0).then(|| self.find(name))?
     }
 
     /// The column of each of the key's fields.
@@ -95,6 +108,8 @@ impl Columns {
         );
         ensure!(!name.is_empty() && !name.contains('\0'), "a column cannot be named {name:?}");
         let (column, spelling) = (self.all.len(), name.to_owned());
+        let (initial, length) = marks_of(name);
+        (self.initials, self.lengths) = (self.initials | initial, self.lengths | length);
         self.by_name.insert(name.to_owned(), column);
         self.by_letters.entry(folded(name)).or_insert(column);
         self.all.push(Column {
@@ -126,6 +141,12 @@ impl Columns {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.all.iter().map(|column| column.name.as_str())
     }
+}
+
+fn marks_of(name: &str) -> (u64, u64) {
+    let initial =
+        name.bytes().next().filter(u8::is_ascii).map_or(0, |first| first.to_ascii_uppercase() % 64);
+    (1 << initial, 1 << (name.len() % 64))
 }
 
 /// The first of `name_2`, `name_3` and so on that is not taken.

@@ -3,16 +3,16 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::mpsc;
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use anyhow::Result;
 
 use super::columns::{Columns, KEY_COLUMN, listed};
 use super::doubts::row::Row;
-use super::doubts::spelling::Spellings;
+use super::doubts::survey::Spellings;
 use super::layout::Layout;
-use super::row::{Key, cells, push_cell};
+use super::row::{Key, cells, delimited, push_cell};
 use super::source::{Purpose, Record, RowProblem, Source};
 use crate::facts::{Cell, KeyText, Kind};
 
@@ -49,11 +49,14 @@ pub struct Bad<'a> {
     pub problem: &'a RowProblem,
 }
 
+/// It passes between threads, so every byte that it holds for a row costs time.
 #[derive(Default)]
 struct Batch {
     raws: Vec<u8>,
     rows: String,
     items: Vec<Item>,
+    /// One for each item, once they are keyed. A target's own rows have theirs from the start.
+    keys: Vec<Option<Key>>,
     columns: Columns,
     spellings: Spellings,
     /// It closes its source.
@@ -62,33 +65,46 @@ struct Batch {
 
 struct Item {
     line: u64,
-    raw: Range<usize>,
-    row: Range<usize>,
-    key: Option<Key>,
+    raw: Span,
+    row: Span,
     problem: Option<Box<RowProblem>>,
 }
 
+/// A batch is far smaller than 4 GiB.
+#[derive(Clone, Copy)]
+struct Span(u32, u32);
+
+impl Span {
+    fn of(start: usize, end: usize) -> Span {
+        Span(start as u32, end as u32)
+    }
+
+    fn range(self) -> Range<usize> {
+        self.0 as usize..self.1 as usize
+    }
+}
+
 impl Batch {
-    fn push(&mut self, record: &mut Record) {
+    fn push(&mut self, record: &mut Record, has_keys: bool) {
         let (raw, row) = (self.raws.len(), self.rows.len());
         self.raws.extend_from_slice(&record.raw);
         self.rows.push_str(&record.row);
+        self.keys.extend(has_keys.then_some(record.key));
         self.items.push(Item {
             line: record.line,
-            raw: raw..self.raws.len(),
-            row: row..self.rows.len(),
-            key: record.key,
+            raw: Span::of(raw, self.raws.len()),
+            row: Span::of(row, self.rows.len()),
             problem: record.problem.take().map(Box::new),
         });
     }
 
     fn keyed(&self) -> Keyed<'_> {
         let (mut facts, mut bad) = (Vec::with_capacity(self.items.len()), Vec::new());
-        for Item { line, raw, row, key, problem } in &self.items {
+        for (Item { line, raw, row, problem }, key) in self.items.iter().zip(&self.keys) {
             match (problem, key) {
-                (None, Some(key)) => facts.push(Fact { key, row: &self.rows[row.clone()] }),
+                (None, Some(key)) => facts.push(Fact { key, row: &self.rows[row.range()] }),
                 (Some(problem), _) => {
-                    bad.push(Bad { line: *line, raw: &self.raws[raw.clone()], problem })
+                    bad.push(Bad { line: *line, raw: &self.raws[raw.range()], problem })
                 }
                 (None, None) => unreachable!("a row without a problem has been keyed"),
             }
@@ -105,30 +121,27 @@ impl Keyer<'_> {
         mut take: impl FnMut(&Keyed) -> Result<()>,
     ) -> Result<()> {
         let keyers = thread::available_parallelism().map_or(1, usize::from).min(MOST_KEYERS);
-        thread::scope(|scope| {
-            let lane = |_| {
-                let ((read, unkeyed), (keyed, done)) =
-                    (mpsc::sync_channel::<Batch>(2), mpsc::sync_channel(2));
-                scope.spawn(move || {
-                    unkeyed.into_iter().try_for_each(|batch| keyed.send(self.keyed(batch)).ok())
-                });
-                (read, done)
+        // Each batch is announced in its turn, and follows once it is keyed.
+        let (announce, announced) = mpsc::sync_channel(2 * keyers);
+        let reading = Mutex::new((source, columns, None, Some(announce)));
+        // A thread keys the batch that it has read, which is then still in its cache.
+        let key_next = || {
+            let (batch, has_more, deliver) = {
+                let (source, columns, ahead, announce) = &mut *reading.lock().ok()?;
+                let (deliver, delivered) = mpsc::sync_channel(1);
+                announce.as_ref()?.send(delivered).ok()?;
+                let (batch, has_more) = self.read_batch(*source, columns, ahead);
+                announce.take_if(|_| !matches!(has_more, Ok(true)));
+                (batch, has_more, deliver)
             };
-            let (inlets, outlets): (Vec<_>, Vec<_>) = (0..keyers).map(lane).unzip();
-            let reader = scope.spawn(move || -> Result<()> {
-                let mut ahead = None;
-                for inlet in inlets.iter().cycle() {
-                    let (batch, has_more) = self.read_batch(source, columns, &mut ahead);
-                    if inlet.send(batch).is_err() || !has_more? {
-                        break;
-                    }
-                }
-                Ok(())
-            });
-            for batch in outlets.iter().cycle().map_while(|outlet| outlet.recv().ok()) {
-                take(&batch.keyed())?;
-            }
-            reader.join().expect("reading does not panic")
+            deliver.send((self.keyed(batch), has_more)).ok()
+        };
+        thread::scope(|scope| {
+            (0..keyers).for_each(|_| _ = scope.spawn(|| while key_next().is_some() {}));
+            announced.into_iter().try_for_each(|delivered| {
+                let (batch, has_more) = delivered.recv().expect("reading and keying do not panic");
+                take(&batch.keyed()).and(has_more.map(drop))
+            })
         })
     }
 
@@ -141,16 +154,19 @@ impl Keyer<'_> {
         ahead: &mut Option<Record>,
     ) -> (Batch, Result<bool>) {
         let (mut batch, mut has_more) = (Batch::default(), Ok(true));
-        batch.raws.reserve(BATCH_BYTES + 1_024);
-        batch.rows.reserve(2 * BATCH_BYTES);
-        while batch.raws.len() < BATCH_BYTES {
-            ahead.iter_mut().for_each(|record| batch.push(record));
+        batch.rows.reserve(BATCH_BYTES + 1_024);
+        batch.items.reserve(BATCH_BYTES / 64);
+        while batch.rows.len().max(batch.raws.len()) < BATCH_BYTES {
+            ahead.iter_mut().for_each(|record| batch.push(record, self.purpose.is_target));
             let record = ahead.get_or_insert_default();
             let known = columns.all.len();
             columns.earlier = known;
-            has_more = source.next_into(record, columns);
-            if !matches!(has_more, Ok(true)) {
-                break;
+            match source.next_into(record, columns) {
+                Ok(true) => {}
+                end => {
+                    has_more = end;
+                    break;
+                }
             }
             // A bad row must not add columns, so a row that brings new ones is checked at once.
             if columns.all.len() > known {
@@ -169,16 +185,22 @@ impl Keyer<'_> {
         let read = std::mem::take(&mut batch.rows);
         let (rows, mut fields) = (&mut batch.rows, Fields::new(self, &batch.columns));
         rows.reserve(2 * read.len());
-        for item in batch.items.iter_mut().filter(|item| item.problem.is_none()) {
-            let (row, start) = (&read[item.row.clone()], rows.len());
-            match fields.take(row, item.key, item.row.end == read.len() && batch.is_last) {
-                Ok(key) => {
-                    fields.write(&key, row, rows);
-                    item.key = Some(key);
+        batch.keys.resize(batch.items.len(), None);
+        for (item, key) in
+            batch.items.iter_mut().zip(&mut batch.keys).filter(|(item, _)| item.problem.is_none())
+        {
+            let (row, start) = (&read[item.row.range()], rows.len());
+            match fields.take(row, *key, batch.is_last && item.row.range().end == read.len()) {
+                Ok(own) => fields.write(key.insert(own), row, rows),
+                Err(problem) => {
+                    item.problem = Some(Box::new(problem));
+                    if let Some((_, raw)) = delimited(row) {
+                        item.raw = Span::of(batch.raws.len(), batch.raws.len() + raw.len());
+                        batch.raws.extend_from_slice(raw.as_bytes());
+                    }
                 }
-                Err(problem) => item.problem = Some(Box::new(problem)),
             }
-            item.row = start..rows.len();
+            item.row = Span::of(start, rows.len());
         }
         batch.spellings = fields.spellings;
         batch

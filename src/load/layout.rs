@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
 use super::columns::{Columns, KEY_COLUMN};
-use super::row::{Key, delimited, key_of_hex, member_cell, push_cell, push_delimited};
+use super::row::{Key, delimited, hex_of_key, key_of_hex, member_cell, push_cell, push_delimited};
 use super::settle::AsStored;
 use crate::facts::{CANONICAL, Cell};
 use crate::value::json::Parser;
@@ -129,14 +129,8 @@ impl Layout {
     }
 }
 
-/// Several times as fast as `hex`, since the compiler does many digits at once.
 fn push_key(key: &Key, out: &mut String) {
-    let mut digits = [0; KEY_DIGITS];
-    for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(key) {
-        *pair = [byte / 16, byte % 16];
-    }
-    digits.iter_mut().for_each(|digit| *digit += if *digit < 10 { b'0' } else { b'a' - 10 });
-    out.push_str(str::from_utf8(&digits).expect("digits are text"));
+    out.push_str(str::from_utf8(&hex_of_key(key)).expect("digits are text"));
 }
 
 fn push_fields(row: &[(usize, Cell)], width: usize, delimiter: u8, out: &mut String) {

@@ -44,7 +44,7 @@ use serde::Serialize;
 use crate::facts::{Keep, Recipe, folded};
 use columns::{Columns, KEY_COLUMN, listed};
 use doubts::Doubt;
-use doubts::spelling::Spellings;
+use doubts::survey::Spellings;
 pub use error::{LoadError, LoadErrorKind};
 use keying::{Bad, Keyer};
 use rejects::Rejects;
@@ -244,15 +244,15 @@ impl Load {
 
     fn doubt(&self) -> Option<Doubt> {
         let (zone, _) = self.recipe.clock.zone.as_ref()?;
-        let format = self
-            .recipe
-            .clock
-            .formats
-            .iter()
-            .find(|format| format.ends_with('Z') && !format.ends_with("%Z"))?;
-        let cause =
-            format!("the Z in {format:?} is only a letter, so those times would be read in {zone}");
-        Some(Doubt::new(cause, "If they are in UTC, write %z in its place"))
+        let mut formats = self.recipe.clock.formats.iter();
+        let (format, (word, code)) = formats.find_map(|format| {
+            let is_there = |(word, _): &(&str, &str)| format.replace("%Z", "").contains(word);
+            Some((format, [("Z", "%z"), ("UTC", "%Z"), ("GMT", "%Z")].into_iter().find(is_there)?))
+        })?;
+        let cause = format!(
+            "the {word} in {format:?} is only text, so those times would be read in {zone}"
+        );
+        Some(Doubt::new(cause, format!("If they are in UTC, write {code} in its place")))
     }
 
     /// `column` tells which names stand for one column.

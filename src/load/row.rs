@@ -5,7 +5,16 @@ use crate::value::Value;
 
 pub type Key = [u8; 32];
 
-/// Several times as fast as `hex`, since the compiler does many digits at once.
+/// This and [`key_of_hex`] are several times as fast as `hex`, since the compiler does many digits at once.
+pub fn hex_of_key(key: &Key) -> [u8; 64] {
+    let mut digits = [0; 64];
+    for (pair, byte) in digits.as_chunks_mut().0.iter_mut().zip(key) {
+        *pair = [byte / 16, byte % 16];
+    }
+    digits.iter_mut().for_each(|digit| *digit += if *digit < 10 { b'0' } else { b'a' - 10 });
+    digits
+}
+
 pub fn key_of_hex(digits: &[u8]) -> Option<Key> {
     let digits: &[u8; 64] = digits.try_into().ok()?;
     let is_hex = digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
@@ -66,8 +75,7 @@ impl<'a> Iterator for Cells<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         let rest = self.rest?;
         if let Some((delimiter, column)) = &mut self.delimited {
-            // Most cells are too short to repay a call to `memchr`.
-            let end = rest.bytes().position(|byte| byte == *delimiter).unwrap_or(rest.len());
+            let end = length_before(*delimiter, rest.as_bytes());
             self.rest = rest.get(end + 1..);
             *column += 1;
             return Some((*column - 1, Cell::Text(rest[..end].into())));
@@ -97,6 +105,22 @@ impl<'a> Iterator for Cells<'a> {
     }
 }
 
+/// Looks at sixteen bytes at a time. Most cells are too short to repay a call to `memchr`, and a loop
+/// over single bytes ends at a branch that cannot be predicted.
+#[inline(always)]
+fn length_before(delimiter: u8, bytes: &[u8]) -> usize {
+    const ONES: u128 = u128::MAX / 0xff;
+    let (chunks, rest) = bytes.as_chunks::<16>();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let word = u128::from_le_bytes(*chunk) ^ (ONES * u128::from(delimiter));
+        let zeros = word.wrapping_sub(ONES) & !word & (ONES << 7);
+        if zeros != 0 {
+            return 16 * index + zeros.trailing_zeros() as usize / 8;
+        }
+    }
+    bytes.len() - rest.len() + rest.iter().position(|byte| *byte == delimiter).unwrap_or(rest.len())
+}
+
 /// A JSON member's value, which its source `spelled` so.
 pub fn member_cell<'a>(value: &'a Value, spelled: &'a str) -> Cell<'a> {
     match value {
@@ -110,4 +134,10 @@ pub fn member_cell<'a>(value: &'a Value, spelled: &'a str) -> Cell<'a> {
 pub fn spread<'a>(row: &'a str, slots: &mut [Cell<'a>]) {
     slots.fill(Cell::Null);
     cells(row).for_each(|(column, cell)| slots[column] = cell);
+}
+
+/// The row's cell in each of these columns, or null.
+pub fn cells_at<'a>(places: &[Option<usize>], row: &'a str) -> impl Iterator<Item = Cell<'a>> {
+    let cell = move |place: &Option<usize>| cells(row).find(|(column, _)| Some(*column) == *place);
+    places.iter().map(move |place| cell(place).map_or(Cell::Null, |(_, cell)| cell))
 }

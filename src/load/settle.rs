@@ -10,13 +10,13 @@ use super::{Load, Summary};
 use crate::facts::{Cell, Clock, Keep, Kind, Recipe};
 
 /// What comes of one copy. `place` is the number of the fact's first copy.
-pub enum Outcome<'a> {
+pub enum Outcome {
     /// The copy with this number is not the first of its fact.
     Copy(u64),
     /// The fact is new, and its first copy stays.
-    Inserted(&'a Entry),
+    Inserted(Entry),
     /// A later copy stays, and differs from the first.
-    Replaced { place: u64, winner: &'a Entry },
+    Replaced { place: u64, winner: Entry },
 }
 
 /// What a target gives back for a cell that was written to it.
@@ -77,9 +77,7 @@ impl<'a> Settler<'a> {
     ) -> Result<()> {
         let Some((first, _)) = self.first.as_ref().filter(|_| self.is_at(entry)) else {
             self.close(emit)?;
-            let (first, was_stored) = self.first.get_or_insert_default();
-            std::mem::swap(first, entry);
-            *was_stored = is_stored;
+            self.first = Some((std::mem::take(entry), is_stored));
             return Ok(());
         };
         anyhow::ensure!(!is_stored, "the target holds the key {} twice", hex::encode(entry.key));
@@ -102,29 +100,31 @@ impl<'a> Settler<'a> {
         Ok(())
     }
 
-    /// A load without `--time` on this column may have stored a time as it came.
+    /// A load without `--time` or `--number` on this column may have stored a value as it came. A word such
+    /// as `N/A` is then no value at all.
     fn as_now_read<'c>(&self, cell: Cell<'c>) -> Cell<'c> {
-        let is_time =
-            self.deciding.is_some_and(|column| self.columns.all[column].kind == Kind::Time);
-        let is_unread = is_time && Clock::default().normalise(cell.text()).is_err();
-        is_unread
-            .then(|| self.recipe.normalise(Kind::Time, cell.clone()).ok())
-            .flatten()
-            .unwrap_or(cell)
+        match self.deciding.map_or(Kind::AsItCame, |column| self.columns.all[column].kind) {
+            Kind::AsItCame => cell,
+            _ if !cell.text().contains(|next: char| next.is_ascii_digit()) => Cell::Null,
+            Kind::Time if Clock::default().normalise(cell.text()).is_err() => {
+                self.recipe.normalise(Kind::Time, cell.clone()).unwrap_or(cell)
+            }
+            _ => cell,
+        }
     }
 
     fn close(&mut self, emit: &mut impl FnMut(Outcome) -> Result<()>) -> Result<()> {
         let winner = self.winner.take();
-        let Some((first, is_stored)) = &self.first else { return Ok(()) };
+        let Some((first, is_stored)) = self.first.take() else { return Ok(()) };
         self.summary.inserted += u64::from(!is_stored);
         match winner.filter(|winner| {
             !differing(&first.row, &winner.row, self.columns, self.as_stored).is_empty()
         }) {
             Some(winner) => {
-                self.summary.updated += u64::from(*is_stored);
-                emit(Outcome::Replaced { place: first.number, winner: &winner })
+                self.summary.updated += u64::from(is_stored);
+                emit(Outcome::Replaced { place: first.number, winner })
             }
-            None if *is_stored => Ok(()),
+            None if is_stored => Ok(()),
             None => emit(Outcome::Inserted(first)),
         }
     }

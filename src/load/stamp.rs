@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Load;
 use super::doubts::Doubt;
-use super::doubts::spelling::Spellings;
+use super::doubts::survey::Spellings;
 use super::error::LoadErrorKind;
 use crate::facts::{Clock, Kind, Recipe, folded};
 
@@ -113,7 +113,11 @@ impl Stamp {
     pub fn adopt(&mut self, load: &Load, stored: &[String]) -> Result<()> {
         let has = |name: &String| stored.iter().any(|own| folded(own) == folded(name));
         let now = zones_of(&load.recipe);
-        let before = self.zones.replace(now.clone());
+        let before = self.zones.take();
+        let converted =
+            before.iter().flatten().filter(|(_, zone)| *zone != UTC && !stored.is_empty());
+        self.zones =
+            Some(converted.chain(&now).map(|(name, zone)| (name.clone(), zone.clone())).collect());
         let is_raw = |name: &String| match &before {
             Some(before) => !before.contains_key(name),
             // Only the column that decides between copies is worth a doubt that cannot be checked.
@@ -130,7 +134,10 @@ impl Stamp {
             let cause = format!(
                 "its {name} may have been loaded without --time, so its times may be in {zone} and not in UTC"
             );
-            Doubt::new(cause, "If so, load all the sources into a new target with these options")
+            Doubt::new(
+                cause,
+                "If so, load all the sources into a new target with these options. If not, --exact is needed only once",
+            )
         } else if let Some((name, zone)) =
             before.iter().flatten().find(|(name, zone)| *zone != UTC && !now.contains_key(*name))
         {

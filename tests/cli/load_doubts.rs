@@ -56,14 +56,22 @@ fn keys_look_alike_only_if_they_may_be_one_value() {
         ("Zo\u{eb}\nZoe\u{308}", "Unicode form NFC"),
         ("Zo\u{eb}\nZo\u{c3}\u{ab}", "one encoding"),
         ("1\n\u{feff}1", "invisible characters"),
-        ("1000\n\"1,000\"", "no commas"),
+        ("1000\n\"1,000\"", "no separators"),
         ("true\nTRUE", "spell them alike"),
         ("007\n\"=\"\"007\"\"\"", "no extra quotes"),
         ("2025-03-04\n4/3/2025", "--time-format"),
         ("03/04/2025\n3/4/2025", "--time-format"),
         ("1e3\n10e2\n1000", ""),
         ("007\n008\n70", ""),
-        ("03/04/2025\n04/03/2025\n2025-05-06\n2025-06-05", ""),
+        ("2025-03-04 10:51:23\n3/4/2025 10:51", "times in two forms"),
+        ("04-Mar-25\n04.03.2025", "times in two forms"),
+        ("09:05:00\n9:05:00", "--time-format"),
+        ("1234.5\n\"1.234,50\"", "no separators"),
+        (
+            "0c6d7a1e-1111-4222-8333-44445555aaaa\n0C6D7A1E-1111-4222-8333-44445555AAAA",
+            "spell them alike",
+        ),
+        ("03/04/2025\n04/03/2025\n13/1/2025", ""),
         ("ann\nAnn\n1.2.3\n1.2.30\n10.0.0.1\n10.0.0.10", ""),
     ] {
         let dir = Workdir::new();
@@ -111,6 +119,13 @@ fn a_row_that_may_not_mean_what_it_seems_to_stops_the_load() {
         ("k,v\n1.23457E+11,a\n", "", "a spreadsheet has rounded", 1),
         ("k,v\na,1\nTotal,1\n", "", "a spreadsheet's total", 2),
         ("k,n,v\na,x,1\nEast Total,,1\nb,y,2\n", "", "a spreadsheet's total", 3),
+        ("k,n,v\na,EUR,1\nTotal général,EUR,1\n", "", "a spreadsheet's total", 2),
+        ("k,n,v\nTotal Recall,1990,\nrequests_total,,3\n", "", "", 2),
+        ("k,type,label\ntype,select,K\n", "", "", 1),
+        (",k,n\n0,k,5\n", "", "", 1),
+        ("k,v\nAnn,\"1 High St,\nOslo,\nNorway\"\n", "", "", 1),
+        ("{\"k\":1,\"data\":{\"items\":[{\"k\":3}]}}\n{\"k\":2}", "", "", 2),
+        (r#"{"k": "parks", "features": [{"properties": {"k": "a"}}]}"#, "", "inside the member", 1),
         ("k,v\nTotal,1\nShell,2\n", "", "", 2),
         ("k,v\nShell,Britain\nTotal,France\n", "", "", 2),
         (
@@ -146,8 +161,8 @@ fn a_row_that_may_not_mean_what_it_seems_to_stops_the_load() {
 
 #[test]
 fn a_total_is_seen_wherever_a_batch_ends_and_can_be_set_aside() {
-    // A batch is 65,536 bytes of rows, which is 8,192 of these.
-    for rows in 8_190..8_195 {
+    // A batch is 65,536 bytes of rows, which is 6,554 of these.
+    for rows in 6_552..6_556 {
         let dir = Workdir::new();
         dir.write(
             "a.csv",
@@ -177,7 +192,15 @@ fn a_file_target_that_was_cut_short_or_edited_is_not_built_on() {
             assert_eq!(stops(dir.write(target, text), load, "cut short or changed"), total);
         }
         assert_eq!(counts(dir.write(target, whole.trim_end()), load)[5], 3);
-        // A load that is killed between its two renames leaves the earlier file.
+        stops(dir.write(target, &whole), load, "cut short or changed");
+        // A load that is killed between its two renames leaves the earlier file, and says so beside it.
+        let sidecar = &format!("{target}.samekey.json");
+        let before = format!(
+            r#""before":[{},{}],"contents""#,
+            whole.len(),
+            crc32fast::hash(whole.as_bytes())
+        );
+        dir.write(sidecar, dir.read(sidecar).replace(r#""contents""#, &before));
         assert_eq!(counts(dir.write(target, &whole), load)[5], 3);
     }
 }
@@ -262,7 +285,9 @@ fn values_that_may_be_put_in_the_wrong_order_stop_the_load() {
             (["7", "N/A"], "--number v"),
             (["none", "2025-03-04"], "--time v"),
             (["31/01/2024", "01/02/2025"], "--time-format"),
-            (["v9", "v10"], "pad them with zeros"),
+            (["v9", "v10"], "pad its numbers with zeros"),
+            (["1.2.3", "TBD"], "letter by letter"),
+            (["9:00 AM", "1:00 PM"], "--time-format"),
             (["b", "null"], "Leave the cell blank"),
             (["7", ""], ""),
             (["a", "b"], ""),
@@ -277,6 +302,14 @@ fn values_that_may_be_put_in_the_wrong_order_stop_the_load() {
             );
         }
     }
+}
+
+#[test]
+fn a_stored_word_gives_way_once_its_column_is_declared() {
+    let dir = Workdir::new();
+    dir.write("a.csv", "k,v\n1,N/A\n").write("b.csv", "k,v\n1,7\n");
+    counts(&dir, "a.csv --key k --into t.csv");
+    assert_eq!(counts(&dir, "b.csv --key k --keep max:v --number v --into t.csv")[2], 1);
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Where the right reading is not certain, a load stops. Every such doubt is raised through [`Doubt`].
 
+pub mod envelope;
 pub mod lookalikes;
 pub mod order;
 pub mod row;
 pub mod spelling;
+pub mod survey;
 pub mod text;
 
 use std::fmt;
@@ -25,6 +27,11 @@ impl Doubt {
     /// Stops the load, unless its values are meant exactly as they are written.
     pub fn stop_unless(self, is_exact: bool) -> Result<(), LoadError> {
         is_exact.then_some(()).ok_or_else(|| LoadErrorKind::Doubt.saying(self.to_string()))
+    }
+
+    /// For a doubt about where rows end. It says nothing of values, so `--exact` cannot settle it.
+    pub fn stop(self) -> LoadError {
+        LoadErrorKind::Doubt.saying(format!("{}. {}.", self.cause, self.remedy))
     }
 }
 

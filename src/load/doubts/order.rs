@@ -1,38 +1,22 @@
 //! Two values that `--keep` may put in the wrong order.
 
 use super::Doubt;
-use super::row::is_placeholder;
-use crate::facts::{Cell, Rank, rank, usual_formats};
+use super::spelling::{date_form, is_placeholder, option};
+use crate::facts::{Cell, Rank, rank};
 
 pub fn of(column: &str, one: &Cell, other: &Cell) -> Option<Doubt> {
     let mut both = [(rank(one)?, one), (rank(other)?, other)];
     both.sort_by(|left, right| left.0.cmp(&right.0));
     let [(less, low), (greater, high)] = both;
+    let [number, time] = ["--number", "--time"].map(|name| move || option(name, column));
     let (cause, remedy) = match (less, greater) {
-        (Rank::Number(_), Rank::Time(_) | Rank::Text(_)) => {
-            ("it is no number", format!("With --number {column}, such a row is a bad row"))
-        }
-        (Rank::Time(_), Rank::Text(_)) => (
-            "it is no ISO 8601 time",
-            format!("Pass --time {column}, with a --time-format if it is a time"),
-        ),
-        (Rank::Text(less), Rank::Text(greater)) if less != greater => (
-            "text is compared letter by letter",
-            match () {
-                () if is_placeholder(low) || is_placeholder(high) => {
-                    "Leave the cell blank where there is no value".to_owned()
-                }
-                () if greater.contains(|next: char| next.is_ascii_digit())
-                    && !usual_formats(&greater).is_empty() =>
-                {
-                    format!("Pass --time {column} and its --time-format")
-                }
-                () if is_less_by_its_numbers(&greater, &less) => {
-                    "Write the column as plain numbers, or pad them with zeros".to_owned()
-                }
-                () => return None,
-            },
-        ),
+        (Rank::Number(_), Rank::Time(_) | Rank::Text(_)) => ("it is no number", format!("With {}, such a row is a bad row", number())),
+        (Rank::Time(_), Rank::Text(_)) => ("it is no ISO 8601 time", format!("Pass {}, with a --time-format if it is a time", time())),
+        (Rank::Text(less), Rank::Text(greater)) if !is_surely_in_order(&less, &greater) => ("text is compared letter by letter", match () {
+            () if is_placeholder(&less) || is_placeholder(&greater) => "Leave the cell blank where there is no value".to_owned(),
+            () if date_form(&greater).is_some() => format!("Pass {} and its --time-format", time()),
+            () => "Write the column as plain numbers or ISO 8601 times, or pad its numbers with zeros".to_owned(),
+        }),
         _ => return None,
     };
     let (low, high) = (low.brief(), high.brief());
@@ -42,8 +26,8 @@ pub fn of(column: &str, one: &Cell, other: &Cell) -> Option<Doubt> {
     ))
 }
 
-/// As `v9` is less than `v10`, and `$900` than `$1,200`.
-fn is_less_by_its_numbers(one: &str, other: &str) -> bool {
+/// Words are in order, and so are codes of one length. Numbers within a text must be in order by value too.
+fn is_surely_in_order(less: &str, greater: &str) -> bool {
     let parts = |text: &str| {
         let text = text.replace(',', "");
         let runs = text.split(|next: char| !next.is_ascii_digit()).filter(|run| !run.is_empty());
@@ -54,6 +38,22 @@ fn is_less_by_its_numbers(one: &str, other: &str) -> bool {
             Vec::from_iter(numbers),
         )
     };
-    let ((letters, numbers), (other_letters, other_numbers)) = (parts(one), parts(other));
-    letters == other_letters && numbers < other_numbers
+    let ((letters, numbers), (other_letters, other_numbers)) = (parts(less), parts(greater));
+    let are_words = numbers.is_empty() && other_numbers.is_empty();
+    let is_code = |text: &str| {
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric()) && date_form(text).is_none()
+    };
+    // A date's largest part may come last.
+    let is_year_first = numbers.first().is_some_and(|(digits, _)| *digits == 4);
+    let may_be_date = less.contains('/') || date_form(less).is_some();
+    let are_by_value = letters == other_letters
+        && numbers <= other_numbers
+        && !less.starts_with('-')
+        && (is_year_first || !may_be_date);
+    less == greater
+        || (!is_placeholder(less)
+            && !is_placeholder(greater)
+            && (are_words
+                || are_by_value
+                || (less.len() == greater.len() && is_code(less) && is_code(greater))))
 }

@@ -3,136 +3,91 @@
 use std::borrow::Cow;
 
 use encoding_rs::WINDOWS_1252;
-use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::facts::{Cell, Clock, Decimal, usual_reading};
+use crate::facts::{Clock, Decimal};
 
-/// The kinds of spelling that each field of the key has had, a bit for each. Two values of one kind
-/// never look alike, unless it is [`OTHER`]. A target records this, so the bits may not change.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Spellings(Vec<u16>);
-
-const OTHER: u16 = 1;
-const PLAIN_TEXT: u16 = 2;
-const PLAIN_JSON: u16 = 4;
-/// Each has the next bit.
-const TIMES: [&str; 5] = [
-    "0000-00-00",
-    "0000-00-00 00:00:00",
-    "0000-00-00T00:00:00",
-    "0000-00-00T00:00:00Z",
-    "0000-00-00T00:00:00.000Z",
+/// How programs write a value that is missing. Each can also be a real one, as `NA` is Namibia.
+const PLACEHOLDERS: [&str; 14] = [
+    "null",
+    "(null)",
+    "\\n",
+    "n/a",
+    "#n/a",
+    "na",
+    "<na>",
+    "nan",
+    "nat",
+    "none",
+    "undefined",
+    "#ref!",
+    "#value!",
+    "-",
 ];
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+pub const UUID_LENGTH: usize = 36;
 
-impl Spellings {
-    /// `None` is a cell that is not known. One that `is_converted` has one spelling, unless it is blank.
-    pub fn see(&mut self, field: usize, cell: Option<&Cell>, is_converted: bool) {
-        self.add(
-            field,
-            match cell {
-                Some(cell) if is_converted && !cell.is_blank() => PLAIN_TEXT,
-                Some(Cell::Text(text)) => kind_of(text),
-                Some(Cell::Json(json)) if kind_of(json) == PLAIN_TEXT => PLAIN_JSON,
-                Some(Cell::Null) => PLAIN_JSON,
-                _ => OTHER,
-            },
-        );
-    }
-
-    fn add(&mut self, field: usize, kinds: u16) {
-        self.0.resize(self.0.len().max(field + 1), 0);
-        self.0[field] |= kinds;
-    }
-
-    pub fn include(&mut self, other: &Spellings) {
-        other.0.iter().enumerate().for_each(|(field, kinds)| self.add(field, *kinds));
-    }
-
-    /// If not, no rows need be compared.
-    pub fn may_look_alike(&self) -> bool {
-        self.0.iter().any(|kinds| *kinds == OTHER || kinds.count_ones() > 1)
-    }
+pub fn is_placeholder(text: &str) -> bool {
+    PLACEHOLDERS.iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
 }
 
-fn kind_of(text: &str) -> u16 {
-    let bytes = text.as_bytes();
-    let is_plain = match bytes {
-        [b'1'..=b'9', rest @ ..] => rest.iter().all(u8::is_ascii_digit),
-        // `TRUE` and `Mar 4, 2025` take the long way.
-        [b'a'..=b'z' | b'A'..=b'Z', .., last] if *last > b' ' && text.is_ascii() => {
-            !bytes.contains(&b' ')
-                && !text.eq_ignore_ascii_case("true")
-                && !text.eq_ignore_ascii_case("false")
-        }
-        _ => false,
-    };
-    let fits = |form: &&str| {
-        form.len() == bytes.len()
-            && form
-                .bytes()
-                .zip(bytes)
-                .all(|(form, byte)| form == *byte || (form == b'0' && byte.is_ascii_digit()))
-    };
-    match () {
-        () if is_plain => PLAIN_TEXT,
-        () => match TIMES.iter().position(fits) {
-            Some(form) => (2 * PLAIN_JSON) << form,
-            None if respelled(text) == text => PLAIN_TEXT,
-            None => OTHER,
-        },
-    }
-}
-
-/// Values that may be one have the same result. So have a few others, which [`remedy`] tells apart.
+/// Values that may be one have the same result.
 pub fn respelled(text: &str) -> String {
     let text = unquoted(text.trim());
     let text = as_shown(text.trim());
-    let time = || {
-        let (time, _) = time(&text)?;
-        // It is not known whether 03/04 is in March or in April.
-        let (month, day) = (&time[5..7], &time[8..10]);
-        Some(format!("~{}{}{}{}", &time[..4], month.min(day), month.max(day), &time[10..]))
-    };
-    let truth = || {
-        ["true", "false"]
-            .into_iter()
-            .find(|word| word.eq_ignore_ascii_case(&text))
-            .map(String::from)
-    };
-    number(&text).or_else(time).or_else(truth).unwrap_or_else(|| text.into_owned())
+    let is_uuid = text.len() == UUID_LENGTH
+        && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
+    match () {
+        () if is_placeholder(&text) => String::new(),
+        () if is_uuid || ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(&text)) => {
+            text.to_lowercase()
+        }
+        () => number(&text).or_else(|| iso_time(&text)).unwrap_or_else(|| match date_form(&text) {
+            Some(_) => runs(&text)
+                .map(|run| run.strip_prefix('0').filter(|rest| !rest.is_empty()).unwrap_or(run))
+                .collect(),
+            None => text.replace("\r\n", "\n"),
+        }),
+    }
 }
 
-/// What makes one fact of two values that differ, and are [`respelled`] alike. `None` if they are surely two.
-pub fn remedy(field: &str, one: &str, other: &str) -> Option<String> {
-    let both = |form: fn(&str) -> Cow<str>| [one, other].map(|text| form(text).into_owned());
-    let [one, other] = both(|text| unquoted(text.trim()).trim().to_owned().into());
-    let is_spaced = both(|text| text.trim().into()) != both(|text| text.into());
-    let option = |option: String| format!("load the sources into a new target with {option}");
-    Some(match (time(&one), time(&other)) {
-        _ if one == other && is_spaced => option("--trim".to_owned()),
-        _ if one == other => {
-            "save the sources with no extra quotes, or load them with the same --quote".to_owned()
+/// What makes one fact of two values that differ, and are [`respelled`] alike.
+pub fn remedy(field: &str, one: &str, other: &str) -> String {
+    let is_spaced = [one, other].iter().any(|text| text.trim() != *text);
+    let [one, other] = [one, other].map(|text| unquoted(text.trim()).trim().to_owned());
+    let option = match () {
+        () if one == other && is_spaced => "--trim".to_owned(),
+        () if one == other => {
+            return "save the sources with no extra quotes, or load them with the same --quote"
+                .to_owned();
         }
-        _ if as_shown(&one) == as_shown(&other) => {
-            "save the sources in one encoding, in Unicode form NFC and with no invisible characters"
-                .to_owned()
+        () if as_shown(&one) == as_shown(&other) => {
+            return "save the sources in one encoding, in Unicode form NFC and with no invisible characters".to_owned();
         }
-        (Some((one, is_iso)), Some((other, is_other_iso)))
-            if is_iso == is_other_iso && one != other =>
-        {
-            return None;
+        () if iso_time(&one).is_some() && iso_time(&other).is_some() => option("--time", field),
+        () if date_form(&one).is_some() => {
+            option("--time", field) + " and a --time-format for each form"
         }
-        (Some((_, true)), Some((_, true))) => option(format!("--time {field}")),
-        (Some(_), Some(_)) => option(format!("--time {field} and its --time-format")),
-        _ if [&one, &other].iter().all(|text| Decimal::parse(text).is_some()) => {
-            option(format!("--number {field}"))
+        () if Decimal::parse(&one).is_some() && Decimal::parse(&other).is_some() => {
+            option("--number", field)
         }
-        _ if number(&one).is_some() => {
-            option(format!("--number {field}, and with no commas in those numbers"))
+        () if number(&one).is_some() => {
+            option("--number", field) + ", and with no separators in those numbers"
         }
-        _ => "spell them alike in the sources".to_owned(),
-    })
+        () => return "spell them alike in the sources".to_owned(),
+    };
+    format!("load the sources into a new target with {option}")
+}
+
+/// As it would be typed.
+pub fn option(name: &str, column: &str) -> String {
+    let is_word = column.chars().all(|next| next.is_alphanumeric() || "_-.".contains(next));
+    if is_word {
+        format!("{name} {column}")
+    } else {
+        format!("{name} '{}'", column.replace('\'', r"'\''"))
+    }
 }
 
 /// Without the quotes that a cell keeps after a space or under `--quote none`, and those that tell a spreadsheet that it is text.
@@ -158,26 +113,85 @@ fn as_shown(text: &str) -> Cow<'_, str> {
     let seen = text
         .chars()
         .filter(|next| !['\u{feff}', '\u{200b}', '\u{200e}', '\u{200f}'].contains(next));
-    String::from_iter(seen.map(|next| if next == '\u{a0}' { ' ' } else { next }).nfc()).into()
+    String::from_iter(
+        seen.map(|next| if next.is_whitespace() && !next.is_ascii() { ' ' } else { next }).nfc(),
+    )
+    .into()
 }
 
 /// A comma may stand between thousands, or for the point. An id in hex, such as `12e4`, is no number.
 pub fn number(text: &str) -> Option<String> {
+    text.bytes().all(|byte| b"0123456789+-., eE".contains(&byte)).then_some(())?;
     let is_hex = text.contains(['e', 'E']) && !text.contains(['.', '+', '-']);
-    (!is_hex && text.bytes().all(|byte| b"0123456789+-.,eE".contains(&byte))).then_some(())?;
-    let has_thousands = text
-        .split(',')
-        .skip(1)
-        .all(|group| group.split('.').next().is_some_and(|digits| digits.len() == 3));
-    Decimal::parse(&text.replace(',', if has_thousands { "" } else { "." }))
-        .map(|number| number.to_string())
+    let without = |separator: char, point: char| {
+        let (whole, fraction) = text.split_once(point).unwrap_or((text, ""));
+        let is_grouped =
+            !whole.starts_with('0') && whole.split(separator).skip(1).all(|group| group.len() == 3);
+        let point = if fraction.is_empty() { "" } else { "." };
+        is_grouped
+            .then(|| Decimal::parse(&[&whole.replace(separator, ""), point, fraction].concat()))?
+    };
+    let others = || {
+        [(',', '.'), (' ', '.'), (' ', ','), ('.', ',')]
+            .into_iter()
+            .find_map(|(separator, point)| without(separator, point))
+    };
+    let plain = Decimal::parse(text).or_else(|| text.contains([',', ' ']).then(others)?);
+    let plain =
+        plain.or_else(|| text.contains(',').then(|| Decimal::parse(&text.replace(',', ".")))?);
+    plain.filter(|_| !is_hex).map(|number| number.to_string())
 }
 
-/// The time in UTC, and whether it is in ISO 8601. In any other format, the day and the month may have changed places.
-fn time(text: &str) -> Option<(String, bool)> {
-    let iso = || Clock::default().normalise(text).ok().map(String::from);
-    match text.get(4..5) == Some("-") && text.get(7..8) == Some("-") {
-        true => Some((iso()?, true)),
-        false => Some((usual_reading(text)?, false)),
-    }
+pub fn iso_time(text: &str) -> Option<String> {
+    let is_dated = text.get(4..5) == Some("-") && text.get(7..8) == Some("-");
+    is_dated.then(|| Clock::default().normalise(text).ok().map(String::from))?
+}
+
+/// If it looks like a date or a time of day: how it is written, as `0/0/0000 0:0` or `0-a-0`. Whether 03/04
+/// is in March or in April is not known, so dates in two forms cannot be compared.
+pub fn date_form(text: &str) -> Option<String> {
+    let is_digits = |run: &str, lengths: &[usize]| {
+        lengths.contains(&run.len()) && run.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let is_month = |run: &str| {
+        run.len() <= "september".len()
+            && MONTHS
+                .iter()
+                .any(|month| run.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(month)))
+    };
+    let parts = Vec::from_iter(runs(text).take(if text.len() <= 40 { 20 } else { 0 }));
+    let is_date = match parts[..] {
+        [hour, ":", minute] | [hour, ":", minute, ":" | " ", _] => {
+            is_digits(hour, &[1, 2]) && is_digits(minute, &[2])
+        }
+        [first, mark @ ("/" | "." | "-"), middle, same, last, ref rest @ ..]
+            if is_digits(middle, &[1, 2]) =>
+        {
+            let has_year = (is_digits(first, &[4]) && is_digits(last, &[1, 2]))
+                || (is_digits(first, &[1, 2]) && is_digits(last, &[4]));
+            let has_short_year =
+                is_digits(last, &[2]) && is_digits(first, if mark == "/" { &[1, 2] } else { &[2] });
+            mark == same
+                && (has_year || has_short_year)
+                && rest.first().is_none_or(|next| [" ", ", ", "T"].contains(next))
+        }
+        _ => {
+            parts.iter().take(5).any(|run| is_month(run))
+                && parts.iter().filter(|run| is_digits(run, &[1, 2, 4])).count() > 1
+        }
+    };
+    let form = |run: &&str| match run.as_bytes()[0] {
+        b'0'..=b'9' if run.len() == 4 => "0000".to_owned(),
+        b'0'..=b'9' => "0".to_owned(),
+        first if first.is_ascii_alphabetic() => "a".to_owned(),
+        _ => (*run).to_owned(),
+    };
+    is_date.then(|| parts.iter().map(form).collect())
+}
+
+/// The runs of digits, of ASCII letters, and of other characters.
+fn runs(text: &str) -> impl Iterator<Item = &str> {
+    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic());
+    let runs = text.as_bytes().chunk_by(move |one, other| class(one) == class(other));
+    runs.map(|run| str::from_utf8(run).expect("it is cut only beside ASCII"))
 }

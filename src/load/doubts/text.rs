@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs::Encoding;
 
 use super::Doubt;
 
@@ -11,28 +11,18 @@ pub const NO_QUOTES: &str = "if quotes are only text in this file, pass --quote 
 /// Whether quotes have joined lines that look like rows of `width` cells, as a stray one in `"12 inch` does.
 pub fn swallows_rows(raw: &[u8], delimiter: u8, newline: u8, width: usize) -> bool {
     let lines = raw.split(|byte| *byte == newline).filter(|line| !line.trim_ascii().is_empty());
-    let class = |line: &[u8]| {
-        line.first()
-            .map(|first| (first.is_ascii_digit(), first.is_ascii_punctuation() || *first == b' '))
-    };
     let (mut is_quoted, mut inner, mut whole) = (false, 0, 0);
-    // Prose is full of commas and semicolons, but puts a space after them.
+    // Prose is full of commas and semicolons, but a space or the line's end follows them.
     let is_prose = b",;".contains(&delimiter);
-    for (number, line) in lines.clone().enumerate() {
+    for line in lines.clone() {
         for (place, byte) in line.iter().enumerate() {
             is_quoted ^= *byte == b'"';
-            inner += usize::from(
-                is_quoted
-                    && *byte == delimiter
-                    && !(is_prose && line.get(place + 1) == Some(&b' ')),
-            );
+            let ends_word = line.get(place + 1).is_none_or(u8::is_ascii_whitespace);
+            inner += usize::from(is_quoted && *byte == delimiter && !(is_prose && ends_word));
         }
         let mut cells = line.split(|byte| *byte == delimiter);
-        let is_whole = cells.nth(width.saturating_sub(1)).is_some()
-            && cells.all(|extra| extra.trim_ascii().is_empty());
-        whole += usize::from(
-            is_whole && (!is_prose || number == 0 || class(line) == class(raw) || raw[0] == b'"'),
-        );
+        let has_enough = cells.nth(width.saturating_sub(1)).is_some();
+        whole += usize::from(has_enough && cells.all(|extra| extra.trim_ascii().is_empty()));
     }
     let count = lines.count();
     count > 1 && (width == 1 || (inner > 0 && if is_prose { 2 * whole > count } else { whole > 0 }))
@@ -47,7 +37,7 @@ pub struct NotUtf8<R> {
     example: Option<char>,
     /// Each byte so far is part of a UTF-8 character.
     is_valid: bool,
-    /// A Western letter in UTF-8, which windows-1252 reads as `Ã` and a symbol. One is enough, since files get joined.
+    /// A Western letter or mark in UTF-8, which a Western encoding reads as `Ã©` or `â€™`. One is enough, since files get joined.
     western: Option<char>,
 }
 
@@ -70,15 +60,20 @@ impl<R: Read> Read for NotUtf8<R> {
         let bytes = [&std::mem::take(&mut self.unfinished), &out[..length]].concat();
         for chunk in bytes.utf8_chunks() {
             self.is_valid &= self.unfinished.is_empty();
-            let mut others = chunk.valid().chars().filter(|next| !next.is_ascii());
-            self.example = self.example.or_else(|| others.clone().next());
-            self.western = self.western.or_else(|| others.find(|next| ('À'..='ÿ').contains(next)));
+            let text = chunk.valid();
+            self.example = self.example.or_else(|| text.chars().find(|next| !next.is_ascii()));
+            // In a word of capitals, `Ã` before a quote or a dash is real text.
+            let is_western = |(before, next): &(char, char)| {
+                !before.is_ascii_uppercase() && matches!(next, '¡'..='ž' | '‐'..='€')
+            };
+            let pairs = || text.chars().zip(text.chars().skip(1));
+            self.western = self.western.or_else(|| Some(pairs().find(is_western)?.1));
             self.unfinished = chunk.invalid().to_vec();
         }
         let is_whole = self.is_valid && self.unfinished.is_empty();
         let example = self
             .western
-            .filter(|_| self.named == WINDOWS_1252)
+            .filter(|_| self.named.decode_without_bom_handling(b"\xe9").0 == "é")
             .or(self.example.filter(|_| is_whole));
         // A byte-order mark overrides --encoding.
         let is_marked = self.example == Some('\u{feff}');

@@ -13,7 +13,6 @@ use crate::facts::{Cell, folded};
 use crate::load::columns::{Columns, KEY_COLUMN, MOST_COLUMNS, unused};
 use crate::load::doubts::Doubt;
 use crate::load::doubts::text::{NO_QUOTES, swallows_rows};
-use crate::load::error::LoadErrorKind;
 use crate::load::row::{push_cell, push_delimited};
 
 pub struct Csv<'a, R> {
@@ -167,7 +166,6 @@ impl<'a, R: Read> Csv<'a, R> {
             };
             record.key = self.purpose.is_target.then(|| stored_key(key).ok()).flatten();
             record.raw.clear();
-            record.raw.extend_from_slice(text.as_bytes());
             record.row.clear();
             push_delimited(&mut record.row, delimiter, values);
             is_usual && record.key.is_some() == self.purpose.is_target
@@ -266,9 +264,8 @@ impl<R: Read + Send> Source for Csv<'_, R> {
             && record.raw.contains(&newline)
             && swallows_rows(&record.raw, delimiter, newline, self.fields.len())
         {
-            bail!(LoadErrorKind::Doubt.saying(format!(
-                "line {line}: quotes join several lines that look like rows; {NO_QUOTES}, and otherwise --quote double"
-            )));
+            let cause = format!("line {line}: quotes join several lines that look like rows");
+            bail!(Doubt::new(cause, "If quotes are only text in this file, pass --quote none, and otherwise --quote double").stop());
         }
         if record.problem.is_none() {
             let extra = self.records.fields().len().saturating_sub(self.fields.len());

@@ -23,6 +23,11 @@ impl Row {
     fn width(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
+
+    /// The same with the gaps, since a column of row numbers often has no name.
+    fn end(&self) -> Option<usize> {
+        self.cells.iter().rposition(|cell| !cell.is_empty())
+    }
 }
 
 /// The delimiter that a spreadsheet's `sep=;` line names.
@@ -73,7 +78,7 @@ pub fn find(head: &[u8], delimiters: &[u8], start: Start, purpose: Purpose) -> R
     let header = candidates.next();
     // A title may have a key's name among its words.
     let is_wider =
-        |row: &&Row| header.is_some_and(|it| row.place > it.place && row.width() > it.width());
+        |row: &&Row| header.is_some_and(|it| row.place > it.place && row.end() > it.end());
     if let Some((header, wider)) = header.zip(candidates.find(is_wider)) {
         let (taken, other) = (header.start.line, wider.start.line);
         let cause =
@@ -127,5 +132,8 @@ fn is_below_title(header: &Row, rows: &[Row]) -> bool {
         last.start.line + lines < header.start.line
     });
     let as_wide = above.iter().filter(|row| row.width() >= header.width()).count();
-    as_wide == 0 || (is_set_off && (as_wide == 1 || header.width() <= 2))
+    // A list of settings, such as `Account,12`, is as wide as a header of two columns.
+    let are_settings = header.width() <= 2
+        && above.iter().all(|row| !row.cells[0].starts_with(|first: char| first.is_ascii_digit()));
+    as_wide == 0 || (is_set_off && (as_wide == 1 || are_settings))
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::{NOT_UTF8, Purpose, Record, RowProblem, Source, stored_key};
 use crate::load::columns::{Columns, KEY_COLUMN};
-use crate::load::doubts;
+use crate::load::doubts::envelope;
 use crate::load::row::{member_cell, push_cell};
 use crate::value::json::Parser;
 
@@ -67,7 +67,7 @@ impl<'a, R: Read> Json<'a, R> {
                 );
                 continue;
             }
-            let doubt = doubts::row::of_member(name, value, self.purpose.recipe, self.may_be_alone);
+            let doubt = envelope::of(name, value, self.purpose.recipe, self.may_be_alone);
             if let Some(doubt) = doubt.filter(|_| !self.purpose.is_exact) {
                 return Err(RowProblem { can_set_aside: false, ..RowProblem::new(name, doubt) });
             }

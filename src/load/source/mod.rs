@@ -37,7 +37,7 @@ pub struct Dialect {
 #[derive(Default)]
 pub struct Record {
     pub line: u64,
-    /// As it stands in the source.
+    /// As it stands in the source. It is left empty if `row` holds just that.
     pub raw: Vec<u8>,
     pub row: String,
     /// Set in a target's own file.

@@ -9,8 +9,8 @@ use anyhow::Result;
 use super::Target;
 use crate::facts::{Cell, Kind, folded};
 use crate::load::columns::{Column, Columns, KEY_COLUMN};
-use crate::load::doubts::lookalikes::{Lookalikes, survey};
-use crate::load::doubts::spelling::Spellings;
+use crate::load::doubts::lookalikes::Lookalikes;
+use crate::load::doubts::survey::{Spellings, Survey};
 use crate::load::error::LoadErrorKind;
 use crate::load::keying::{Fact, Keyed};
 use crate::load::row::Key;
@@ -175,10 +175,11 @@ impl<E: Engine> Target for Database<E> {
             })
             .collect();
         let needs_survey = stamp.begins_trimming || stamp.spellings.is_none();
+        let mut survey = Survey::new(load, columns, stamp.begins_trimming);
         let all = stamp.spellings.get_or_insert_default();
         for ends in ranges(stored).filter(|_| needs_survey) {
             for Entry { key, row, .. } in &engine.fetch(Rows::Between(&ends), &known)? {
-                survey(&load.recipe, columns, (key, row), stamp.begins_trimming, all)?;
+                survey.see(key, row, all)?;
             }
         }
         all.include(spellings);
@@ -237,11 +238,11 @@ impl<E: Engine> Target for Database<E> {
 
 impl Pending {
     fn take(&mut self, outcome: Outcome) -> Result<()> {
+        // Only a stored row has the number 0.
+        let is_stored = matches!(outcome, Outcome::Replaced { place: 0, .. });
         if let Outcome::Inserted(fact) | Outcome::Replaced { winner: fact, .. } = outcome {
-            self.facts.push(fact.clone());
-            // Only a stored row has the number 0.
-            self.replaced
-                .extend(matches!(outcome, Outcome::Replaced { place: 0, .. }).then_some(fact.key));
+            self.replaced.extend(is_stored.then_some(fact.key));
+            self.facts.push(fact);
         }
         Ok(())
     }

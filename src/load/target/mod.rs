@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::columns::Columns;
-use super::doubts::spelling::Spellings;
+use super::doubts::survey::Spellings;
 use super::keying::Keyed;
 use super::layout::Layout;
 use super::paths::folder_of;

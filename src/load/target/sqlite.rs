@@ -11,7 +11,7 @@ use super::database::{Engine, Found, Rows, STAMPS, quoted, upsert};
 use crate::facts::{Cell, Decimal, Kind};
 use crate::load::Load;
 use crate::load::columns::{Column, Columns, KEY_COLUMN};
-use crate::load::row::{Key, key_of_hex, push_cell, spread};
+use crate::load::row::{Key, hex_of_key, key_of_hex, push_cell, spread};
 use crate::load::spill::Entry;
 use crate::value::spell_float;
 
@@ -151,7 +151,7 @@ impl Engine for Sqlite {
         let Some(is_text) = &self.is_text else { return Ok(()) };
         let (width, [insert, on_conflict]) =
             (columns.all.len() + 1, upsert(&quoted(&self.table), columns));
-        let (mut slots, mut digits) = (vec![Cell::Null; width - 1], [0; 64]);
+        let mut slots = vec![Cell::Null; width - 1];
         let many = facts.chunks_exact((VALUES_A_STATEMENT / width).max(1));
         for chunks in [many.clone(), many.remainder().chunks_exact(1)] {
             let Some(first) = chunks.clone().next() else { continue };
@@ -163,8 +163,7 @@ impl Engine for Sqlite {
                 .prepare_cached(&format!("{insert} VALUES {tuples} {on_conflict}"))?;
             for chunk in chunks {
                 for (start, fact) in (1..).step_by(width).zip(chunk) {
-                    hex::encode_to_slice(fact.key, &mut digits)?;
-                    statement.raw_bind_parameter(start, ValueRef::Text(&digits))?;
+                    statement.raw_bind_parameter(start, ValueRef::Text(&hex_of_key(&fact.key)))?;
                     spread(&fact.row, &mut slots);
                     for (index, cell) in slots.iter().enumerate() {
                         let value = stored(cell, columns.all[index].kind, is_text[index]);

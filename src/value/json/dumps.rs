@@ -48,8 +48,10 @@ impl Dumps {
 
     pub fn quote(self, text: &str, out: &mut String) {
         out.push('"');
-        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && *byte != b'"' && *byte != b'\\';
-        let (plain, rest) = text.split_at(text.bytes().take_while(is_plain).count());
+        let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') & (*byte != b'"') & (*byte != b'\\');
+        // With no branch for each byte, the compiler does many at once.
+        let is_all_plain = text.bytes().fold(true, |all, byte| all & is_plain(&byte));
+        let (plain, rest) = if is_all_plain { (text, "") } else { ("", text) };
         out.push_str(plain);
         for character in rest.chars() {
             match character {

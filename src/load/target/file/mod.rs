@@ -15,8 +15,8 @@ use anyhow::{Result, bail};
 use super::Target;
 use crate::facts::Keep;
 use crate::load::columns::Columns;
-use crate::load::doubts::lookalikes::{Lookalikes, survey};
-use crate::load::doubts::spelling::Spellings;
+use crate::load::doubts::lookalikes::Lookalikes;
+use crate::load::doubts::survey::{Spellings, Survey};
 use crate::load::draft::Draft;
 use crate::load::keying::{Bad, Keyed, Keyer};
 use crate::load::layout::Layout;
@@ -120,8 +120,9 @@ impl FileTarget {
         let Stamp { spellings, begins_trimming, .. } = &mut self.stamp;
         let end = if *begins_trimming || spellings.is_none() { self.stored_end } else { 0 };
         let all = spellings.get_or_insert_default();
+        let mut survey = Survey::new(load, columns, *begins_trimming);
         each_row(&mut self.lines, self.layout, end, columns, |key, row, _| {
-            survey(&load.recipe, columns, (key, row), *begins_trimming, all)
+            survey.see(key, row, all)
         })
     }
 
@@ -238,19 +239,27 @@ impl Target for FileTarget {
         let (bytes, crc32) =
             if changes { lines.finish(columns, edits, &spill)? } else { lines.measure() };
         let contents =
-            Contents { bytes, crc32, columns: columns.names().map(String::from).collect() };
-        let before =
-            if changes { self.found } else { self.recorded.as_deref().and_then(stored::before_in) };
-        let text = serde_json::to_string(&Sidecar { stamp: &self.stamp, contents, before })? + "\n";
-        let mut record = || {
-            if Some(&text) == self.recorded.as_ref() {
-                return before_commit();
-            }
+            &Contents { bytes, crc32, columns: columns.names().map(String::from).collect() };
+        let text = |before| Sidecar { stamp: &self.stamp, contents, before }.text();
+        let record = |text: &str, first: &mut dyn FnMut() -> Result<()>| {
             let mut sidecar = Draft::begin(&self.sidecar)?;
             sidecar.file.write_all(text.as_bytes())?;
-            sidecar.publish(&mut *before_commit)
+            sidecar.publish(first)
         };
-        // The stamp is written first: alone it does no harm, but a file without one would be refused.
-        if changes { draft.publish(record) } else { record() }.map(|()| summary)
+        let (settled, pending) = (text(None), text(self.found));
+        match changes {
+            false if Some(&settled) == self.recorded.as_ref() => before_commit()?,
+            false => record(&settled, before_commit)?,
+            // The stamp is written first: alone it does no harm, but a file without one would be refused.
+            true => draft.publish(|| record(&pending, before_commit))?,
+        }
+        if changes && pending != settled {
+            // The load is done even if this fails, or if the next load has already written its own.
+            _ = record(&settled, &mut || {
+                anyhow::ensure!(fs::read_to_string(&self.sidecar)? == pending);
+                Ok(())
+            });
+        }
+        Ok(summary)
     }
 }

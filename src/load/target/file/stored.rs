@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use anyhow::ensure;
+use anyhow::bail;
 use crc32fast::Hasher;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,6 @@ use super::lines::Lines;
 use crate::facts::Recipe;
 use crate::load::columns::Columns;
 use crate::load::doubts::Doubt;
-use crate::load::error::LoadErrorKind;
 use crate::load::layout::Layout;
 use crate::load::stamp::Stamp;
 
@@ -23,8 +22,8 @@ use crate::load::stamp::Stamp;
 pub struct Sidecar<'a> {
     #[serde(flatten)]
     pub stamp: &'a Stamp,
-    pub contents: Contents,
-    /// The length and checksum that the file had before. A load that is killed between its two renames leaves it so.
+    pub contents: &'a Contents,
+    /// The file's length and checksum before a load that may not have finished.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub before: Option<(u64, u32)>,
 }
@@ -36,8 +35,10 @@ fn member<T: DeserializeOwned>(sidecar: &str, name: &str) -> Option<T> {
     .ok()
 }
 
-pub fn before_in(sidecar: &str) -> Option<(u64, u32)> {
-    member(sidecar, "before")
+impl Sidecar<'_> {
+    pub fn text(&self) -> String {
+        serde_json::to_string(self).expect("it is JSON") + "\n"
+    }
 }
 
 /// Whether the file is not known to be as a load left it, given the length and checksum of its rows as we spell them.
@@ -50,7 +51,7 @@ pub fn is_unaccounted_for(
 ) -> anyhow::Result<bool> {
     let recorded = if sidecar.try_exists()? { fs::read_to_string(sidecar)? } else { String::new() };
     let left = Contents::in_sidecar(&recorded).map(|contents| (contents.bytes, contents.crc32));
-    if [left, before_in(&recorded)].contains(&Some(found)) {
+    if [left, member(&recorded, "before")].contains(&Some(found)) {
         return Ok(false);
     }
     let (mut file, mut last) = (File::open(path)?, [b'\n']);
@@ -58,18 +59,13 @@ pub fn is_unaccounted_for(
         file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last))?;
     }
     let remedy = "Restore it, or load all the sources into a new file";
-    ensure!(
-        b"\r\n".contains(&last[0]),
-        LoadErrorKind::Doubt.saying(format!(
-            "its last line has no end, so it may have been cut short. {remedy}. If that line is whole, add a line break"
-        ))
-    );
-    if let Some((bytes, _)) = left {
-        let cause = format!(
-            "it has been cut short or changed: the last load left {bytes} bytes, and its rows now take {}",
-            found.0
-        );
-        Doubt::new(cause, remedy).stop_unless(is_exact)?;
+    if !b"\r\n".contains(&last[0]) {
+        let remedy = format!("{remedy}. If that line is whole, add a line break");
+        bail!(Doubt::new("its last line has no end, so it may have been cut short", remedy).stop());
+    }
+    if left.is_some() {
+        Doubt::new("it has been cut short or changed since the last load", remedy)
+            .stop_unless(is_exact)?;
     }
     Ok(true)
 }

@@ -278,9 +278,15 @@ impl Engine for Postgres {
             (vec![Vec::new(); columns.all.len()], vec![Cell::Null; columns.all.len()]);
         for fact in facts {
             spread(&fact.row, &mut slots);
-            for ((array, cell), declared) in arrays.iter_mut().zip(&slots).zip(&self.types) {
+            for ((array, cell), (declared, column)) in
+                arrays.iter_mut().zip(&slots).zip(self.types.iter().zip(&columns.all))
+            {
                 let is_null = *cell == Cell::Null || (declared != "text" && cell.is_blank());
-                array.push((!is_null).then(|| cell.text().to_owned()));
+                // The server would take a converted time to be in its own zone.
+                let is_zoned = column.kind == Kind::Time && declared == "timestamp with time zone";
+                array.push(
+                    (!is_null).then(|| [cell.text(), if is_zoned { "+00" } else { "" }].concat()),
+                );
             }
         }
         let unnested: String = (2..)
