@@ -21,8 +21,18 @@ HAS_DUCKDB = "DUCKDB_LIB_DIR" in os.environ
 RECIPE = ["--key", "user_id,event_type,event_ts", "--time", "event_ts"]
 
 
+def floor(program: str, events: str, target: str) -> list[float]:
+    """The median seconds to read the file, to hash the keys, and to write the result."""
+    runs = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            runs.append(map(float, subprocess.check_output([program, events, target], cwd=folder).split()))
+    return [statistics.median(part) for part in zip(*runs, strict=True)]
+
+
 def main(larger: int) -> None:
-    samekey = build(*(["--features=duckdb"] if HAS_DUCKDB else []))
+    samekey = build("--bins", "--examples", *(["--features=duckdb"] if HAS_DUCKDB else []))
+    least = str(Path(samekey).parent / "examples" / "load_floor")
     with tempfile.TemporaryDirectory() as folder:
         events = str(Path(folder, "events.csv"))
 
@@ -36,8 +46,11 @@ def main(larger: int) -> None:
 
         make(2_000_000)
         for target in ["facts.csv", "facts.db"]:
-            ours, theirs = race([load(target), [sys.executable, str(BASELINES / "duckdb_load.py"), events, target]], 3)
+            peer = [sys.executable, str(BASELINES / "duckdb_load.py"), events, target]
+            ours, theirs = race([load(target), peer])
+            read, hashed, written = floor(least, events, target)
             print(f"{target:10} samekey {ours.seconds:.2f} s {ours.peak_mib:.0f} MiB", end="  ")
+            print(f"floor {read:.2f} + {hashed:.2f} + {written:.2f} s", end="  ")
             print(f"DuckDB {theirs.seconds:.2f} s {theirs.peak_mib:.0f} MiB  ratio {ours.seconds / theirs.seconds:.2f}")
         servers = [os.environ["SAMEKEY_POSTGRES"]] if "SAMEKEY_POSTGRES" in os.environ else []
         files = ["csv", "jsonl", "db", *(["duckdb"] if HAS_DUCKDB else [])]

@@ -100,15 +100,12 @@ fn probe(arguments: &Arguments, settings: &Settings) -> Result<ProbeReport> {
     let probe = Probe::start(client.clone(), settings, sample)?;
     let mut probed =
         witnesses.map_or_else(|| probe.check(sampling), |saved| probe.replay(&saved))?;
-    let charges = probe.charges().join(", ");
     Ok(ProbeReport {
         seed: sampling.seed,
         profile: settings.profile.unwrap_or_default(),
         requests: client.budget.spent(),
         error: probed.problem(settings).map(|error| format!("{error:#}")),
-        notes: Vec::from_iter(
-            (!charges.is_empty()).then(|| format!("Taken for the charge: {charges}")),
-        ),
+        notes: probe.notes(),
         laws: probed.rows,
     })
 }

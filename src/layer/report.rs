@@ -11,7 +11,6 @@ use crate::labs::layer::case::Script;
 use crate::labs::layer::check::Checker;
 use crate::labs::layer::endpoint::Stop;
 use crate::labs::layer::outcome::{Outcome, Reason};
-use crate::labs::layer::profile::Profile;
 use crate::labs::layer::setup::{Need, Setup};
 use crate::labs::layer::{advice, wording};
 
@@ -107,7 +106,7 @@ impl Report {
         }
         for found in self.findings(promise) {
             let (law, [expected, observed]) = (found.law, found.contrast());
-            let advice::Advice { harm, fix } = advice::of(law.name, Profile::Any);
+            let advice::Advice { harm, fix } = advice::of(found);
             _ = writeln!(out, "\nbroken: {}: {}\n{harm}\n", law.name, law.sentence);
             for (who, what) in wording::timeline(&found.case, &found.trace, &self.setup).lines() {
                 _ = writeln!(out, "  {who:10}{what}");

@@ -1,7 +1,7 @@
 //! The result of a probe.
 
 use anstyle::Style;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::terminal::{BAD, BOLD, CODE, DIM, GOOD, NOTE, block, field, paint, prose, uncoloured};
 use super::{junit, markdown, plural};
@@ -17,6 +17,7 @@ pub struct ProbeReport {
     /// What the probe has assumed.
     pub notes: Vec<String>,
     /// Why there is no verdict.
+    #[serde(serialize_with = "as_first_line")]
     pub error: Option<String>,
 }
 
@@ -34,6 +35,20 @@ fn detail(row: &Row, indent: usize) -> String {
             + &block(indent, CODE, &shown.curl.join("\n"))
     });
     shown.chain(row.reason.iter().map(|reason| prose(indent, DIM, reason))).collect()
+}
+
+fn variables_in(report: &str) -> Option<&'static str> {
+    let line = "$TENANT_n and $HEADER_n stand for what follows the colon in your nth --tenant and --header.";
+    ["$TENANT_", "$HEADER_"].iter().any(|variable| report.contains(variable)).then_some(line)
+}
+
+/// The rest of an error may be what a command printed, which can hold any secret.
+fn first_line(error: &str) -> &str {
+    error.lines().next().unwrap_or_default()
+}
+
+fn as_first_line<S: Serializer>(error: &Option<String>, out: S) -> Result<S::Ok, S::Error> {
+    error.as_deref().map(first_line).serialize(out)
 }
 
 impl ProbeReport {
@@ -57,9 +72,7 @@ impl ProbeReport {
                 out.extend(row.shown.is_some().then(|| detail(row, 4)));
             }
         }
-        if ["$TENANT_", "$HEADER_"].iter().any(|variable| out.contains(variable)) {
-            out += "\n$TENANT_n and $HEADER_n stand for what follows the colon in your nth --tenant and --header.\n";
-        }
+        out.extend(variables_in(&out).map(|line| format!("\n{line}\n")));
         out + "\n" + &self.summary()
     }
 
@@ -122,6 +135,7 @@ impl ProbeReport {
             let detail = markdown::fenced("text", uncoloured(&detail(row, 0)).trim_end());
             out += &format!("### Broken: `{}`\n\n{}\n\n{detail}\n", row.law, row.sentence);
         }
+        out.extend(variables_in(&out).map(|line| format!("{}\n\n", markdown::text(line))));
         let left_out: String =
             self.left_out().iter().map(|line| format!("- {}\n", markdown::text(line))).collect();
         out.extend((!left_out.is_empty()).then(|| format!("### Not checked\n\n{left_out}\n")));
@@ -150,7 +164,7 @@ impl ProbeReport {
 }
 
 pub fn markdown_of_error(error: &str) -> String {
-    format!("## {TITLE}: no verdict\n\n{}\n", markdown::fenced("text", error))
+    format!("## {TITLE}: no verdict\n\n{}\n", markdown::fenced("text", first_line(error)))
 }
 
 /// For a probe that could not start.
@@ -162,7 +176,7 @@ fn no_verdict(error: &str) -> junit::Entry {
     junit::Entry {
         suite: "samekey.probe".to_owned(),
         name: "reaches a verdict".to_owned(),
-        failure: Some(error.lines().take(1).collect()),
-        detail: error.to_owned(),
+        failure: Some(first_line(error).to_owned()),
+        detail: String::new(),
     }
 }

@@ -1,5 +1,6 @@
 //! A service over HTTP, as an endpoint of the layer lab.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -55,9 +56,11 @@ struct Http {
     sample: String,
     profile: Profile,
     ignored: Vec<Path>,
-    /// The first instance has answered nothing since it was started. A container's port opens before
-    /// the service in it does, and drops connections until then.
-    is_waking: AtomicBool,
+    /// For each instance, whether it has answered nothing since it was started. A port may open before the service is ready.
+    is_waking: Vec<AtomicBool>,
+    has_restarted: AtomicBool,
+    /// What an instance has answered before it was ready.
+    early_replies: Mutex<HashSet<(u16, String)>>,
 }
 
 impl Endpoint for Http {
@@ -72,19 +75,28 @@ impl Endpoint for Http {
             fails: call.failure.is_some(),
             ..Sent::of(&call.request, &self.sample, self.profile)
         };
-        let (began, is_first) = (Instant::now(), sent.instance == 0);
-        let may_be_waking = is_first && !sent.fails && self.is_waking.load(Ordering::SeqCst);
+        let (began, is_waking) = (Instant::now(), &self.is_waking[sent.instance]);
+        let may_be_waking = !sent.fails && is_waking.load(Ordering::SeqCst);
         let got = loop {
             let got =
                 self.client.send(&sent, &call.key, &delivery).map_err(|error| self.stop(&error))?;
-            if got.status != 0 || !may_be_waking || began.elapsed() > self.client.timeout / 2 {
+            // Only a first start shows safely that an error means "not yet", and no more.
+            let may_learn = may_be_waking
+                && !self.has_restarted.load(Ordering::SeqCst)
+                && [502, 503].contains(&got.status);
+            let mut early = self.early_replies.lock().expect("no holder panics");
+            let own = (got.status, got.body.clone());
+            let is_early = got.status == 0 || may_learn || early.contains(&own);
+            if !may_be_waking || !is_early || began.elapsed() > self.client.timeout / 2 {
                 break got;
             }
+            early.insert(own);
+            drop(early);
             delivery.barrier = None;
             thread::sleep(WAKING_PAUSE);
         };
         if may_be_waking {
-            self.is_waking.store(false, Ordering::SeqCst);
+            is_waking.store(false, Ordering::SeqCst);
         }
         let redacted = |text: &str| self.client.service.redacted(text);
         // Responses that differ only by the key that they echo would be alike for two tenants with one key.
@@ -101,7 +113,8 @@ impl Endpoint for Http {
         processes
             .try_for_each(|mut processes| processes.restart())
             .map_err(|error| self.stop(&error))?;
-        self.is_waking.store(true, Ordering::SeqCst);
+        self.is_waking[0].store(true, Ordering::SeqCst);
+        self.has_restarted.store(true, Ordering::SeqCst);
         Ok(())
     }
 
@@ -149,7 +162,9 @@ pub fn checker(
         sample: bodies.sample.clone(),
         profile,
         ignored: settings.ignore.iter().map(|text| bodies::path(text)).collect(),
-        is_waking: stage.processes.is_some().into(),
+        is_waking: service.instances.iter().map(|_| stage.processes.is_some().into()).collect(),
+        has_restarted: false.into(),
+        early_replies: Mutex::default(),
     };
     let setup = Setup {
         tenants: service.tenants.len(),

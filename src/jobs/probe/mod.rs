@@ -34,6 +34,7 @@ use saved::Saved;
 use settings::Settings;
 
 pub const CASES: u32 = 8;
+const MOST_LISTED: usize = 8;
 const LONGEST_LEASE: f64 = 3_600.0;
 
 pub struct Probe<'a> {
@@ -110,7 +111,8 @@ impl<'a> Probe<'a> {
     pub fn replay(&self, witnesses: &[(String, String)]) -> Result<Probed> {
         let service = &self.stage.client.service;
         let replay = |json: &str| {
-            let Saved { law, script, profile, sample } = saved::read(json, service)?;
+            let Saved { law, script, profile, sample } =
+                saved::read(json, service, self.settings.count.is_some())?;
             let profile = self.settings.profile.unwrap_or(profile);
             ensure!(
                 profile.has(law) && (sample.is_none() || profile.is_strict()),
@@ -118,6 +120,7 @@ impl<'a> Probe<'a> {
             );
             let (sample, settings) = (sample.as_ref().unwrap_or(&self.sample), self.settings);
             let mut checker = http::checker(&self.stage, settings, sample, profile, CASES)?;
+            checker.bench.skipped.retain(|name| name != law.name);
             let (law, outcome) =
                 checker.replay(law, &script).map_err(|cause| self.explained(cause))?;
             Ok(Row::new(law, outcome, profile, &checker.bench.setup, service))
@@ -129,10 +132,25 @@ impl<'a> Probe<'a> {
         Ok(Probed { rows, doubt })
     }
 
-    /// The calls to the provider that were taken for the charge.
-    pub fn charges(&self) -> Vec<String> {
-        let shown = |route: &Route| self.stage.client.service.redacted(&route.to_string());
-        self.stage.provider.charges().iter().map(shown).collect()
+    /// What the probe has assumed about the provider.
+    pub fn notes(&self) -> Vec<String> {
+        let provider = &self.stage.provider;
+        let (charges, mut others) = (provider.charges(), provider.writes_watched());
+        others.retain(|other| !charges.iter().any(|charge| charge.covers(other)));
+        let listed = |(heading, routes): (&str, Vec<Route>)| {
+            let routes =
+                Vec::from_iter(routes.iter().take(MOST_LISTED).map(Route::to_string)).join(", ");
+            (!routes.is_empty())
+                .then(|| self.stage.client.service.redacted(&format!("{heading}: {routes}")))
+        };
+        let keyless = self.settings.provider_key.as_ref().filter(|_| !provider.has_seen_a_key());
+        let keyless = keyless
+            .map(|name| format!("No call to the provider had a header or a member named {name}."));
+        let lists = [
+            ("Taken for the charge", charges),
+            ("Other writes, which may be made twice unless --charge names them", others),
+        ];
+        lists.into_iter().filter_map(listed).chain(keyless).collect()
     }
 
     fn explained(&self, cause: Stop) -> anyhow::Error {
@@ -176,7 +194,7 @@ impl Probed {
             None if !has(Status::Held) => anyhow!("no law could be checked"),
             None if unmet.is_empty() => return None,
             None => anyhow!(
-                "not every law was checked. The report says what each one needs. To pass without them, give\n  \
+                "not every law was checked. The report says what each one needs.\nTo pass without them, give\n  \
                  --skip {}\nor put this line in the config file:\n  skip = {waived:?}",
                 waived.join(",")
             ),

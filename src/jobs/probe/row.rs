@@ -79,7 +79,10 @@ impl Row {
             Outcome::Held(remark) => return row(Status::Held, remark),
             Outcome::Skipped => return row(Status::Skipped, None),
             Outcome::NotChecked(reason) => {
-                return row(Status::NotChecked, Some(reason.words(option)));
+                return row(
+                    Status::NotChecked,
+                    reason.words(option).lines().next().map(String::from),
+                );
             }
             Outcome::Broken(finding) => *finding,
         };
@@ -94,7 +97,7 @@ impl Row {
         };
         let found = &finding.found;
         let requests: Vec<_> = found.case.0.iter().filter_map(request).collect();
-        let ([expected, observed], advice) = (found.contrast(), advice::of(law.name, profile));
+        let ([expected, observed], advice) = (found.contrast(), advice::of(found));
         let beside =
             if let Fault::Unexpected(it) = &found.deviation.kind { it.beside } else { None };
         let earlier = beside.and_then(|index| profile::outcome(&found.trace[index], index));
@@ -112,6 +115,9 @@ impl Row {
             fix: advice.fix,
         };
         let mut witness = json!(Witness::new(law.name, &found.case));
+        if found.deviation.kind == Fault::SecondBooking {
+            witness["needs-count"] = json!(true);
+        }
         witness["profile"] = json!(profile);
         witness["requests"] =
             json!(Vec::from_iter(requests.iter().map(|sent| sent.recorded(service))));
@@ -133,7 +139,9 @@ fn curl_can_send(event: &Event) -> bool {
 fn caveat(Finding { found, repeats }: &Finding) -> Option<&'static str> {
     Some(match &found.deviation.kind {
         _ if !repeats => "This was seen once, and not confirmed by a second try.",
-        Fault::NoEffect => "If the service makes the effect later than --timeout, raise that.",
+        Fault::NoEffect => {
+            "If the service makes the effect later than --timeout, raise that. If it asks the provider whether it has charged, note that every GET here is answered with 200."
+        }
         Fault::SecondEffect if found.case.0 == [Event::plain(found.case.request(0).clone())] => {
             "One request made the same call twice. If that call is no charge, name the one that is with --charge."
         }

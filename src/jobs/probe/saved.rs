@@ -24,7 +24,10 @@ pub struct Saved {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
 struct Members {
+    #[serde(default)]
+    needs_count: bool,
     ops: Option<IgnoredAny>,
     requests: Option<Vec<Recorded>>,
     profile: Option<Profile>,
@@ -34,10 +37,12 @@ pub fn is_witness(json: &str) -> bool {
     serde_json::from_str(json).is_ok_and(|members: Members| members.requests.is_some())
 }
 
-pub fn read(json: &str, service: &Service) -> Result<Saved> {
+pub fn read(json: &str, service: &Service, has_count: bool) -> Result<Saved> {
     let name = witness::law_of(json)?;
     let law = laws::named(&name).with_context(|| format!("{name} is no law of the probe"))?;
-    let Members { ops, requests, profile } = serde_json::from_str(json).context("not a witness")?;
+    let Members { ops, requests, profile, needs_count } =
+        serde_json::from_str(json).context("not a witness")?;
+    ensure!(has_count || !needs_count, "its fault shows only with --count");
     if ops.is_some() {
         let script = witness::case_of(json, |case| case)?;
         return Ok(Saved { law, script, profile: profile.unwrap_or_default(), sample: None });

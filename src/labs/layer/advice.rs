@@ -1,6 +1,9 @@
 //! For each law: what a customer would suffer, and the usual fix.
 
+use super::case::Script;
+use super::model::Fault;
 use super::profile::Profile;
+use crate::engine::counterexample::Counterexample;
 
 pub struct Advice {
     pub harm: &'static str,
@@ -12,10 +15,26 @@ const CLAIM_FIRST: &str = "Claim the key in one atomic write before the action s
 const DURABLE: &str =
     "Keep the records in a store that outlives the process, and commit before you respond.";
 
-/// # Panics
-/// If no law of this lab has that name.
-pub fn of(law: &str, profile: Profile) -> Advice {
-    let (harm, fix) = match law {
+pub fn of(found: &Counterexample<Script>) -> Advice {
+    let (profile, is_of_profile) =
+        (found.trace[0].terms.profile, matches!(found.deviation.kind, Fault::Unexpected(_)));
+    let (harm, fix) = match found.law.name {
+        "order-ignored" => (
+            "A client that builds its body again for a retry is refused, or charged twice.",
+            "Fingerprint the body as a value, with its members sorted.",
+        ),
+        "failure-forgotten" if profile == Profile::Lab => (
+            "After one error, the customer cannot pay under that key.",
+            "Store nothing for an action that failed.",
+        ),
+        "failure-forgotten" => (
+            "A customer is charged, sees an error, retries, and is charged again.",
+            "Store the error with the key, and send it again.",
+        ),
+        _ if is_of_profile => (
+            "A client that is written for this profile gets an answer that it does not expect.",
+            "Answer as the profile expects. If your design differs on purpose, use --profile any.",
+        ),
         "resend-runs-once" => (
             "A customer whose client retries is charged twice.",
             "Store the response under the key, and answer a resend from that record without running the handler.",
@@ -79,7 +98,7 @@ pub fn of(law: &str, profile: Profile) -> Advice {
             "A refund is answered with the response to a charge, and is never made.",
             "Put the method, the path and the query in the scope or in the fingerprint.",
         ),
-        "bodies-apart" | "changed-body-refused" => (
+        "bodies-apart" => (
             "A customer changes the order, is told that it succeeded, and gets the old one.",
             "Store a fingerprint of the whole body with the key, and refuse a request whose fingerprint differs.",
         ),
@@ -130,18 +149,6 @@ pub fn of(law: &str, profile: Profile) -> Advice {
         "never-panics" => (
             "The customer gets no answer, and a lock or a claim may be left behind.",
             "Answer with an error instead.",
-        ),
-        "order-ignored" => (
-            "A client that builds its body again for a retry is refused, or charged twice.",
-            "Fingerprint the body as a value, with its members sorted.",
-        ),
-        "failure-forgotten" if profile == Profile::Lab => (
-            "After one error, the customer cannot pay under that key.",
-            "Store nothing for an action that failed.",
-        ),
-        "failure-forgotten" => (
-            "A customer is charged, sees an error, retries, and is charged again.",
-            "Store the error with the key, and send it again.",
         ),
         other => unreachable!("{other} is a law of this lab"),
     };

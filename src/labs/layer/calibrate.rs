@@ -7,13 +7,12 @@ use std::time::{Duration, Instant};
 
 use super::bodies::{self, Path};
 use super::case::{Body, Event, Key, LONGEST_KEY, Manner, Request, Script, USUAL_KEY_LENGTH};
-use super::changes;
 use super::endpoint::Stop;
 use super::observation::{Counter, Happening, Reply, Seen};
-use super::provider::ProviderCall;
 use super::runner::Runner;
 use super::setup::{Changed, Setup};
 use super::wording::response;
+use super::{changes, charges};
 use crate::engine::case::Subject;
 use crate::value::data::Data;
 
@@ -21,7 +20,7 @@ use crate::value::data::Data;
 const OTHER_SAMPLES: usize = 3;
 const MORE_SAMPLES: usize = 2;
 
-struct Tried {
+pub struct Tried {
     reply: Reply,
     seen: Seen,
     has_effect: bool,
@@ -30,7 +29,7 @@ struct Tried {
     took: Duration,
 }
 
-fn alone(runner: &mut Runner, request: &Request) -> Result<Tried, Stop> {
+pub fn alone(runner: &mut Runner, request: &Request) -> Result<Tried, Stop> {
     let began = Instant::now();
     let seen = runner.observe(&Script::of(request.clone())).remove(0);
     runner.stopped().cloned().map_or(Ok(()), Err)?;
@@ -40,7 +39,7 @@ fn alone(runner: &mut Runner, request: &Request) -> Result<Tried, Stop> {
     Ok(Tried { reply, seen, has_effect, is_faulty, took: began.elapsed() })
 }
 
-fn must_succeed(runner: &mut Runner, request: &Request, setup: &Setup) -> Result<Tried, Stop> {
+pub fn must_succeed(runner: &mut Runner, request: &Request, setup: &Setup) -> Result<Tried, Stop> {
     let tried = alone(runner, request)?;
     let Reply { status, body, .. } = &tried.reply;
     let tenant = request.tenant.filter(|_| setup.tenants > 1);
@@ -66,24 +65,15 @@ pub fn check_health(runner: &mut Runner, setup: &Setup) {
 pub fn sample(runner: &mut Runner, setup: &Setup) -> Result<(), Stop> {
     let usual = runner.timing;
     (runner.timing.grace, runner.timing.booking_grace) = (usual.long_grace, usual.long_grace);
-    let first = watched(runner, setup, |runner| must_succeed(runner, &Request::default(), setup));
+    let first =
+        charges::watched(runner, setup, |runner| must_succeed(runner, &Request::default(), setup));
     runner.timing = usual;
     let (first, writes) = first?;
     if first.is_faulty {
         return Ok(());
     }
-    let named = runner.provider.charges();
-    let routes = Vec::from_iter(writes.iter().map(|write| runner.provider.route(write)));
-    if named.is_empty() {
-        learn_charge(runner, setup, &Request::default(), &[])?;
-    } else if !routes.is_empty()
-        && !named.iter().any(|it| routes.iter().any(|call| it.covers(call)))
-    {
-        let calls = Vec::from_iter(routes.iter().map(ToString::to_string)).join(", ");
-        return Err(Stop::Failed(format!(
-            "--charge names none of the calls that a payment makes: {calls}"
-        )));
-    }
+    charges::ensure_called(runner, false)?;
+    charges::learn(runner, setup, &Request::default(), &writes)?;
     counted_once(runner, setup, &first)?;
     let second = must_succeed(runner, &Request::default(), setup)?;
     runner.latency = first.took.min(second.took);
@@ -111,72 +101,6 @@ fn counted_once(runner: &mut Runner, setup: &Setup, first: &Tried) -> Result<(),
     wrong
         .find(|(_, moved)| *moved != 1)
         .map_or(Ok(()), |(counter, moved)| Err(Stop::Miscounted(counter, moved)))
-}
-
-/// Gives the writes that the provider got, those that came after the reply too.
-fn watched(
-    runner: &mut Runner,
-    setup: &Setup,
-    send: impl FnOnce(&mut Runner) -> Result<Tried, Stop>,
-) -> Result<(Tried, Vec<ProviderCall>), Stop> {
-    if setup.is_in_process || setup.counter != Counter::Provider {
-        return Ok((send(runner)?, Vec::new()));
-    }
-    let provider = runner.provider.clone();
-    let (tried, writes) = provider.watch(|| (send(runner), runner.timing.pause + runner.lag * 2));
-    Ok((tried?, writes))
-}
-
-/// Takes the last write of `request` for a charge, unless it is one of the `others`. A customer's first
-/// payment may make calls that no later one does, so the request must have been sent before.
-fn learn_charge(
-    runner: &mut Runner,
-    setup: &Setup,
-    request: &Request,
-    others: &[ProviderCall],
-) -> Result<(), Stop> {
-    let provider = runner.provider.clone();
-    let mut writes = || Ok::<_, Stop>(watched(runner, setup, |runner| alone(runner, request))?.1);
-    if setup.is_in_process || setup.counter != Counter::Provider {
-        return Ok(());
-    }
-    let (earlier, later) = (writes()?, writes()?);
-    let (Some(before), Some(last)) = (earlier.last(), later.last()) else { return Ok(()) };
-    let route = provider.route(last).widened_to(&provider.route(before));
-    let is_on_route = |write: &ProviderCall| route.covers(&provider.route(write));
-    if later.iter().any(|write| is_on_route(write) && write.difference(last).is_some()) {
-        return Err(Stop::Failed(format!(
-            "could not tell which call is the charge, because one payment makes two different calls to \
-             {route}; send the other one to another path"
-        )));
-    }
-    if !others.iter().any(is_on_route) {
-        provider.add_charge(route, 0);
-    }
-    Ok(())
-}
-
-/// Sees that each tenant and instance works, and learns the charge of any request that makes none that is known.
-pub fn other_charges(runner: &mut Runner, setup: &Setup) -> Result<(), Stop> {
-    let (sample, provider) = (Request::default, runner.provider.clone());
-    let is_charge = |write: &ProviderCall| {
-        provider.charges().iter().any(|it| it.covers(&provider.route(write)))
-    };
-    let (_, mut others) = watched(runner, setup, |runner| alone(runner, &sample()))?;
-    others.retain(|write| !is_charge(write));
-    let tenants = (1..setup.tenants).map(|tenant| Request { tenant: Some(tenant), ..sample() });
-    let instances = (1..setup.instances).map(|instance| Request { instance, ..sample() });
-    let operations = (1..setup.operations.len()).map(|operation| Request { operation, ..sample() });
-    for request in tenants.chain(instances).chain(operations) {
-        let (_, writes) = watched(runner, setup, |runner| match request.operation {
-            0 => must_succeed(runner, &request, setup),
-            _ => alone(runner, &request),
-        })?;
-        if !writes.is_empty() && !writes.iter().any(is_charge) {
-            learn_charge(runner, setup, &request, &others)?;
-        }
-    }
-    Ok(())
 }
 
 /// Whether every run gives a different response. Requests overlap where they can, since responses that
@@ -207,6 +131,10 @@ fn always_differ(runner: &mut Runner, mut replies: Vec<Reply>) -> bool {
 /// Takes out of `setup` the bodies, operations and keys that the layer rejects.
 pub fn variations(runner: &mut Runner, setup: &mut Setup) -> Result<(), Stop> {
     let sample = Request::default;
+    let tenants = (1..setup.tenants).map(|tenant| Request { tenant: Some(tenant), ..sample() });
+    let instances = (1..setup.instances).map(|instance| Request { instance, ..sample() });
+    let operations = (1..setup.operations.len()).map(|operation| Request { operation, ..sample() });
+    charges::of_each(runner, setup, tenants.chain(instances).chain(operations))?;
     if setup.tenants > 0 {
         tried(runner, Request { tenant: None, ..sample() })?;
     }
@@ -226,7 +154,8 @@ pub fn variations(runner: &mut Runner, setup: &mut Setup) -> Result<(), Stop> {
         next = longest.midpoint(too_long);
     }
     setup.longest_key = longest;
-    changed_bodies(runner, setup)
+    changed_bodies(runner, setup)?;
+    charges::ensure_called(runner, true)
 }
 
 /// Also notes a request that succeeds with no effect.
@@ -256,13 +185,21 @@ type Shown = HashSet<(Path, Data)>;
 /// neither the charge nor the response shows it, although they do show other changes.
 fn changed_bodies(runner: &mut Runner, setup: &mut Setup) -> Result<(), Stop> {
     let is_strict = runner.terms.profile.is_strict();
-    let mut shown = |request| {
-        let tried = tried(runner, request)?;
+    let mut shown = |request: Request| {
+        let mut tried = alone(runner, &request)?;
+        // Another currency, say, may be charged by another call.
+        if tried.reply.is_success() && !tried.has_run() {
+            charges::of_each(runner, setup, [request.clone()])?;
+            tried = self::tried(runner, request)?;
+        }
+        // With no effect of its own, only its response can tell it from the sample.
+        let is_telling =
+            tried.has_run() || (tried.reply.is_success() && runner.terms.responses_differ);
         let parameters = runner.provider.take_parameters().filter(|_| !setup.is_in_process);
         let whole = Data::List(vec![parameters.unwrap_or(Data::Null), tried.reply.meaning.clone()]);
         let values = bodies::sites(&whole).into_iter().filter(|(_, data)| !data.is_container());
         let values = values.map(|(path, data)| (path, data.clone()));
-        Ok::<Option<Shown>, Stop>(tried.has_run().then(|| values.collect()))
+        Ok::<Option<Shown>, Stop>(is_telling.then(|| values.collect()))
     };
     let (before, mut valid) = (shown(Request::default())?.unwrap_or_default(), Vec::new());
     for change in &setup.bodies.changed {
@@ -280,7 +217,10 @@ fn changed_bodies(runner: &mut Runner, setup: &mut Setup) -> Result<(), Stop> {
         valid.retain(|(change, own)| !change.kind.may_be_normalised() || is_shown(own));
     }
     // The first is the one that follows each kind of ending.
-    valid.sort_by_key(|(change, own)| (change.kind.may_be_normalised(), !is_shown(own)));
+    valid
+        .iter_mut()
+        .for_each(|(it, _)| it.has_effect = !runner.uncounted.contains(&with_body(&it.text)));
+    valid.sort_by_key(|(it, own)| (!it.has_effect, it.kind.may_be_normalised(), !is_shown(own)));
     setup.bodies.changed = valid.into_iter().map(|(change, _)| change).collect();
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Tries every law on one real layer.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::iter::repeat_n;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use super::outcome::{Outcome, Reason};
 use super::runner::Runner;
 use super::setup::Setup;
 use super::trial::Part;
-use super::{calibrate, circumstance, scripts};
+use super::{calibrate, charges, circumstance, scripts};
 use crate::engine::budget::Budget;
 use crate::engine::strategy::Sampling;
 
@@ -77,7 +77,6 @@ impl Checker {
             |reason| matches!(reason, Reason::HiddenBy(law) if !bench.unrepeated.contains(law)),
         );
         if spoiler.is_none() && bench.runner.stopped().is_none() {
-            calibrate::other_charges(&mut bench.runner, &bench.setup)?;
             calibrate::variations(&mut bench.runner, &mut bench.setup)?;
         }
         Ok(spoiler)
@@ -105,7 +104,14 @@ impl Checker {
         if self.bench.has_stray_effect && self.bench.findings.is_empty() {
             // Some script had an effect in another's turn, and only alone will it be blamed for that.
             self.bench.forget_traces();
-            self.examine_each(&scripts, &mut tried);
+            let is_plain = |script: &Script| {
+                !script.is_race() && script.sends().all(|it| *it == Request::default())
+            };
+            let own = quick
+                .iter()
+                .flat_map(|(_, own)| own)
+                .filter(|it| it.may_leave_a_claim() && is_plain(it));
+            self.examine_each(&Vec::from_iter(own.cloned()), &mut tried);
         }
         // A layer that has begun to fail every request would break no law.
         calibrate::check_health(&mut self.bench.runner, &self.bench.setup);
@@ -195,9 +201,16 @@ impl Checker {
             return Ok((law, Outcome::NotChecked(Reason::Needs(lacks))));
         }
         calibrate::sample(&mut bench.runner, &bench.setup)?;
-        if script.sends().any(|it| (it.tenant, it.operation, it.instance) != (Some(0), 0, 0)) {
-            calibrate::other_charges(&mut bench.runner, &bench.setup)?;
-        }
+        let others =
+            HashSet::<&Request>::from_iter(script.sends().filter(|it| **it != Request::default()));
+        charges::of_each(&mut bench.runner, &bench.setup, others.into_iter().cloned())?;
+        // An effect that came in the background during a wait may come a little later the next time.
+        let longer = Script([&script.0[..], &[Event::Wait]].concat());
+        let script = if script.0.last() == Some(&Event::Wait) && longer.is_well_formed() {
+            &longer
+        } else {
+            script
+        };
         bench.shrink_time = Duration::ZERO;
         let attempts = match script.is_race() {
             true => race_attempts(script),

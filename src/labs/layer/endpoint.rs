@@ -68,7 +68,8 @@ impl fmt::Display for Stop {
             Stop::OutOfBudget => "the budget of requests ran out; raise --max-requests",
             Stop::OtherTraffic => {
                 "could not tell, because effects or runs were counted while samekey was sending \
-                 nothing; stop whatever else calls the service or the provider"
+                 nothing; a background job of the service may be charging again, or something else \
+                 may be calling the service or the provider"
             }
             Stop::Miscounted(..) => {
                 "the sample request succeeds, but its action was never seen to run"

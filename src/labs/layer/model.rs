@@ -105,6 +105,7 @@ struct Account<'a> {
     effects: BTreeMap<Meter, i64>,
     ids: Vec<&'a str>,
     has_succeeded: bool,
+    was_refused: bool,
     /// How often it was sent and not turned away with a 4xx.
     attempts: usize,
     /// The 2xx replies that a resend may repeat, each with the event in which it came.
@@ -202,6 +203,7 @@ impl<'a> Judge<'a> {
                 (&mut self.accounts[self.latest], self.script.0[index].requests());
             account.unanswered += copies;
             account.attempts += copies;
+            account.was_refused |= self.script.0[index].manner() == Some(Manner::Outage);
         }
         if let Some((send, _)) = seen.replies().find(|(_, reply)| reply.is_panic) {
             return vec![Fault::Panicked { send }];
@@ -239,6 +241,7 @@ impl<'a> Judge<'a> {
                 effects: BTreeMap::new(),
                 ids: Vec::new(),
                 has_succeeded: false,
+                was_refused: false,
                 attempts: 0,
                 results: Vec::new(),
                 first_result: None,
@@ -250,13 +253,20 @@ impl<'a> Judge<'a> {
 
     fn credit_all(&mut self, seen: &'a Seen) {
         for happening in &seen.happenings {
-            if let Happening::Effect { id, charge } = happening {
-                self.credit((Counter::Provider, *charge)).ids.push(id);
+            if let Happening::Effect { id, charge, was_refused } = happening {
+                // A layer may take a refused call up again in the background, while another request is under way.
+                let successes = seen.replies().filter(|(_, reply)| reply.is_success()).count();
+                let is_spare = *was_refused && seen.effects(Counter::Provider) > successes as i64;
+                let refused =
+                    self.accounts.iter().position(|it| it.was_refused && !self.has_effect(it));
+                self.credit((Counter::Provider, *charge), refused.filter(|_| is_spare))
+                    .ids
+                    .push(id);
             }
         }
         let bookings = (Counter::Bookings, 0);
         for _ in 0..seen.bookings().min(MOST_COUNTED) {
-            self.credit(bookings);
+            self.credit(bookings, None);
         }
         // A service may take back the row of an attempt that did not finish.
         for _ in seen.bookings().max(-MOST_COUNTED)..0 {
@@ -267,13 +277,13 @@ impl<'a> Judge<'a> {
             // A run that ended in an error is not known to have had an effect.
             let successes = seen.replies().filter(|(_, reply)| reply.is_success());
             for _ in successes.take(seen.runs().unwrap_or(0).max(0) as usize) {
-                self.credit((Counter::Runs, 0));
+                self.credit((Counter::Runs, 0), None);
             }
         }
     }
 
-    /// A counter cannot tell whose effect it is. It goes to a request that is owed one, if any is.
-    fn credit(&mut self, meter: Meter) -> &mut Account<'a> {
+    /// A counter cannot tell whose effect it is. Unless that is `known`, it goes to a request that is owed one, if any is.
+    fn credit(&mut self, meter: Meter, known: Option<usize>) -> &mut Account<'a> {
         let is_owed = |index: &usize| {
             let account = &self.accounts[*index];
             // A service may book a charge long after it was made.
@@ -282,7 +292,7 @@ impl<'a> Judge<'a> {
                 && (is_under_way || (account.has_succeeded && !self.is_acknowledged(account)))
         };
         let owed = [self.latest].into_iter().chain(0..self.accounts.len()).find(is_owed);
-        let account = &mut self.accounts[owed.unwrap_or(self.latest)];
+        let account = &mut self.accounts[known.or(owed).unwrap_or(self.latest)];
         *account.effects.entry(meter).or_default() += 1;
         account
     }
@@ -352,6 +362,10 @@ impl<'a> Judge<'a> {
             // where the real response is not.
             if is_early {
                 account.early = Some(reply).filter(|reply| reply.status != 202);
+                return None;
+            }
+            // A 202 may say only that an earlier attempt is still under way.
+            if reply.status == 202 && send != account.first {
                 return None;
             }
             account.results.push((index, reply));

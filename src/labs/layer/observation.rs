@@ -55,6 +55,8 @@ pub enum Happening {
     Effect {
         id: String,
         charge: usize,
+        /// The very same call was refused before.
+        was_refused: bool,
     },
     /// The answer to the effect before this did not arrive.
     Lost(Loss),

@@ -119,7 +119,12 @@ impl<'a> Play<'a> {
         if is_holding && !goes_on_holding {
             self.release(runner);
         }
-        self.count(runner);
+        // A count may take long to read, and the next event will see what this one would.
+        let is_idle = matches!(self.script.0[index], Event::Wait | Event::HangUp)
+            && self.script.0.get(index + 1).is_some_and(|next| next.request().is_some());
+        if !is_idle {
+            self.count(runner);
+        }
         if !goes_on_holding {
             self.await_effect(runner);
         }
@@ -311,9 +316,9 @@ impl<'a> Play<'a> {
     }
 
     pub fn after_restart(&self, runner: &Runner) {
-        // Another instance may rightly have taken the work, and lives on.
-        if !self.channel.lose_held_calls(runner.timing.patience) && runner.endpoint.instances() == 1
-        {
+        // If the layer answered first, another instance may rightly have taken the work, and lives on.
+        let may_live_on = runner.endpoint.instances() > 1 && self.has_succeeded(0);
+        if !self.channel.lose_held_calls(runner.timing.patience) && !may_live_on {
             self.channel.log(|log| log.push(Happening::Unplayed));
         }
     }
@@ -340,7 +345,7 @@ impl<'a> Play<'a> {
         let has_caught_up = loop {
             let before = [others.effects(self.terms.counter), others.bookings()];
             others.happenings.extend(channel.log(std::mem::take));
-            others.happenings.extend(happenings_of(runner.count()));
+            others.happenings.extend(happenings_of(runner.count(i64::MAX)));
             let now = [others.effects(self.terms.counter), others.bookings()];
             let [has_effects, has_bookings] = now.map(|made| made >= accepted as i64);
             let has_effects = has_effects || self.terms.counter == Counter::Nothing;
@@ -358,7 +363,8 @@ impl<'a> Play<'a> {
     }
 
     pub fn count(&self, runner: &mut Runner) {
-        let moved = runner.count();
+        let unbooked = |seen: &Seen| seen.effects(self.terms.counter) - seen.bookings();
+        let moved = runner.count(self.so_far().iter().map(unbooked).sum());
         self.channel.log(|log| log.extend(happenings_of(moved)));
     }
 
@@ -372,7 +378,8 @@ impl<'a> Play<'a> {
             let (length, trace) = (self.channel.log(|log| log.len()), self.so_far());
             let is_owed = self.terms.counter > Counter::Runs
                 && model::final_fault(self.script, &trace).is_some_and(|it| it.is_missing_effect());
-            if !is_owed && !(runner.counts.bookings.is_some() && may_yet_book(&trace)) {
+            let may_book = runner.counts.bookings.is_some() && may_yet_book(&trace);
+            if !is_owed && !may_book {
                 let lag = began.elapsed() * u32::from(has_waited && !had_outage);
                 return runner.lag = runner.lag.max(lag);
             }

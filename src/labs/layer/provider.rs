@@ -1,7 +1,7 @@
 //! The payment provider that a layer's action calls. It counts effects, and can refuse, hold or lose them.
 //!
 //! Scripts that are played together take turns, each on a [`Channel`] of its own. A call belongs to
-//! the script that first used its key, or else to the one whose turn it is.
+//! the script that first used its key, even if that has ended, or else to the one whose turn it is.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -63,7 +63,11 @@ struct State {
     charges: Vec<(Route, usize)>,
     /// Is `Some` while a payment is watched, and then every write is a charge.
     watched: Option<Vec<ProviderCall>>,
+    writes_watched: Vec<Route>,
     latest_parameters: Option<Data>,
+    has_seen_a_key: bool,
+    /// The charges that came outside their script's turn, by channel.
+    out_of_turn: Vec<(usize, Instant)>,
     ids: usize,
     /// The id that each path gives when it is read.
     read: HashMap<String, String>,
@@ -75,7 +79,8 @@ struct State {
 
 struct Stored {
     call: ProviderCall,
-    id: String,
+    /// `None` if the call was refused. It is then kept only to tell whose the next one is.
+    id: Option<String>,
     channel: usize,
 }
 
@@ -118,38 +123,43 @@ impl Provider {
         self.changed.notify_all();
         let state = &mut *guard;
         if !route.is_write() {
-            let known = state.read.get(&call.path).cloned();
-            let named = call.path.rsplit('/').next().filter(|last| self.is_id(last));
-            let id = known.or(named.map(String::from)).unwrap_or_else(|| self.new_id(state));
-            state.read.insert(call.path.clone(), id.clone());
-            return Answer::Id(id);
+            return Answer::Id(self.id_to_read(call, state));
         }
-        state.watched.iter_mut().for_each(|writes| writes.push(call.clone()));
+        if let Some(writes) = &mut state.watched {
+            writes.push(call.clone());
+            let is_new = !state.writes_watched.contains(&route);
+            state.writes_watched.extend(is_new.then(|| route.clone()));
+        }
+        state.has_seen_a_key |= call.key.is_some();
         let stored = call.key.as_ref().and_then(|key| state.keys.get(key));
-        let (known, difference) =
-            (stored.map(|it| it.id.clone()), stored.and_then(|it| it.call.difference(call)));
-        let owner =
-            stored.filter(|it| difference.is_none() && state.channels.contains_key(&it.channel));
-        let (number, charge) = (owner.map_or(state.turn, |it| it.channel), state.charge(&route));
+        let known = stored.and_then(|it| it.id.clone());
+        let difference = stored.and_then(|it| it.call.difference(call));
+        let owner = stored.filter(|_| difference.is_none()).map(|it| it.channel);
+        let (number, charge) = (owner.unwrap_or(state.turn), state.charge(&route));
         let id = known.clone().unwrap_or_else(|| self.new_id(state));
+        if number != state.turn && charge.is_some() {
+            state.out_of_turn.push((number, Instant::now()));
+        }
         let mut closed = ChannelState::default();
         let channel = state.channels.get_mut(&number).unwrap_or(&mut closed);
-        if let Some(difference) = difference {
+        if let Some(difference) = difference.filter(|_| known.is_some()) {
             channel.log.push(Happening::KeyReused(difference));
             return Answer::KeyReused;
         }
-        if charge.is_some() && channel.refuses() {
+        let is_refused = charge.is_some() && channel.refuses();
+        if let Some(key) = call.key.clone().filter(|_| known.is_none()) {
+            let id = (!is_refused).then(|| id.clone());
+            state.keys.insert(key, Stored { call: call.clone(), id, channel: number });
+        }
+        if is_refused {
             channel.log.push(Happening::Refusal);
             return Answer::Refused;
-        }
-        if let Some(key) = call.key.clone().filter(|_| known.is_none()) {
-            state.keys.insert(key, Stored { call: call.clone(), id: id.clone(), channel: number });
         }
         let Some(charge) = charge else { return Answer::Id(id) };
         state.latest_parameters = Some(call.parameters.clone());
         channel.log.push(match known {
             Some(id) => Happening::Repeat(id),
-            None => Happening::Effect { id: id.clone(), charge },
+            None => Happening::Effect { id: id.clone(), charge, was_refused: owner.is_some() },
         });
         match channel.mode {
             Mode::Losing(loss) if channel.log.last().is_some_and(Happening::is_effect) => {
@@ -204,9 +214,31 @@ impl Provider {
         self.lock().charges.iter().map(|(route, _)| route.clone()).collect()
     }
 
+    /// The route of every write that came while a payment was watched.
+    pub fn writes_watched(&self) -> Vec<Route> {
+        self.lock().writes_watched.clone()
+    }
+
     /// The parameters of the latest charge, once.
     pub fn take_parameters(&self) -> Option<Data> {
         self.lock().latest_parameters.take()
+    }
+
+    pub fn has_seen_a_key(&self) -> bool {
+        self.lock().has_seen_a_key
+    }
+
+    /// Gives a booking to a script that has had a charge outside its turn within that time, if one has.
+    pub fn book_out_of_turn(&self, within: Duration) -> bool {
+        let state = &mut *self.lock();
+        state.out_of_turn.retain(|(_, when)| when.elapsed() < within);
+        let Some((number, _)) = state.out_of_turn.pop() else { return false };
+        state
+            .channels
+            .get_mut(&number)
+            .into_iter()
+            .for_each(|it| it.log.push(Happening::Booked(1)));
+        true
     }
 
     pub fn forget_keys(&self) {
@@ -216,6 +248,15 @@ impl Provider {
     /// Wakes whoever waits for a caller to leave.
     pub fn notify(&self) {
         self.change(|_| ());
+    }
+
+    fn id_to_read(&self, call: &ProviderCall, state: &mut State) -> String {
+        let target = format!("{} {}", call.path, bodies::json(&call.parameters));
+        let named = call.path.rsplit('/').next().filter(|last| self.is_id(last));
+        let known = state.read.get(&target).cloned().or(named.map(String::from));
+        let id = known.unwrap_or_else(|| self.new_id(state));
+        state.read.insert(target, id.clone());
+        id
     }
 
     fn new_id(&self, state: &mut State) -> String {

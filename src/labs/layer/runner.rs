@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::case::{Event, Request, Script};
 use super::endpoint::{Counts, Endpoint, Stop};
@@ -60,6 +60,7 @@ pub struct Runner {
     pub harmless_losses: Vec<Event>,
     /// The layer's own counts, when they were last read.
     pub counts: Counts,
+    pub counted_at: Option<Instant>,
     pub stop: Arc<OnceLock<Stop>>,
 }
 
@@ -83,6 +84,7 @@ impl Runner {
             room: together::MOST_HELD,
             harmless_losses: Vec::new(),
             counts: Counts::default(),
+            counted_at: None,
             stop: Arc::default(),
         }
     }
@@ -99,24 +101,31 @@ impl Runner {
     /// Sends nothing for that long, and stops if an effect comes all the same.
     pub fn watch(&mut self, time: Duration) {
         thread::sleep(self.lag * 2);
-        self.count();
+        self.count(0);
         let channel = self.provider.open();
         let is_called = channel.wait_until(time, |log| !log.is_empty());
         channel.close();
-        let Counts { runs, bookings } = self.count();
+        let Counts { runs, bookings } = self.count(0);
         if is_called || [runs, bookings].into_iter().flatten().any(|moved| moved != 0) {
             self.stop(Stop::OtherTraffic);
         }
     }
 
-    /// Reads the layer's own counts, and gives how far each has moved.
-    pub fn count(&mut self) -> Counts {
+    /// Reads the layer's own counts, and gives how far each has moved. Bookings beyond those that are
+    /// `expected` go to any script for which the layer has just worked in the background.
+    pub fn count(&mut self, expected: i64) -> Counts {
+        let since = self.counted_at.map_or(Duration::ZERO, |then| then.elapsed());
         let now = self.endpoint.counts().map_err(|cause| self.stop(cause)).unwrap_or_default();
         let before = std::mem::replace(&mut self.counts, now);
+        self.counted_at = Some(Instant::now());
+        let within = since + self.timing.booking_grace * 2 + self.lag;
+        let is_anothers = |_: &i64| self.provider.book_out_of_turn(within);
+        let own =
+            |moved: i64| moved - (expected.max(0)..moved).take_while(is_anothers).count() as i64;
         let moved = |now: Option<i64>, before: Option<i64>| Some(now?.saturating_sub(before?));
         Counts {
             runs: moved(now.runs, before.runs),
-            bookings: moved(now.bookings, before.bookings),
+            bookings: moved(now.bookings, before.bookings).map(own),
         }
     }
 

@@ -127,8 +127,14 @@ pub fn listed(setup: &Setup) -> Vec<Script> {
     let pairings = pairings(setup).into_iter().chain(others.map(answered));
     let mut scripts: Vec<_> = pairings.map(|pairing| followed_up(&pairing, setup)).collect();
 
-    let changes: Vec<_> = changed(setup).skip(1).map(Event::plain).collect();
-    scripts.extend(changes.chunks(CHANGES_A_SCRIPT).map(|some| Script([&[send()], some].concat())));
+    // One with no effect of its own would keep the effects of the others from being counted.
+    for kin in setup.bodies.changed.chunk_by(|one, other| one.has_effect == other.has_effect) {
+        let sends = Vec::from_iter(
+            kin.iter().map(|it| Event::plain(with_body(Body::Changed(it.text.clone())))),
+        );
+        scripts
+            .extend(sends.chunks(CHANGES_A_SCRIPT).map(|some| Script([&[send()], some].concat())));
+    }
     scripts.extend(setup.bodies.changed.iter().find_map(|it| {
         let reordered = Body::ChangedAndReordered(it.text.clone(), it.reordered.clone()?);
         Some(Script(

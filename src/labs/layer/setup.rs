@@ -46,6 +46,7 @@ pub struct Changed {
     pub member: String,
     pub kind: Kind,
     pub text: String,
+    pub has_effect: bool,
     /// The same in another order, if the sample itself has none.
     pub reordered: Option<String>,
 }
@@ -88,6 +89,7 @@ impl Bodies {
                 .flatten(),
             member: it.member,
             kind: it.kind,
+            has_effect: true,
             text: write(&it.body),
         });
         reordered.extend(bodies::respaced(&text));

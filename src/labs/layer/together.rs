@@ -104,7 +104,10 @@ impl<'a> Batch<'_, 'a> {
     fn play(runner: &mut Runner, scripts: &[&'a Script]) -> Option<Vec<(&'a Script, Vec<Seen>)>> {
         if runner.stopped().is_none() {
             runner.endpoint.reset();
-            runner.count();
+            // A layer in this process starts anew, and any other has mostly just been counted.
+            if runner.counted_at.is_none_or(|then| then.elapsed() >= runner.timing.settle) {
+                runner.count(0);
+            }
         }
         let start =
             |script: &&'a Script| (Play::new(script, runner, scripts.len() > 1), State::Ready);
