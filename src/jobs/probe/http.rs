@@ -58,9 +58,8 @@ struct Http {
     ignored: Vec<Path>,
     /// For each instance, whether it has answered nothing since it was started. A port may open before the service is ready.
     is_waking: Vec<AtomicBool>,
-    has_restarted: AtomicBool,
-    /// What an instance has answered before it was ready.
-    early_replies: Mutex<HashSet<(u16, String)>>,
+    /// The answers of 502 and 503 that a service gives when it is ready. Any other may mean "not yet".
+    usual_errors: Mutex<HashSet<(u16, String)>>,
 }
 
 impl Endpoint for Http {
@@ -80,18 +79,14 @@ impl Endpoint for Http {
         let got = loop {
             let got =
                 self.client.send(&sent, &call.key, &delivery).map_err(|error| self.stop(&error))?;
-            // Only a first start shows safely that an error means "not yet", and no more.
-            let may_learn = may_be_waking
-                && !self.has_restarted.load(Ordering::SeqCst)
-                && [502, 503].contains(&got.status);
-            let mut early = self.early_replies.lock().expect("no holder panics");
-            let own = (got.status, got.body.clone());
-            let is_early = got.status == 0 || may_learn || early.contains(&own);
+            let own = [502, 503].contains(&got.status).then(|| (got.status, got.body.clone()));
+            let mut usual = self.usual_errors.lock().expect("no holder panics");
+            let is_early = got.status == 0 || own.as_ref().is_some_and(|own| !usual.contains(own));
             if !may_be_waking || !is_early || began.elapsed() > self.client.timeout / 2 {
+                usual.extend(own);
                 break got;
             }
-            early.insert(own);
-            drop(early);
+            drop(usual);
             delivery.barrier = None;
             thread::sleep(WAKING_PAUSE);
         };
@@ -114,7 +109,6 @@ impl Endpoint for Http {
             .try_for_each(|mut processes| processes.restart())
             .map_err(|error| self.stop(&error))?;
         self.is_waking[0].store(true, Ordering::SeqCst);
-        self.has_restarted.store(true, Ordering::SeqCst);
         Ok(())
     }
 
@@ -163,8 +157,7 @@ pub fn checker(
         profile,
         ignored: settings.ignore.iter().map(|text| bodies::path(text)).collect(),
         is_waking: service.instances.iter().map(|_| stage.processes.is_some().into()).collect(),
-        has_restarted: false.into(),
-        early_replies: Mutex::default(),
+        usual_errors: Mutex::default(),
     };
     let setup = Setup {
         tenants: service.tenants.len(),

@@ -128,6 +128,7 @@ impl Bench {
             let is_beyond_doubt = match kind {
                 Fault::Stuck | Fault::NotReplayed { .. } | Fault::Panicked { .. } => false,
                 Fault::SecondEffect if names_two_effects(&first.trace) => true,
+                Fault::SecondBooking if self.runner.provider.has_had_calls_out_of_turn() => false,
                 // A race may not show its fault again, and a missing effect was awaited in its own turn.
                 _ => script.up_to(seen.deviation.index).is_race() || *kind == Fault::NoEffect,
             };
@@ -147,6 +148,9 @@ impl Bench {
             match self.shared.iter().any(Script::may_leave_a_claim)
                 && self.setup.counter > Counter::Runs
             {
+                // A call under a known key finds its script, but the booking that follows it may not.
+                true if surplus.kind == Fault::SecondBooking
+                    && self.runner.provider.has_had_calls_out_of_turn() => {}
                 true => self.has_stray_effect = true,
                 false => _ = self.unrepeated.insert(laws::owner(script, &surplus).name),
             }

@@ -133,11 +133,13 @@ impl<'a> Play<'a> {
         self.played += usize::from(runner.stopped().is_none());
     }
 
-    fn send(&mut self, runner: &Runner, index: usize, manner: Manner) {
+    fn send(&mut self, runner: &mut Runner, index: usize, manner: Manner) {
         let (channel, timing) = (self.channel.clone(), runner.timing);
         match manner {
             Manner::Plain | Manner::Copies(_) if self.script.is_holding(index) => {
-                if !self.send_copies(runner, index, timing.patience) {
+                let limit = timing.patience / if runner.makes_copies_wait { 2 } else { 1 };
+                if !self.send_copies(runner, index, limit.max(runner.latency * 2)) {
+                    runner.makes_copies_wait = true;
                     channel.log(|log| log.push(Happening::Waiting));
                 }
             }
@@ -364,7 +366,10 @@ impl<'a> Play<'a> {
 
     pub fn count(&self, runner: &mut Runner) {
         let unbooked = |seen: &Seen| seen.effects(self.terms.counter) - seen.bookings();
-        let moved = runner.count(self.so_far().iter().map(unbooked).sum());
+        let trace = self.so_far();
+        let has_succeeded =
+            trace.last().is_some_and(|seen| seen.replies().any(|(_, it)| it.is_success()));
+        let moved = runner.count(trace.iter().filter(|_| has_succeeded).map(unbooked).sum());
         self.channel.log(|log| log.extend(happenings_of(moved)));
     }
 

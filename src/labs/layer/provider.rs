@@ -68,6 +68,7 @@ struct State {
     has_seen_a_key: bool,
     /// The charges that came outside their script's turn, by channel.
     out_of_turn: Vec<(usize, Instant)>,
+    has_had_calls_out_of_turn: bool,
     ids: usize,
     /// The id that each path gives when it is read.
     read: HashMap<String, String>,
@@ -139,6 +140,7 @@ impl Provider {
         let id = known.clone().unwrap_or_else(|| self.new_id(state));
         if number != state.turn && charge.is_some() {
             state.out_of_turn.push((number, Instant::now()));
+            state.has_had_calls_out_of_turn = true;
         }
         let mut closed = ChannelState::default();
         let channel = state.channels.get_mut(&number).unwrap_or(&mut closed);
@@ -226,6 +228,10 @@ impl Provider {
 
     pub fn has_seen_a_key(&self) -> bool {
         self.lock().has_seen_a_key
+    }
+
+    pub fn has_had_calls_out_of_turn(&self) -> bool {
+        self.lock().has_had_calls_out_of_turn
     }
 
     /// Gives a booking to a script that has had a charge outside its turn within that time, if one has.

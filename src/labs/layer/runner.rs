@@ -56,6 +56,8 @@ pub struct Runner {
     pub lag: Duration,
     /// How many scripts may have a call held at once. A service has only so many workers.
     pub room: usize,
+    /// The layer has been seen to keep a copy waiting, so the next one is not awaited as long.
+    pub makes_copies_wait: bool,
     /// The ways of losing an answer after which the layer was seen to make no new effect in the background.
     pub harmless_losses: Vec<Event>,
     /// The layer's own counts, when they were last read.
@@ -82,6 +84,7 @@ impl Runner {
             warm_up: Duration::ZERO,
             lag: Duration::ZERO,
             room: together::MOST_HELD,
+            makes_copies_wait: false,
             harmless_losses: Vec::new(),
             counts: Counts::default(),
             counted_at: None,
