@@ -77,11 +77,15 @@ impl Endpoint for Http {
         let (began, is_waking) = (Instant::now(), &self.is_waking[sent.instance]);
         let may_be_waking = !sent.fails && is_waking.load(Ordering::SeqCst);
         let got = loop {
+            let sent_at = Instant::now();
             let got =
                 self.client.send(&sent, &call.key, &delivery).map_err(|error| self.stop(&error))?;
             let own = [502, 503].contains(&got.status).then(|| (got.status, got.body.clone()));
             let mut usual = self.usual_errors.lock().expect("no holder panics");
-            let is_early = got.status == 0 || own.as_ref().is_some_and(|own| !usual.contains(own));
+            // A connection that is dropped later, as by a kill, had been accepted.
+            let is_refused =
+                got.status == 0 && sent_at.elapsed() < WAKING_PAUSE && !call.hang_up.has_happened();
+            let is_early = is_refused || own.as_ref().is_some_and(|own| !usual.contains(own));
             if !may_be_waking || !is_early || began.elapsed() > self.client.timeout / 2 {
                 usual.extend(own);
                 break got;

@@ -25,6 +25,7 @@ pub fn respaced(compact: &str) -> Option<String> {
 /// A response as it is compared: JSON as a value without the ignored members, and the rest as text.
 pub fn meaning(text: &str, ignored: &[Path]) -> Data {
     match text.parse() {
+        Ok(value) if ignored.is_empty() => data_of(&value),
         Ok(value) => without(&data_of(&value), ignored, &[]),
         Err(_) => Data::Other(text.to_owned()),
     }

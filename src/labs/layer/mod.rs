@@ -14,7 +14,6 @@ mod charges;
 pub mod check;
 mod circumstance;
 pub mod endpoint;
-mod flight;
 pub mod interface;
 #[cfg(feature = "cli")]
 pub mod lab;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-use super::endpoint::{Call, HangUp};
-use super::observation::Happening;
-use super::provider::Channel;
-use super::runner::Runner;
+use crate::labs::layer::endpoint::{Call, HangUp};
+use crate::labs::layer::observation::Happening;
+use crate::labs::layer::provider::Channel;
+use crate::labs::layer::runner::Runner;
 
 pub struct Flight {
     hang_up: Arc<HangUp>,
