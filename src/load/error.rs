@@ -1,4 +1,4 @@
-//! Why a load stopped.
+//! Why a load stopped, or a row was set aside.
 
 use std::fmt;
 
@@ -73,3 +73,17 @@ impl fmt::Display for LoadError {
 }
 
 impl std::error::Error for LoadError {}
+
+/// What is wrong with a row.
+pub struct RowProblem {
+    pub column: String,
+    pub cause: String,
+    /// Not set if the rows that are left would still make a wrong table.
+    pub can_set_aside: bool,
+}
+
+impl RowProblem {
+    pub fn new(column: impl ToString, cause: impl ToString) -> RowProblem {
+        RowProblem { column: column.to_string(), cause: cause.to_string(), can_set_aside: true }
+    }
+}

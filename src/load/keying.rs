@@ -9,11 +9,12 @@ use std::thread;
 use anyhow::Result;
 
 use super::columns::{Columns, KEY_COLUMN, listed};
-use super::doubts::row::Row;
+use super::doubts::row::{Row, is_note};
 use super::doubts::survey::Spellings;
+use super::error::RowProblem;
 use super::layout::Layout;
 use super::row::{Key, cells, delimited, push_cell};
-use super::source::{Purpose, Record, RowProblem, Source};
+use super::source::{Purpose, Record, Source};
 use crate::facts::{Cell, KeyText, Kind};
 
 const BATCH_BYTES: usize = 64 << 10;
@@ -156,7 +157,13 @@ impl Keyer<'_> {
         let (mut batch, mut has_more) = (Batch::default(), Ok(true));
         batch.rows.reserve(BATCH_BYTES + 1_024);
         batch.items.reserve(BATCH_BYTES / 64);
-        while batch.rows.len().max(batch.raws.len()) < BATCH_BYTES {
+        // A source's closing notes stay in one batch with the row before them.
+        let has_room = |batch: &Batch, ahead: &Option<Record>| {
+            let size = batch.rows.len().max(batch.raws.len());
+            size < BATCH_BYTES
+                || (size < 2 * BATCH_BYTES && ahead.as_ref().is_some_and(|it| is_note(&it.row)))
+        };
+        while has_room(&batch, ahead) {
             ahead.iter_mut().for_each(|record| batch.push(record, self.purpose.is_target));
             let record = ahead.get_or_insert_default();
             let known = columns.all.len();
@@ -186,11 +193,14 @@ impl Keyer<'_> {
         let (rows, mut fields) = (&mut batch.rows, Fields::new(self, &batch.columns));
         rows.reserve(2 * read.len());
         batch.keys.resize(batch.items.len(), None);
+        let last = || batch.items.iter().rfind(|item| !is_note(&read[item.row.range()]));
+        let closing = batch.is_last.then(|| last().map_or(0, |item| item.row.range().start));
         for (item, key) in
             batch.items.iter_mut().zip(&mut batch.keys).filter(|(item, _)| item.problem.is_none())
         {
             let (row, start) = (&read[item.row.range()], rows.len());
-            match fields.take(row, *key, batch.is_last && item.row.range().end == read.len()) {
+            match fields.take(row, *key, closing.is_some_and(|from| item.row.range().start >= from))
+            {
                 Ok(own) => fields.write(key.insert(own), row, rows),
                 Err(problem) => {
                     item.problem = Some(Box::new(problem));

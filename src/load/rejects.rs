@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::draft::Draft;
-use super::error::LoadErrorKind;
+use super::error::{LoadErrorKind, RowProblem};
 use super::paths::is_file_or_absent;
-use super::source::RowProblem;
 
 pub struct Rejects {
     most: Option<u64>,

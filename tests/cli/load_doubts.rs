@@ -118,6 +118,8 @@ fn a_row_that_may_not_mean_what_it_seems_to_stops_the_load() {
         ("k,v\nNA,Namibia\nNA,Namibia\n", "", "", 1),
         ("k,v\n1.23457E+11,a\n", "", "a spreadsheet has rounded", 1),
         ("k,v\na,1\nTotal,1\n", "", "a spreadsheet's total", 2),
+        ("k,v\na,1\nTotal,1\n,\nExported on Monday,\n", "", "a spreadsheet's total", 3),
+        ("k,n,v\n1,x,1\n2,Total,1\n", "", "a spreadsheet's total", 2),
         ("k,n,v\na,x,1\nEast Total,,1\nb,y,2\n", "", "a spreadsheet's total", 3),
         ("k,n,v\na,EUR,1\nTotal général,EUR,1\n", "", "a spreadsheet's total", 2),
         ("k,n,v\nTotal Recall,1990,\nrequests_total,,3\n", "", "", 2),
@@ -162,16 +164,15 @@ fn a_row_that_may_not_mean_what_it_seems_to_stops_the_load() {
 #[test]
 fn a_total_is_seen_wherever_a_batch_ends_and_can_be_set_aside() {
     // A batch is 65,536 bytes of rows, which is 6,554 of these.
-    for rows in 6_552..6_556 {
+    for (rows, notes) in (6_552..6_556).flat_map(|rows| [(rows, 0), (rows, 1)]) {
         let dir = Workdir::new();
+        let facts = String::from_iter((0..rows).map(|k| format!("{},1\n", 100_000 + k)));
         dir.write(
             "a.csv",
-            format!(
-                "k,v\n{}Total,1\n",
-                String::from_iter((0..rows).map(|k| format!("{},1\n", 100_000 + k)))
-            ),
+            format!("k,v\n{facts}Total,1\n{}", "Exported,\n".repeat(notes as usize)),
         );
-        assert_eq!(counts(&dir, "a.csv --key k --into t.csv --rejects r.jsonl")[4..], [1, rows]);
+        let counts = counts(&dir, "a.csv --key k --into t.csv --rejects r.jsonl");
+        assert_eq!(counts[4..], [1, rows + notes]);
     }
 }
 

@@ -6,7 +6,8 @@ use super::Doubt;
 use super::spelling::{is_placeholder, number};
 use crate::facts::Cell;
 use crate::load::columns::{Column, Columns};
-use crate::load::source::RowProblem;
+use crate::load::error::RowProblem;
+use crate::load::row::cells;
 
 /// A total's label has one of these words, and no others but the [`QUALIFIERS`].
 const TOTALS: [&str; 17] = [
@@ -35,7 +36,7 @@ const LONGEST_LABEL: usize = 40;
 pub struct Row<'a> {
     pub cells: &'a [(usize, Cell<'a>)],
     pub columns: &'a Columns,
-    /// It closes its source.
+    /// Nothing but [notes](is_note) follow it in its source.
     pub is_last: bool,
     /// Its source has `--encoding`, under which bytes that cannot be read are replaced.
     pub is_decoded: bool,
@@ -115,10 +116,8 @@ impl Row<'_> {
     /// A total is a label and numbers. A firm may be called Total too, but its row has no gaps and is seldom the last.
     fn total(&self, has_gap: bool) -> Option<&(usize, Cell<'_>)> {
         let mut filled = self.cells.iter().filter(|(_, cell)| !cell.is_blank());
-        let first = filled.next().filter(|(_, cell)| cell.text().len() <= LONGEST_LABEL)?;
-        let label = Some(first.1.text())
-            .filter(|label| label.contains(char::is_alphabetic))?
-            .to_lowercase();
+        let first = filled.find(|(_, cell)| cell.text().contains(char::is_alphabetic))?;
+        let label = Some(first.1.text()).filter(|text| text.len() <= LONGEST_LABEL)?.to_lowercase();
         let words = || {
             label
                 .split(|next: char| !next.is_alphabetic() && next != '_')
@@ -137,6 +136,12 @@ impl Row<'_> {
         ((is_bare || (has_gap && label.ends_with(" total"))) && filled.all(is_figure))
             .then_some(first)
     }
+}
+
+/// Whether it may be a line such as "Exported on Monday", which leaves the other columns empty.
+pub fn is_note(row: &str) -> bool {
+    let filled = cells(row).filter(|(_, cell)| !cell.is_blank()).count();
+    filled == 0 || (filled == 1 && cells(row).count() > 1)
 }
 
 /// A sign that part of a value has been lost.

@@ -8,11 +8,12 @@ use memchr::memchr_iter;
 
 use super::header::name_in;
 use super::records::Records;
-use super::{NOT_UTF8, Purpose, Record, RowProblem, Source, stored_key};
+use super::{NOT_UTF8, Purpose, Record, Source, stored_key};
 use crate::facts::{Cell, folded};
 use crate::load::columns::{Columns, KEY_COLUMN, MOST_COLUMNS, unused};
 use crate::load::doubts::Doubt;
 use crate::load::doubts::text::{NO_QUOTES, swallows_rows};
+use crate::load::error::RowProblem;
 use crate::load::row::{push_cell, push_delimited};
 
 pub struct Csv<'a, R> {

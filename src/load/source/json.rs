@@ -4,9 +4,10 @@ use std::io::{BufRead, BufReader, Read};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{NOT_UTF8, Purpose, Record, RowProblem, Source, stored_key};
+use super::{NOT_UTF8, Purpose, Record, Source, stored_key};
 use crate::load::columns::{Columns, KEY_COLUMN};
 use crate::load::doubts::envelope;
+use crate::load::error::RowProblem;
 use crate::load::row::{member_cell, push_cell};
 use crate::value::json::Parser;
 

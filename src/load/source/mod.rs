@@ -14,6 +14,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::columns::Columns;
 use super::doubts::text::NotUtf8;
+use super::error::RowProblem;
 use super::row::{Key, key_of_hex};
 use crate::facts::Recipe;
 use records::{Records, Start};
@@ -43,20 +44,6 @@ pub struct Record {
     /// Set in a target's own file.
     pub key: Option<Key>,
     pub problem: Option<RowProblem>,
-}
-
-/// What is wrong with a row.
-pub struct RowProblem {
-    pub column: String,
-    pub cause: String,
-    /// Not set if the rows that are left would still make a wrong table.
-    pub can_set_aside: bool,
-}
-
-impl RowProblem {
-    pub fn new(column: impl ToString, cause: impl ToString) -> RowProblem {
-        RowProblem { column: column.to_string(), cause: cause.to_string(), can_set_aside: true }
-    }
 }
 
 pub trait Source: Send {
