@@ -264,6 +264,14 @@ fn a_failed_key_is_tried_after_a_lease_with_no_resend_to_heal_it() {
 }
 
 #[test]
+fn a_witness_that_ends_in_a_wait_is_followed_by_a_retry() {
+    let witness = r#"{"version":1,"law":"late-runs-once","ops":[{"send":[{},"plain"]},"wait"]}"#;
+    sound().replay(witness).assert_held();
+    let forgetful = sound().lease(|records| records.lock().unwrap().clear());
+    assert!(forgetful.replay(witness).to_string().contains("broken: late-runs-once"));
+}
+
+#[test]
 fn a_second_instance_shows_records_that_are_not_shared() {
     let layer = || Layer::new(Records::default, careful);
     layer().second_instance(Records::clone).check().assert_held();

@@ -182,7 +182,8 @@ pub fn checker(
     let mut runner = Runner::new(Arc::new(endpoint), stage.provider.clone(), terms, timing);
     runner.lease = setup.has_lease.then_some(lease);
     let mut checker = Checker::new(runner, setup, client.budget.clone());
-    (checker.bench.shrink_time, checker.bench.watch_time) = (SHRINK_TIME + lease * 4, WATCH_TIME);
+    (checker.bench.shrink_time, checker.bench.watch_time) =
+        (Some(SHRINK_TIME + lease * 4), WATCH_TIME);
     checker.bench.skipped.clone_from(&settings.skip);
     Ok(checker)
 }

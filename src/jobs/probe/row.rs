@@ -8,10 +8,11 @@ use super::service::Service;
 use crate::engine::timeline::Timeline;
 use crate::engine::witness::Witness;
 use crate::labs::layer::case::{Event, Key, Manner, USUAL_KEY_LENGTH};
+use crate::labs::layer::expectation;
 use crate::labs::layer::laws::LayerLaw;
 use crate::labs::layer::model::Fault;
 use crate::labs::layer::outcome::{Finding, Outcome};
-use crate::labs::layer::profile::{self, Profile};
+use crate::labs::layer::profile::Profile;
 use crate::labs::layer::setup::{Need, Setup};
 use crate::labs::layer::{advice, wording};
 
@@ -100,7 +101,7 @@ impl Row {
         let ([expected, observed], advice) = (found.contrast(), advice::of(found));
         let beside =
             if let Fault::Unexpected(it) = &found.deviation.kind { it.beside } else { None };
-        let earlier = beside.and_then(|index| profile::outcome(&found.trace[index], index));
+        let earlier = beside.and_then(|index| expectation::outcome(&found.trace[index], index));
         let shown = Shown {
             curl: if found.case.0.iter().all(curl_can_send) {
                 as_curl(&requests, service)

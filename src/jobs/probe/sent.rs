@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::service::{Header, Service, shell_word, shell_word_with_key};
+use super::service::{Header, Service, shell_word_with_key};
+use super::shell::shell_word;
 use crate::labs::layer::case::Request;
 use crate::labs::layer::profile::Profile;
 

@@ -8,6 +8,7 @@ use ureq::http::{HeaderName, HeaderValue, Method, Uri};
 
 use super::form;
 use super::settings::Settings;
+use super::shell::shell_word;
 use crate::labs::layer::bodies;
 use crate::labs::layer::changes::KEY;
 use crate::value::data::Data;
@@ -231,11 +232,6 @@ pub fn is_same_origin(one: &Uri, other: &Uri) -> bool {
 /// One word of a shell command, in which the variable `KEY` stands for the key.
 pub fn shell_word_with_key(text: &str) -> String {
     Vec::from_iter(text.split(KEY).map(shell_word)).join("\"$KEY\"")
-}
-
-pub fn shell_word(text: &str) -> String {
-    // Neither JSON, a URL nor a header holds a NUL, which is all that cannot be quoted.
-    shlex::try_quote(text).map(String::from).unwrap_or_default()
 }
 
 /// Checks a URL by its text alone. Its host is not looked up, since what a name resolves to can change.

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde::{Deserialize, Deserializer};
 
-use super::service::shell_word;
+use super::shell::shell_word;
 use crate::labs::layer::changes::Variation;
 use crate::labs::layer::profile::Profile;
 

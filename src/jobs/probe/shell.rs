@@ -114,3 +114,8 @@ fn shell(command: &str, #[cfg_attr(not(unix), allow(unused_variables))] group: u
     std::os::unix::process::CommandExt::process_group(&mut shell, group.cast_signed());
     shell
 }
+
+pub fn shell_word(text: &str) -> String {
+    // Neither JSON, a URL nor a header holds a NUL, which is all that cannot be quoted.
+    shlex::try_quote(text).map(String::from).unwrap_or_default()
+}

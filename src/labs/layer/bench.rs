@@ -26,8 +26,8 @@ pub struct Bench {
     pub setup: Setup,
     /// Counts requests.
     budget: Arc<Budget>,
-    /// What is left of the time for shrinking all the findings.
-    pub shrink_time: Duration,
+    /// What is left of the time for shrinking all the findings. `None` leaves them as they are.
+    pub shrink_time: Option<Duration>,
     /// How long to watch for other traffic, at the least. Zero means that there can be none.
     pub watch_time: Duration,
     pub skipped: Vec<String>,
@@ -56,7 +56,7 @@ impl Bench {
     pub fn new(runner: Runner, setup: Setup, budget: Arc<Budget>) -> Bench {
         let (watch_time, skipped, waived, given_way, findings, unrepeated, traces, shared) =
             Default::default();
-        let (shrink_time, has_stray_effect) = (Duration::from_secs(60), false);
+        let (shrink_time, has_stray_effect) = (Some(Duration::from_secs(60)), false);
         Bench {
             runner,
             setup,

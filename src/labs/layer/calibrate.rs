@@ -3,15 +3,14 @@
 //! A request that is rejected there proves nothing when it is refused under a used key.
 
 use std::collections::{BTreeSet, HashSet};
-use std::time::{Duration, Instant};
 
 use super::bodies::{self, Path};
 use super::case::{Body, Event, Key, LONGEST_KEY, Manner, Request, Script, USUAL_KEY_LENGTH};
 use super::endpoint::Stop;
-use super::observation::{Counter, Happening, Reply, Seen};
+use super::observation::{Counter, Reply, Seen};
 use super::runner::Runner;
 use super::setup::{Changed, Setup};
-use super::wording::response;
+use super::single::{Tried, alone, must_succeed};
 use super::{changes, charges};
 use crate::engine::case::Subject;
 use crate::value::data::Data;
@@ -19,47 +18,6 @@ use crate::value::data::Data;
 /// How many changed bodies may show that effects are counted, if the sample does not.
 const OTHER_SAMPLES: usize = 3;
 const MORE_SAMPLES: usize = 2;
-
-pub struct Tried {
-    reply: Reply,
-    seen: Seen,
-    has_effect: bool,
-    /// It breaks a law by itself. It is kept, so that the laws come to report that.
-    is_faulty: bool,
-    took: Duration,
-}
-
-pub fn alone(runner: &mut Runner, request: &Request) -> Result<Tried, Stop> {
-    let began = Instant::now();
-    let seen = runner.observe(&Script::of(request.clone())).remove(0);
-    runner.stopped().cloned().map_or(Ok(()), Err)?;
-    let reply = seen.replies().next().expect("the runner stops at none").1.clone();
-    let has_effect = seen.effects(runner.terms.counter) > 0;
-    let is_faulty = reply.is_panic || seen.has(|it| matches!(it, Happening::KeyReused(_)));
-    Ok(Tried { reply, seen, has_effect, is_faulty, took: began.elapsed() })
-}
-
-pub fn must_succeed(runner: &mut Runner, request: &Request, setup: &Setup) -> Result<Tried, Stop> {
-    let tried = alone(runner, request)?;
-    let Reply { status, body, .. } = &tried.reply;
-    let tenant = request.tenant.filter(|_| setup.tenants > 1);
-    let mut whose = tenant.map_or(String::new(), |tenant| format!(" from tenant {}", tenant + 1));
-    whose.extend((request.instance > 0).then(|| format!(" at instance {}", request.instance + 1)));
-    let problem = match status {
-        _ if tried.is_faulty => return Ok(tried),
-        200..300 => return Ok(tried),
-        300..=399 => "redirects, and the probe follows no redirect".to_owned(),
-        401 => format!("refused the credentials{whose}"),
-        429 => "limits the rate of requests".to_owned(),
-        _ => format!("rejects the sample body{whose} under a fresh key"),
-    };
-    Err(Stop::Failed(format!("{} {problem}: {}", setup.operations[0], response(*status, body))))
-}
-
-/// Stops the runner if the sample no longer succeeds, as when a test account runs out of money.
-pub fn check_health(runner: &mut Runner, setup: &Setup) {
-    must_succeed(runner, &Request::default(), setup).map_or_else(|cause| runner.stop(cause), drop);
-}
 
 /// Sees that the sample succeeds and is counted once, and how quickly.
 pub fn sample(runner: &mut Runner, setup: &Setup) -> Result<(), Stop> {
@@ -163,13 +121,6 @@ fn tried(runner: &mut Runner, request: Request) -> Result<Tried, Stop> {
     let tried = alone(runner, &request)?;
     runner.uncounted.extend((tried.reply.is_success() && !tried.has_run()).then_some(request));
     Ok(tried)
-}
-
-impl Tried {
-    fn has_run(&self) -> bool {
-        let is_counted = self.seen.terms.counter != Counter::Nothing;
-        self.is_faulty || (self.reply.is_success() && (self.has_effect || !is_counted))
-    }
 }
 
 fn with_body(text: &str) -> Request {

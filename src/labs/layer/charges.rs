@@ -1,6 +1,5 @@
 //! Learns which of a payment's calls to the provider is the charge, by watching plain requests.
 
-use super::calibrate::{Tried, alone, must_succeed};
 use super::case::Request;
 use super::endpoint::Stop;
 use super::observation::Counter;
@@ -8,6 +7,7 @@ use super::provider::ProviderCall;
 use super::route::Route;
 use super::runner::Runner;
 use super::setup::Setup;
+use super::single::{Tried, alone, must_succeed};
 
 fn has_routes(setup: &Setup) -> bool {
     !setup.is_in_process && setup.counter == Counter::Provider

@@ -114,7 +114,7 @@ impl Checker {
             self.examine_each(&Vec::from_iter(own.cloned()), &mut tried);
         }
         // A layer that has begun to fail every request would break no law.
-        calibrate::check_health(&mut self.bench.runner, &self.bench.setup);
+        super::single::check_health(&mut self.bench.runner, &self.bench.setup);
         // It takes hundreds of requests, and a budget that is short should cost no other law.
         tried.extend(slowest.iter().map(|(law, own)| (law.name, self.try_law(law, own))));
         tried
@@ -204,14 +204,15 @@ impl Checker {
         let others =
             HashSet::<&Request>::from_iter(script.sends().filter(|it| **it != Request::default()));
         charges::of_each(&mut bench.runner, &bench.setup, others.into_iter().cloned())?;
-        // An effect that came in the background during a wait may come a little later the next time.
-        let longer = Script([&script.0[..], &[Event::Wait]].concat());
+        // What came during a wait may come later the next time, by itself or upon a retry.
+        let retry = Event::plain(script.request(0).clone());
+        let longer = Script([&script.0[..], &[Event::Wait, retry]].concat());
         let script = if script.0.last() == Some(&Event::Wait) && longer.is_well_formed() {
             &longer
         } else {
             script
         };
-        bench.shrink_time = Duration::ZERO;
+        bench.shrink_time = None;
         let attempts = match script.is_race() {
             true => race_attempts(script),
             false if script.0.contains(&Event::Release) && !script.0.contains(&Event::Wait) => {

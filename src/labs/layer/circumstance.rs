@@ -1,7 +1,7 @@
 //! Which law a script tries, and so which law a fault in it breaks: the one about the most unusual
 //! thing that happens in it.
 
-use super::case::{Event, Manner, Request, Script};
+use super::case::{Event, Manner, Script};
 use super::model::Fault;
 use crate::engine::case::Deviation;
 
@@ -19,20 +19,22 @@ pub fn of_fault(script: &Script, deviation: &Deviation<Fault>) -> Name {
             // When two replies come together the fault may be put on either, so find the one that differs.
             let mut others = [script.request(*send)].into_iter().chain(script.sends().rev());
             let other = others.find(|other| !other.is_same(script.request(0)));
-            of_other_request(script, other.unwrap_or(script.request(0)))
+            let last =
+                other.and_then(|other| script.0.iter().rposition(|it| it.request() == Some(other)));
+            of_other_request(script, last.unwrap_or(0))
         }
         Fault::NotReplayed { .. } => of_replays(script),
         Fault::Stuck => of_claims(script).unwrap_or("failure-frees-key"),
         Fault::KeyReused => "provider-keys-apart",
         Fault::Panicked { .. } => "never-panics",
-        Fault::Unexpected(unexpected) => unexpected.law.name,
+        Fault::Unexpected(unexpected) => unexpected.law,
     }
 }
 
 /// The laws that `script` tries, of any profile.
 pub fn tried_by(script: &Script) -> Vec<Name> {
     let (first, effects) = (script.request(0), of_effects(script));
-    let other = script.sends().find(|other| !other.is_same(first));
+    let other = script.0.iter().position(|it| it.request().is_some_and(|it| !it.is_same(first)));
     let other = other.map(|other| of_other_request(script, other));
     let is_resent = script.sends().skip(1).any(|other| other.is_same(first));
     let is_answered = script.0[0].manner() == Some(Manner::Plain) && !script.has_other_keys();
@@ -83,16 +85,14 @@ pub fn of_effects(script: &Script) -> Name {
     all_of_effects(script).next().expect("the last always fits")
 }
 
-fn of_other_request(script: &Script, other: &Request) -> Name {
-    let first = script.request(0);
+fn of_other_request(script: &Script, send: usize) -> Name {
+    let (first, other) = (script.request(0), script.request(send));
     let is_changed = other.shares_tenant_and_key(first) && other.body != first.body;
-    let is_in_flight =
-        |index: usize| script.0[index].request() == Some(other) && script.is_holding(index);
     let mut laws = fitting([
         (other.tenant.is_none(), "strangers-apart"),
         (other.tenant != first.tenant, "tenants-apart"),
         (other.operation != first.operation, "operations-apart"),
-        (is_changed && (0..script.0.len()).any(is_in_flight), "bodies-apart-in-flight"),
+        (is_changed && script.is_holding(send), "bodies-apart-in-flight"),
         (is_changed, "bodies-apart"),
     ]);
     laws.next().unwrap_or("keys-apart")

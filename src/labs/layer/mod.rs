@@ -14,6 +14,7 @@ mod charges;
 pub mod check;
 mod circumstance;
 pub mod endpoint;
+pub mod expectation;
 pub mod interface;
 #[cfg(feature = "cli")]
 pub mod lab;
@@ -32,6 +33,7 @@ pub mod runner;
 mod scripts;
 pub mod setup;
 mod shrink;
+mod single;
 pub mod subject;
 mod together;
 mod trial;

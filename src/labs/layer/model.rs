@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::case::{Event, Manner, Request, Script};
+use super::expectation::{self, Unexpected};
 use super::observation::{Counter, Happening, Reply, Seen, Terms};
-use super::profile::{self, Profile, Unexpected};
+use super::profile::Profile;
 use crate::engine::case::{Deviation, Deviations};
 
 /// A count that moves by more than this has shown all that it can.
@@ -62,7 +63,7 @@ impl Fault {
             Fault::SecondEffect | Fault::SecondBooking | Fault::NoEffect => 1,
             Fault::NotReplayed { .. } => 3,
             Fault::Stuck | Fault::Panicked { .. } => 4,
-            Fault::Unexpected(unexpected) => unexpected.law.step,
+            Fault::Unexpected(unexpected) => unexpected.step,
             _ => 2,
         }
     }
@@ -130,7 +131,7 @@ struct Judge<'a> {
 /// `trace` may stop before the script does.
 pub fn compare(script: &Script, trace: &[Seen]) -> Deviations<Fault> {
     let mut judge = Judge { script, terms: trace[0].terms, accounts: Vec::new(), latest: 0 };
-    let (mut found, mut unexpected) = (Vec::new(), profile::first_unexpected(script, trace));
+    let (mut found, mut unexpected) = (Vec::new(), expectation::first_unexpected(script, trace));
     for (index, seen) in trace.iter().enumerate() {
         if seen.has(|happening| matches!(happening, Happening::Unplayed)) {
             return Deviations { found, is_cut_short: true };

@@ -10,10 +10,10 @@ use std::time::{Duration, Instant};
 
 use super::case::{Event, Request, Script};
 use super::endpoint::{Counts, Endpoint, Stop};
-use super::observation::{Counter, Seen, Terms};
+use super::observation::{Counter, Terms};
 use super::provider::Provider;
-use super::together;
-use crate::engine::case::Subject;
+
+const MOST_HELD: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 pub struct Timing {
@@ -83,7 +83,7 @@ impl Runner {
             latency: Duration::ZERO,
             warm_up: Duration::ZERO,
             lag: Duration::ZERO,
-            room: together::MOST_HELD,
+            room: MOST_HELD,
             makes_copies_wait: false,
             harmless_losses: Vec::new(),
             counts: Counts::default(),
@@ -146,12 +146,6 @@ impl Runner {
             counter: if is_counted { self.terms.counter } else { Counter::Nothing },
             ..self.terms
         }
-    }
-}
-
-impl Subject<Script> for Runner {
-    fn observe(&mut self, script: &Script) -> Vec<Seen> {
-        together::play_alone(self, script)
     }
 }
 

@@ -101,7 +101,11 @@ impl Pairing {
 /// After the pairing each request is sent once more, to see what was kept of it.
 fn followed_up(last: &Pairing, setup: &Setup) -> Script {
     let mut script = Script(last.events());
-    let other = last.next.request().filter(|next| !next.is_same(&Request::default()));
+    // A layer need keep nothing for a caller that it does not know.
+    let other = last
+        .next
+        .request()
+        .filter(|next| next.tenant.is_some() && !next.is_same(&Request::default()));
     script.0.extend([send()].into_iter().chain(other.cloned().map(Event::plain)));
     if script.may_leave_a_claim() && setup.has_lease && !last.is_late {
         script.0.extend([Wait, send()]);

@@ -18,6 +18,10 @@ impl Shrink for Script {
     }
 
     fn simplify(shrinker: &mut Shrinker<Script>) {
+        // Of many requests under one key, mostly only the last matters.
+        if shrinker.best().0.iter().all(|event| event.manner() == Some(Manner::Plain)) {
+            shrinker.attempt_edit(|script| drop(script.0.drain(1..script.0.len().max(2) - 1)));
+        }
         // Waits are removed first, since they would slow down every later attempt.
         shrinker.attempt(|script| script.without(|event| *event == Event::Wait));
         shrinker.attempt(|script| match script.0.iter().position(|event| *event == Event::Wait) {

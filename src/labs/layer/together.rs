@@ -14,8 +14,8 @@ use super::model::Fault;
 use super::observation::{Happening, Seen};
 use super::play::{Pause, Play};
 use super::runner::Runner;
+use crate::engine::case::Subject;
 
-pub const MOST_HELD: usize = 16;
 /// Few enough that their keys push no record out of a cache of a usual size.
 const MOST_IN_A_BATCH: usize = 48;
 /// Clocks are coarse, and a sweep of old claims comes a little late.
@@ -63,9 +63,11 @@ impl Company {
     }
 }
 
-pub fn play_alone(runner: &mut Runner, script: &Script) -> Vec<Seen> {
-    let mut played = Batch::play(runner, &[script]).expect("nothing can crowd it");
-    played.pop().expect("nothing can hide it").1
+impl Subject<Script> for Runner {
+    fn observe(&mut self, script: &Script) -> Vec<Seen> {
+        let mut played = Batch::play(self, &[script]).expect("nothing can crowd it");
+        played.pop().expect("nothing can hide it").1
+    }
 }
 
 /// Gives the traces that can be trusted as far as company allows. The other scripts must be played alone.

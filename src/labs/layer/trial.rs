@@ -1,10 +1,9 @@
 //! The search, as it is run on a real layer. A layer can be slow once, and others may use its
 //! provider, so a suspect is played again before it is believed.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::bench::{Bench, breach, is_doubtful, race_attempts};
-use super::calibrate;
 use super::case::{Event, Manner, Script};
 use super::endpoint::Stop;
 use super::laws::{self, LayerLaw};
@@ -12,6 +11,7 @@ use super::model::{self, Fault};
 use super::observation::{Happening, Seen};
 use super::outcome::{Finding, Reason};
 use super::setup::Need;
+use super::single::check_health;
 use crate::engine::attribution::Candidates;
 use crate::engine::budget::Budget;
 use crate::engine::case::Case;
@@ -22,6 +22,8 @@ use crate::engine::search::{Trial, search};
 
 /// A smaller race is kept only if it shows the fault so many times in a row.
 const RACE_WINS: usize = 3;
+/// Each finding gets this long, even once the time for them all is used up.
+const LEAST_SHRINK_TIME: Duration = Duration::from_secs(1);
 
 /// A script to play, and the part that it has in its law's verdict.
 #[derive(Clone, Copy)]
@@ -83,7 +85,7 @@ impl Bench {
     fn why_unchecked(&mut self, played: &Played, promise: u8) -> Option<Reason> {
         let Played { script, trace, is_cut_short, .. } = played;
         if *is_cut_short && !model::ends_busy(trace) {
-            calibrate::check_health(&mut self.runner, &self.setup);
+            check_health(&mut self.runner, &self.setup);
         }
         Some(match self.runner.stopped() {
             _ if promise == 2 && model::could_hide_a_leak(script, trace) => Reason::Unplayed(
@@ -149,7 +151,7 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
             // A wrong replay or an unexpected status does not keep effects from being counted.
             let hides = match &seen.deviation.kind {
                 Fault::NotReplayed { .. } => self.law.step == 3,
-                Fault::Unexpected(it) => it.law == self.law || !laws::is_promise(self.law),
+                Fault::Unexpected(it) => it.law == self.law.name || !laws::is_promise(self.law),
                 _ => true,
             };
             if hides {
@@ -175,7 +177,7 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
             return None;
         }
         // It also makes one more effect, so that the layer's and the provider's ids cannot match by chance.
-        calibrate::check_health(&mut bench.runner, &bench.setup);
+        check_health(&mut bench.runner, &bench.setup);
         // If a claim is left, which retry is the first after the lease depends on the machine's speed.
         let is_timed = bench.runner.lease.is_some() && found.case.may_leave_a_claim();
         if let Some(waiting) =
@@ -210,7 +212,9 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
     }
 
     fn shrink_budget(&self) -> Budget {
-        Budget::unlimited().within(self.bench.shrink_time)
+        Budget::unlimited().within(
+            self.bench.shrink_time.map_or(Duration::ZERO, |left| left.max(LEAST_SHRINK_TIME)),
+        )
     }
 
     fn try_smaller(
@@ -235,7 +239,8 @@ impl<'a> Trial<Script> for LayerTrial<'_, 'a> {
 
     fn record(&mut self, found: Counterexample<Script>) {
         let (began, repeats) = self.shrink.take().expect("it has been shrunk");
-        self.bench.shrink_time = self.bench.shrink_time.saturating_sub(began.elapsed());
+        self.bench.shrink_time =
+            self.bench.shrink_time.map(|left| left.saturating_sub(began.elapsed()));
         self.bench.findings.insert(found.law.name, Finding { found, repeats });
     }
 
