@@ -194,7 +194,7 @@ impl Keyer<'_> {
         rows.reserve(2 * read.len());
         batch.keys.resize(batch.items.len(), None);
         let last = || batch.items.iter().rfind(|item| !is_note(&read[item.row.range()]));
-        let closing = batch.is_last.then(|| last().map_or(0, |item| item.row.range().start));
+        let closing = batch.is_last.then(last).flatten().map(|item| item.row.range().start);
         for (item, key) in
             batch.items.iter_mut().zip(&mut batch.keys).filter(|(item, _)| item.problem.is_none())
         {

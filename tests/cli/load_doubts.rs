@@ -72,6 +72,15 @@ fn keys_look_alike_only_if_they_may_be_one_value() {
             "spell them alike",
         ),
         ("03/04/2025\n04/03/2025\n13/1/2025", ""),
+        ("\"Tue, 4 Mar 2025 10:51:00 GMT\"\n04MAR2025", "times in two forms"),
+        ("\"March 4th, 2025\"\n2025-03-04", "times in two forms"),
+        ("2025-03-04\n20250304", "--time-format"),
+        ("1250.00\n\"$1,250.00\"", "currency signs"),
+        ("Sat Dec  7 02:57:44 2024\nMon Apr 29 04:31:23 2024", ""),
+        ("Sat Dec  7 02:57:44 2024\nSat Dec 07 02:57:44 2024", "--time-format"),
+        ("t\ntrue", "spell them alike"),
+        ("12dec34\n1feb205\n\"12 Market St, Apt 4\"\nmarketing-2024-01\nMars 2 pack 50 g", ""),
+        ("10.15.17\n12.6.1\n2024.1.2\n10.0.1904\n3.1.0", ""),
         ("ann\nAnn\n1.2.3\n1.2.30\n10.0.0.1\n10.0.0.10", ""),
     ] {
         let dir = Workdir::new();
@@ -79,6 +88,31 @@ fn keys_look_alike_only_if_they_may_be_one_value() {
         let load = "a.csv --key k --into t.csv";
         let total = if cause.is_empty() { counts(&dir, load)[5] } else { stops(&dir, load, cause) };
         assert_eq!(total, keys.lines().count() as u64, "{keys}");
+    }
+}
+
+#[test]
+fn many_random_ids_raise_no_doubt() {
+    use sha2::{Digest, Sha256};
+    let hashes =
+        Vec::from_iter((0..20_000).map(|seed| hex::encode(Sha256::digest(seed.to_string()))));
+    let digits = |hash: &str| String::from_iter(hash.bytes().map(|byte| (byte % 10).to_string()));
+    let grouped = |text: &str, ends: &[usize]| {
+        Vec::from_iter(ends.windows(2).map(|part| &text[part[0]..part[1]])).join("-")
+    };
+    let kinds: [&dyn Fn(&str) -> String; 6] = [
+        &|hash| grouped(hash, &[0, 8, 12, 16, 20, 32]),
+        &|hash| grouped(hash, &[0, 8, 12, 16, 20, 32]).to_uppercase(),
+        &|hash| hash[..32].to_owned(),
+        &|hash| hash[..7].to_owned(),
+        &|hash| grouped(hash, &[0, 4, 8, 12]),
+        &|hash| grouped(&digits(hash), if hash < "8" { &[0, 4, 6, 8] } else { &[0, 2, 4, 8] }),
+    ];
+    for kind in kinds {
+        let (dir, ids) = (Workdir::new(), Vec::from_iter(hashes.iter().map(|hash| kind(hash))));
+        dir.write("a.csv", format!("k\n{}\n", ids.join("\n")));
+        let distinct = std::collections::HashSet::<_>::from_iter(&ids).len() as u64;
+        assert_eq!(counts(&dir, "a.csv --key k --into t.csv")[5], distinct, "{}", ids[0]);
     }
 }
 
@@ -119,7 +153,15 @@ fn a_row_that_may_not_mean_what_it_seems_to_stops_the_load() {
         ("k,v\n1.23457E+11,a\n", "", "a spreadsheet has rounded", 1),
         ("k,v\na,1\nTotal,1\n", "", "a spreadsheet's total", 2),
         ("k,v\na,1\nTotal,1\n,\nExported on Monday,\n", "", "a spreadsheet's total", 3),
-        ("k,n,v\n1,x,1\n2,Total,1\n", "", "a spreadsheet's total", 2),
+        ("n,k,v\n1,x,1\n2,Total,1\n", "", "a spreadsheet's total", 2),
+        ("k,n,v\n1,Average,\n2,Total,1\n", "", "", 2),
+        ("k,v\na,5 hours\nTotal work,5 hours\n", "", "a spreadsheet's total", 2),
+        ("k,v\na,1\n,\nMade on 4 March,\n", "", "a note below the table", 2),
+        ("k\n1\n(1 row)\n", "", "a note below the table", 2),
+        ("k,v\nA text with no label,\nAnother one of those,\n", "", "", 2),
+        ("k,v\n#DIV/0!,ann\n#DIV/0!,bo\n", "", "only \"#DIV/0!\" in k", 1),
+        ("k,v\n1.23E+08,a\n", "", "a spreadsheet has rounded", 1),
+        (r#"[{"k": 1, "items": [{"k": "a"}], "has_more": false}]"#, "", "inside the member", 1),
         ("k,n,v\na,x,1\nEast Total,,1\nb,y,2\n", "", "a spreadsheet's total", 3),
         ("k,n,v\na,EUR,1\nTotal général,EUR,1\n", "", "a spreadsheet's total", 2),
         ("k,n,v\nTotal Recall,1990,\nrequests_total,,3\n", "", "", 2),
@@ -289,6 +331,13 @@ fn values_that_may_be_put_in_the_wrong_order_stop_the_load() {
             (["v9", "v10"], "pad its numbers with zeros"),
             (["1.2.3", "TBD"], "letter by letter"),
             (["9:00 AM", "1:00 PM"], "--time-format"),
+            (["2025/03/04 12:30 AM", "2025/03/04 01:30 AM"], "--time-format"),
+            (["2025/03/04 10:00 +0100", "2025/03/04 09:30 +0000"], "--time-format"),
+            (["12-2024", "01-2025"], "letter by letter"),
+            (["January", "February"], "letter by letter"),
+            (["($20.00)", "$5.00"], "letter by letter"),
+            (["$-3", "$-5"], "letter by letter"),
+            (["2025/03/04 09:30", "2025/03/04 10:00"], ""),
             (["b", "null"], "Leave the cell blank"),
             (["7", ""], ""),
             (["a", "b"], ""),

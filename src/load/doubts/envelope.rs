@@ -6,10 +6,19 @@ use crate::value::Value;
 
 /// What an envelope usually calls its rows.
 const CONTENTS: [&str; 6] = ["results", "data", "rows", "records", "value", "hits"];
+/// What a page of results has beside them, without capitals or underscores.
+const PAGING: [&str; 6] = ["next", "nextpage", "nextpagetoken", "nextcursor", "cursor", "hasmore"];
 
-/// Looks at one member. Rows often have lists of things with ids of their own, so an object among
-/// others is doubted only for a member of a usual name. `is_alone` if the object is the whole file.
-pub fn of(name: &str, value: &Value, recipe: &Recipe, is_alone: bool) -> Option<Doubt> {
+/// Looks at one of the members that have these `names`. Rows often have lists of things with ids of their own, so an
+/// object among others is doubted only if it is a page, or for a member of a usual name. `is_alone` if it is the whole file.
+pub fn of<'a>(
+    name: &str,
+    value: &Value,
+    mut names: impl Iterator<Item = &'a str>,
+    recipe: &Recipe,
+    is_alone: bool,
+) -> Option<Doubt> {
+    let is_paging = |name: &str| PAGING.contains(&name.replace('_', "").to_lowercase().as_str());
     let is_usual = CONTENTS.iter().any(|usual| usual.eq_ignore_ascii_case(name));
     let is_column = || recipe.fields.iter().any(|field| field.eq_ignore_ascii_case(name));
     let is_envelope = match value {
@@ -17,8 +26,9 @@ pub fn of(name: &str, value: &Value, recipe: &Recipe, is_alone: bool) -> Option<
         Value::List(items) if is_usual && is_alone => {
             items.items().iter().all(|item| matches!(item, Value::List(_) | Value::Dict(_)))
         }
-        Value::List(items) if is_usual => {
+        Value::List(items) if !is_alone => {
             items.items().first().is_some_and(|item| is_row(item, recipe))
+                && (is_usual || names.any(is_paging))
         }
         _ => is_alone && holds_rows(value, recipe, is_usual),
     };

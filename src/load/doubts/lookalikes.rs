@@ -22,28 +22,37 @@ pub struct Lookalikes<'a> {
     recipe: &'a Recipe,
     places: Vec<Option<usize>>,
     sorter: Sorter,
-    /// For each field, an example of each form of date, by whether it is new and by the form.
-    dates: Vec<BTreeMap<(bool, String), String>>,
+    /// One for each field.
+    dates: Vec<Dates>,
+}
+
+#[derive(Clone, Default)]
+struct Dates {
+    /// An example of each form, by whether it is new and by the form.
+    forms: BTreeMap<(bool, String), String>,
+    /// How many more values are dates than are not. Among many codes, a few look like dates by chance.
+    lead: i64,
 }
 
 impl<'a> Lookalikes<'a> {
     pub fn new(recipe: &'a Recipe, columns: &Columns, spill: &Path) -> Self {
         let (sorter, dates) =
-            (Sorter::new(spill, SORTED_BYTES), vec![BTreeMap::new(); recipe.fields.len()]);
+            (Sorter::new(spill, SORTED_BYTES), vec![Dates::default(); recipe.fields.len()]);
         Lookalikes { recipe, places: columns.places(recipe), sorter, dates }
     }
 
     pub fn see(&mut self, key: &Key, row: &str, is_new: bool) -> Result<()> {
         let (mut alike, mut packed) = (Sha256::new(), hex::encode(&key[..KEY_DIGITS / 2]));
-        for (cell, dates) in cells_at(&self.places, row).zip(&mut self.dates) {
+        for (cell, Dates { forms, lead }) in cells_at(&self.places, row).zip(&mut self.dates) {
             let plain = respelled(cell.text());
-            let form = if iso_time(&plain).is_some() {
+            let form = if iso_time(cell.text().trim()).is_some() {
                 Some("ISO 8601".to_owned())
             } else {
                 date_form(cell.text().trim())
             };
-            if let Some(form) = form.filter(|_| dates.len() < MOST_FORMS) {
-                dates.entry((is_new, form)).or_insert_with(|| cell.brief());
+            *lead += if form.is_some() { 1 } else { -i64::from(!plain.is_empty()) };
+            if let Some(form) = form.filter(|_| forms.len() < MOST_FORMS) {
+                forms.entry((is_new, form)).or_insert_with(|| cell.brief());
             }
             alike.update(plain + "\0");
             push_cell(&mut packed, 0, &cell);
@@ -63,9 +72,11 @@ impl<'a> Lookalikes<'a> {
                     .stop_unless(false)?;
             }
         }
-        for (field, dates) in self.recipe.fields.iter().zip(&self.dates) {
-            let mut pairs =
-                dates.iter().flat_map(|one| dates.iter().map(move |other| (one, other)));
+        for (field, Dates { forms, lead }) in self.recipe.fields.iter().zip(&self.dates) {
+            let mut pairs = forms
+                .iter()
+                .filter(|_| *lead >= 0)
+                .flat_map(|one| forms.iter().map(move |other| (one, other)));
             if let Some(((_, one), (_, other))) =
                 pairs.find(|(((_, form), _), ((is_new, other), _))| *is_new && form != other)
             {

@@ -1,7 +1,7 @@
 //! Two values that `--keep` may put in the wrong order.
 
 use super::Doubt;
-use super::spelling::{date_form, is_placeholder, option};
+use super::spelling::{date_form, is_month, is_placeholder, option};
 use crate::facts::{Cell, Rank, rank};
 
 pub fn of(column: &str, one: &Cell, other: &Cell) -> Option<Doubt> {
@@ -39,17 +39,31 @@ fn is_surely_in_order(less: &str, greater: &str) -> bool {
         )
     };
     let ((letters, numbers), (other_letters, other_numbers)) = (parts(less), parts(greater));
-    let are_words = numbers.is_empty() && other_numbers.is_empty();
+    let are_words =
+        numbers.is_empty() && other_numbers.is_empty() && !(is_month(less) && is_month(greater));
     let is_code = |text: &str| {
         text.bytes().all(|byte| byte.is_ascii_alphanumeric()) && date_form(text).is_none()
     };
-    // A date's largest part may come last.
-    let is_year_first = numbers.first().is_some_and(|(digits, _)| *digits == 4);
-    let may_be_date = less.contains('/') || date_form(less).is_some();
+    // A date is in order only if its year comes first, and it has no name of a month, AM or offset.
+    let is_year = |(digits, _): &(usize, String)| *digits == 4;
+    let has_offset =
+        |text: &str| text.split_once(':').is_some_and(|(_, rest)| rest.contains(['+', '-']));
+    let is_sortable = numbers.first().is_some_and(is_year)
+        && letters.trim_matches(['T', 'Z']).is_empty()
+        && !has_offset(less)
+        && !has_offset(greater);
+    let may_be_date = less.contains('/')
+        || date_form(less).is_some()
+        || (letters.is_empty() && less.contains('-') && numbers.iter().any(is_year));
+    // As in `-$5`, `$-5` and an accountant's `($5)`.
+    let is_negative = |text: &str| {
+        text.chars().take_while(|next| !next.is_alphanumeric()).any(|next| "-(".contains(next))
+    };
     let are_by_value = letters == other_letters
         && numbers <= other_numbers
-        && !less.starts_with('-')
-        && (is_year_first || !may_be_date);
+        && !is_negative(less)
+        && !is_negative(greater)
+        && (is_sortable || !may_be_date);
     less == greater
         || (!is_placeholder(less)
             && !is_placeholder(greater)

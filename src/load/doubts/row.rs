@@ -32,6 +32,8 @@ const TOTALS: [&str; 17] = [
 const QUALIFIERS: [&str; 9] =
     ["grand", "sub", "general", "général", "geral", "complessivo", "result", "items", "rows"];
 const LONGEST_LABEL: usize = 40;
+/// In words. A name has fewer.
+const SHORTEST_NOTE: usize = 4;
 
 pub struct Row<'a> {
     pub cells: &'a [(usize, Cell<'a>)],
@@ -87,6 +89,10 @@ impl Row<'_> {
             let cause = format!("{} looks like the label of a spreadsheet's total", label.brief());
             return Some(problem(*place, Doubt::new(cause, "Delete that row")));
         }
+        if let Some((place, note)) = self.is_last.then(|| self.footer()).flatten() {
+            let cause = format!("{} looks like a note below the table", note.brief());
+            return Some(problem(*place, Doubt::new(cause, "Delete that row")));
+        }
         let cause = "the whole key is blank or null, so all such rows would be one fact";
         key.filter(|_| !has_key)
             .map(|place| problem(place, Doubt::new(cause, "Fill it in, or add a column to --key")))
@@ -116,7 +122,10 @@ impl Row<'_> {
     /// A total is a label and numbers. A firm may be called Total too, but its row has no gaps and is seldom the last.
     fn total(&self, has_gap: bool) -> Option<&(usize, Cell<'_>)> {
         let mut filled = self.cells.iter().filter(|(_, cell)| !cell.is_blank());
+        let start = filled.clone().next()?.0;
         let first = filled.find(|(_, cell)| cell.text().contains(char::is_alphabetic))?;
+        // After a row number, it is a label only if it stands in the key.
+        (first.0 == start || self.columns.all[first.0].is_key).then_some(())?;
         let label = Some(first.1.text()).filter(|text| text.len() <= LONGEST_LABEL)?.to_lowercase();
         let words = || {
             label
@@ -125,15 +134,30 @@ impl Row<'_> {
         };
         let is_bare = words().any(|word| TOTALS.contains(&word))
             && words().all(|word| TOTALS.contains(&word) || QUALIFIERS.contains(&word));
-        // A number may have its currency beside it, or in a cell of its own.
+        // A number may have its unit beside it, or its currency in a cell of its own.
         let is_figure = |(_, cell): &(usize, Cell)| {
             let letters = || cell.text().chars().filter(|next| next.is_alphabetic());
-            let has_digits = cell.text().contains(|next: char| next.is_ascii_digit());
+            let is_digit = |next: char| next.is_ascii_digit();
+            let has_digits = cell.text().contains(is_digit);
             let is_currency = letters().count() == 3 && letters().all(char::is_uppercase);
             matches!(cell, Cell::Text(_))
-                && (is_currency || letters().count() <= 3 * usize::from(has_digits))
+                && (is_currency
+                    || cell.text().starts_with(is_digit)
+                    || letters().count() <= 3 * usize::from(has_digits))
         };
-        ((is_bare || (has_gap && label.ends_with(" total"))) && filled.all(is_figure))
+        let is_named =
+            (has_gap && label.ends_with(" total")) || (self.is_last && label.starts_with("total "));
+        ((is_bare || is_named) && filled.all(is_figure)).then_some(first)
+    }
+
+    /// A sentence that stands alone in its row, or a database's `(2 rows)`.
+    fn footer(&self) -> Option<&(usize, Cell<'_>)> {
+        let (first, rest) = self.cells.split_first()?;
+        let (text, is_csv) =
+            (first.1.text(), rest.iter().all(|(_, it)| matches!(it, Cell::Text(_))));
+        let is_count = text.starts_with('(') && text.contains(" row") && text.ends_with(')');
+        let is_sentence = !rest.is_empty() && text.split_whitespace().count() >= SHORTEST_NOTE;
+        ((is_count || is_sentence) && is_csv && rest.iter().all(|(_, cell)| cell.is_blank()))
             .then_some(first)
     }
 }
@@ -154,9 +178,11 @@ fn loss(column: &Column, cell: &Cell) -> Option<Doubt> {
         );
         return Some(Doubt::new(cause, "Check the file's --encoding"));
     }
-    // A spreadsheet shows a number of twelve digits or more in this way, and saves what it shows.
-    let is_rounded = matches!(text.as_bytes(), [_, .., b'E' | b'e', b'+', b'1'..=b'9', _])
-        && number(text).is_some();
+    // A spreadsheet shows a number that is too long for its column in this way, and saves what it shows.
+    let is_rounded = matches!(
+        text.as_bytes(),
+        [_, .., b'E' | b'e', b'+', b'1'..=b'9', _] | [_, .., b'E', b'+', b'0', b'5'..=b'9']
+    ) && number(text).is_some();
     let cause = || format!("{} looks like a long id that a spreadsheet has rounded", cell.brief());
     (is_rounded && column.is_key)
         .then(|| Doubt::new(cause(), "Export the file again, with that column as text"))

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::facts::{Clock, Decimal};
 
 /// How programs write a value that is missing. Each can also be a real one, as `NA` is Namibia.
-const PLACEHOLDERS: [&str; 14] = [
+const PLACEHOLDERS: [&str; 20] = [
     "null",
     "(null)",
     "\\n",
@@ -22,14 +22,36 @@ const PLACEHOLDERS: [&str; 14] = [
     "undefined",
     "#ref!",
     "#value!",
+    "#div/0!",
+    "#name?",
+    "#num!",
+    "#null!",
+    "{}",
+    "[]",
     "-",
 ];
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTHS: &str =
+    "january february march april may june july august september october november december";
+/// The other words that a date may have, beside the name of a zone.
+const DATE_WORDS: &str =
+    "monday tuesday wednesday thursday friday saturday sunday am pm st nd rd th at of t z";
+const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
 pub const UUID_LENGTH: usize = 36;
 
 pub fn is_placeholder(text: &str) -> bool {
     PLACEHOLDERS.iter().any(|word| word.eq_ignore_ascii_case(text.trim()))
+}
+
+pub fn is_month(text: &str) -> bool {
+    is_among(MONTHS, text)
+}
+
+/// A long word may be cut to three letters or more.
+fn is_among(words: &str, text: &str) -> bool {
+    words.split(' ').any(|word| {
+        text.len() >= word.len().min(3)
+            && word.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text))
+    })
 }
 
 /// Values that may be one have the same result.
@@ -38,17 +60,29 @@ pub fn respelled(text: &str) -> String {
     let text = as_shown(text.trim());
     let is_uuid = text.len() == UUID_LENGTH
         && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit());
+    // A day may also be written as 20250304.
+    let as_day = |time: String| {
+        time.strip_suffix(" 00:00:00").map(|day| day.replace('-', "")).unwrap_or(time)
+    };
     match () {
         () if is_placeholder(&text) => String::new(),
         () if is_uuid || ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(&text)) => {
             text.to_lowercase()
         }
-        () => number(&text).or_else(|| iso_time(&text)).unwrap_or_else(|| match date_form(&text) {
-            Some(_) => runs(&text)
-                .map(|run| run.strip_prefix('0').filter(|rest| !rest.is_empty()).unwrap_or(run))
-                .collect(),
-            None => text.replace("\r\n", "\n"),
-        }),
+        // As PostgreSQL writes them.
+        () if text == "t" || text == "f" => (text == "t").to_string(),
+        () => {
+            number(&text).or_else(|| iso_time(&text).map(as_day)).unwrap_or_else(
+                || match date_form(&text) {
+                    Some(_) => runs(&text.replace("  ", " "))
+                        .map(|run| {
+                            run.strip_prefix('0').filter(|rest| !rest.is_empty()).unwrap_or(run)
+                        })
+                        .collect(),
+                    None => text.replace("\r\n", "\n"),
+                },
+            )
+        }
     }
 }
 
@@ -66,14 +100,15 @@ pub fn remedy(field: &str, one: &str, other: &str) -> String {
             return "save the sources in one encoding, in Unicode form NFC and with no invisible characters".to_owned();
         }
         () if iso_time(&one).is_some() && iso_time(&other).is_some() => option("--time", field),
-        () if date_form(&one).is_some() => {
+        () if date_form(&one).or(date_form(&other)).is_some() => {
             option("--time", field) + " and a --time-format for each form"
         }
         () if Decimal::parse(&one).is_some() && Decimal::parse(&other).is_some() => {
             option("--number", field)
         }
         () if number(&one).is_some() => {
-            option("--number", field) + ", and with no separators in those numbers"
+            option("--number", field)
+                + ", and with no separators or currency signs in those numbers"
         }
         () => return "spell them alike in the sources".to_owned(),
     };
@@ -121,6 +156,7 @@ fn as_shown(text: &str) -> Cow<'_, str> {
 
 /// A comma may stand between thousands, or for the point. An id in hex, such as `12e4`, is no number.
 pub fn number(text: &str) -> Option<String> {
+    let text = text.trim_matches(CURRENCIES).trim();
     text.bytes().all(|byte| b"0123456789+-., eE".contains(&byte)).then_some(())?;
     let is_hex = text.contains(['e', 'E']) && !text.contains(['.', '+', '-']);
     let without = |separator: char, point: char| {
@@ -153,22 +189,17 @@ pub fn date_form(text: &str) -> Option<String> {
     let is_digits = |run: &str, lengths: &[usize]| {
         lengths.contains(&run.len()) && run.bytes().all(|byte| byte.is_ascii_digit())
     };
-    let is_month = |run: &str| {
-        run.len() <= "september".len()
-            && MONTHS
-                .iter()
-                .any(|month| run.get(..3).is_some_and(|start| start.eq_ignore_ascii_case(month)))
-    };
-    let parts = Vec::from_iter(runs(text).take(if text.len() <= 40 { 20 } else { 0 }));
+    let is_year = |run: &str| is_digits(run, &[4]) && ("1900".."2200").contains(&run);
+    let is_day = |run: &str| is_digits(run, &[1, 2]) && matches!(run.parse(), Ok(1..=31));
+    let is_word = |run: &str| run.starts_with(|first: char| first.is_ascii_alphabetic());
+    let is_zone = |run: &str| run.len() <= 4 && run.bytes().all(|byte| byte.is_ascii_uppercase());
+    let parts = Vec::from_iter(runs(text).take(if text.len() <= 40 { 40 } else { 0 }));
     let is_date = match parts[..] {
         [hour, ":", minute] | [hour, ":", minute, ":" | " ", _] => {
             is_digits(hour, &[1, 2]) && is_digits(minute, &[2])
         }
-        [first, mark @ ("/" | "." | "-"), middle, same, last, ref rest @ ..]
-            if is_digits(middle, &[1, 2]) =>
-        {
-            let has_year = (is_digits(first, &[4]) && is_digits(last, &[1, 2]))
-                || (is_digits(first, &[1, 2]) && is_digits(last, &[4]));
+        [first, mark @ ("/" | "." | "-"), middle, same, last, ref rest @ ..] if is_day(middle) => {
+            let has_year = (is_year(first) && is_day(last)) || (is_day(first) && is_year(last));
             let has_short_year =
                 is_digits(last, &[2]) && is_digits(first, if mark == "/" { &[1, 2] } else { &[2] });
             mark == same
@@ -176,15 +207,31 @@ pub fn date_form(text: &str) -> Option<String> {
                 && rest.first().is_none_or(|next| [" ", ", ", "T"].contains(next))
         }
         _ => {
-            parts.iter().take(5).any(|run| is_month(run))
-                && parts.iter().filter(|run| is_digits(run, &[1, 2, 4])).count() > 1
+            // A hash may have `feb` or `dec` in it, so the whole text must be a date.
+            let is_part = |run: &&str| match is_word(run) {
+                true => {
+                    is_month(run)
+                        || is_among(DATE_WORDS, run)
+                        || (is_zone(run) && text.contains(':'))
+                }
+                false => run.len() <= 4 || text.contains(':'),
+            };
+            let has_year = parts.iter().any(|run| is_year(run));
+            let is_spaced = !text.bytes().all(|byte| byte.is_ascii_alphanumeric());
+            parts.iter().any(|run| is_word(run) && is_month(run))
+                && parts.iter().any(|run| is_day(run))
+                && (has_year
+                    || (is_spaced
+                        && parts.iter().filter(|run| is_digits(run, &[1, 2])).count() > 1))
+                && parts.iter().all(is_part)
         }
     };
     let form = |run: &&str| match run.as_bytes()[0] {
         b'0'..=b'9' if run.len() == 4 => "0000".to_owned(),
         b'0'..=b'9' => "0".to_owned(),
         first if first.is_ascii_alphabetic() => "a".to_owned(),
-        _ => (*run).to_owned(),
+        // A day may be padded with a space.
+        _ => run.replace("  ", " "),
     };
     is_date.then(|| parts.iter().map(form).collect())
 }

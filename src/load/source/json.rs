@@ -68,7 +68,8 @@ impl<'a, R: Read> Json<'a, R> {
                 );
                 continue;
             }
-            let doubt = envelope::of(name, value, self.purpose.recipe, self.may_be_alone);
+            let names = members.iter().map(|(name, ..)| &**name);
+            let doubt = envelope::of(name, value, names, self.purpose.recipe, self.may_be_alone);
             if let Some(doubt) = doubt.filter(|_| !self.purpose.is_exact) {
                 return Err(RowProblem { can_set_aside: false, ..RowProblem::new(name, doubt) });
             }
