@@ -67,6 +67,7 @@ fn the_last_of_a_payment_s_calls_is_the_charge_unless_another_is_named() {
         &ops,
     );
     assert!(report.contains("Taken for the charge: POST /v1/intents/{id}/confirm\n"), "{report}");
+    assert!(report.contains("[credential]") && !report.contains("sk_test"), "{report}");
     let named = |charge| {
         Shape::new(&format!("start = 'START'\ncharge = '{charge}'")).replay(
             "confirm",
@@ -77,6 +78,24 @@ fn the_last_of_a_payment_s_calls_is_the_charge_unless_another_is_named() {
     assert!(named("POST /v1/intents").exits(0).out.contains("charge: POST /v1/intents\n"));
     named("POST /v1/charges")
         .cannot_run("a payment makes: POST /v1/intents, POST /v1/intents/{id}/confirm");
+}
+
+#[test]
+fn a_write_that_only_a_failure_brings_out_may_be_a_charge() {
+    let replay = |charges: &str| {
+        let shape = Shape::new(&format!("start = 'START'\ncharge = [{charges}]"));
+        let ops = [r#"{"send":[{},{"lost":"error"}]}"#, PLAIN];
+        shape.replay("confirm/failover", "lost-answer-runs-once", &ops)
+    };
+    let doubt = replay("").exits(2).err;
+    assert!(doubt.contains("could not tell whether POST /backup/sales is a charge"), "{doubt}");
+    replay("'POST /v1/intents/{id}/confirm'").exits(0);
+    let report = replay("'POST /backup/sales', 'POST /v1/intents/{id}/confirm'").exits(1).out;
+    assert!(report.contains("a second effect"), "{report}");
+
+    let ops = [r#"{"send":[{},"outage"]}"#, PLAIN];
+    let ran = Shape::new("start = 'START'").replay("confirm", "outage-runs-once", &ops).exits(0);
+    assert!(ran.out.contains("/v1/intents/{id}/notes\n"), "{}", ran.out);
 }
 
 #[test]

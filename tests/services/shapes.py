@@ -4,10 +4,12 @@
 
 POST /charges and POST /refunds take a JSON object from `Authorization: Bearer a` or `Bearer b`.
 `X-Fail: late` fails the handler after its work. The lease is one second. The ledger is the table
-`ledger` in $STATE/service.db. DESIGN is a shape, which is sound, or `shape/fault`:
+`ledger` in $STATE/service.db. Errors show the credentials for the provider.
+DESIGN is a shape, which is sound, or `shape/fault`:
 
 confirm    It creates an intent, and then calls POST /v1/intents/ID/confirm.
   /new-intent   Each attempt creates its own intent, and keys the confirmation by that intent.
+  /failover     After a lost answer it charges at a second acquirer.
 renewal    The provider's call has nothing from the body, and its key is the member `idempotency_key`.
   /untyped      The fingerprint turns every scalar into text, so 500 and "500" are the same.
   /known-only   Bodies are compared on the first one's members, so an added member is missed.
@@ -37,7 +39,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 FAULTS = {
-    "confirm": ["new-intent"],
+    "confirm": ["new-intent", "failover"],
     "renewal": ["untyped", "known-only"],
     "outbox": ["no-retry", "send-key"],
     "webhook": ["seen-first"],
@@ -49,6 +51,7 @@ if SHAPE not in FAULTS or FAULT not in ["", *FAULTS[SHAPE]]:
     raise SystemExit(f"unknown DESIGN: {os.environ['DESIGN']}")
 TENANTS = {"Bearer a": "a", "Bearer b": "b"}
 LEASE = 1.0
+USUAL_HEADERS = {"Content-Type": "application/json", "Authorization": "Bearer sk_test_provider"}
 
 Json = dict[str, Any]
 Answer = tuple[int, Json]
@@ -76,7 +79,7 @@ def transaction() -> Iterator[sqlite3.Connection]:
 def call(path: str, body: Json, headers: dict[str, str]) -> str:
     link = http.client.HTTPConnection(urlsplit(os.environ["PROVIDER"]).netloc, timeout=60)
     try:
-        link.request("POST", path, json.dumps(body).encode(), {"Content-Type": "application/json", **headers})
+        link.request("POST", path, json.dumps(body).encode(), {**USUAL_HEADERS, **headers})
         reply = link.getresponse()
         text = reply.read()
     except (OSError, http.client.HTTPException) as failure:
@@ -92,7 +95,15 @@ def pay(tenant: str, scope: str, order: Json) -> str:
     params = {"customer": tenant, "amount": order.get("amount")}
     if SHAPE == "confirm":
         intent = call("/v1/intents", params, {} if FAULT == "new-intent" else {"Idempotency-Key": scope})
-        return call(f"/v1/intents/{intent}/confirm", {}, {"Idempotency-Key": f"confirm-{intent}"})
+        try:
+            return call(f"/v1/intents/{intent}/confirm", {}, {"Idempotency-Key": f"confirm-{intent}"})
+        except Refused:
+            call(f"/v1/intents/{intent}/notes", {"text": "refused"}, {})
+            raise
+        except Unknown:
+            if FAULT != "failover":
+                raise
+            return call("/backup/sales", params, {"Idempotency-Key": f"backup-{scope}"})
     if SHAPE == "renewal":
         return call("/v2/payments", {"plan": "monthly", "idempotency_key": scope}, {})
     if SHAPE == "webhook":
@@ -179,7 +190,7 @@ def handle(tenant: str, scope: str, order: Json, fail: bool) -> Answer:
         ending = 0 if isinstance(failure, Refused) else -1
         with transaction() as db:
             db.execute("UPDATE claims SET expires = ? WHERE scope = ? AND expires = ?", (ending, scope, expires))
-        return 500 if ending else 502, {"error": "the payment failed"}
+        return 500 if ending else 502, {"error": "the payment failed", "sent": USUAL_HEADERS["Authorization"]}
     finally:
         with lock:
             running.discard(scope)

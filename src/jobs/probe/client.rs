@@ -159,7 +159,7 @@ impl Client {
 
     fn describe(&self, reply: &Reply) -> String {
         const LONGEST: usize = 300;
-        let body = self.service.redacted(reply.body.trim());
+        let body = self.service.secrets.redacted(reply.body.trim());
         let rest = if body.chars().count() > LONGEST { "…" } else { "" };
         match reply.status {
             0 => "a dropped connection".to_owned(),

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::form;
+use super::secrets::Secrets;
 use crate::labs::layer::bodies;
 use crate::labs::layer::case::Loss;
 use crate::labs::layer::provider::{Answer, Provider, ProviderCall};
@@ -26,6 +27,7 @@ const IDLE: Duration = Duration::from_secs(600);
 
 pub struct Server {
     pub provider: Arc<Provider>,
+    pub secrets: Secrets,
     /// The answer to a call, with `{id}` for its id.
     pub body: String,
     /// The header or the member that holds the key, if it has none of the usual names.
@@ -121,6 +123,11 @@ impl Server {
             value.as_str().map(String::from).or((*value != Data::Null).then(|| bodies::json(value)))
         };
         let names = self.key.as_deref().map_or(USUAL_KEYS.to_vec(), |name| vec![name]);
+        for httparse::Header { name, value } in request.headers.iter() {
+            if !names.iter().any(|key| key.eq_ignore_ascii_case(name)) {
+                self.secrets.add_if_credential(name, &String::from_utf8_lossy(value));
+            }
+        }
         let key = names
             .into_iter()
             .filter_map(|name| header(name).or_else(|| member(name)))

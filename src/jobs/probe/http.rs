@@ -97,7 +97,7 @@ impl Endpoint for Http {
         if may_be_waking {
             is_waking.store(false, Ordering::SeqCst);
         }
-        let redacted = |text: &str| self.client.service.redacted(text);
+        let redacted = |text: &str| self.client.service.secrets.redacted(text);
         // Responses that differ only by the key that they echo would be alike for two tenants with one key.
         let mut reply =
             Reply::new(got.status, got.body.replace(&call.key, KEY).as_bytes(), &self.ignored);
@@ -130,7 +130,7 @@ impl Endpoint for Http {
 
 impl Http {
     fn stop(&self, error: &anyhow::Error) -> Stop {
-        let failed = || Stop::Failed(self.client.service.redacted(&format!("{error:#}")));
+        let failed = || Stop::Failed(self.client.service.secrets.redacted(&format!("{error:#}")));
         error.downcast_ref().cloned().unwrap_or_else(failed)
     }
 }

@@ -8,6 +8,7 @@ mod http;
 mod process;
 pub mod row;
 pub mod saved;
+mod secrets;
 mod sent;
 pub mod service;
 pub mod settings;
@@ -20,11 +21,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use crate::engine::strategy::Sampling;
 use crate::engine::suggestion;
 use crate::labs::layer::endpoint::Stop;
-use crate::labs::layer::laws;
 use crate::labs::layer::observation::Counter;
 use crate::labs::layer::outcome::{Outcome, Reason};
 use crate::labs::layer::provider::Provider;
 use crate::labs::layer::route::Route;
+use crate::labs::layer::{charges, laws};
 use crate::value::data::Data;
 use client::Client;
 use http::Stage;
@@ -75,6 +76,7 @@ impl<'a> Probe<'a> {
             let body = settings.effect_body.clone().unwrap_or(effects::USUAL_BODY.to_owned());
             effects::Server {
                 provider: provider.clone(),
+                secrets: service.secrets.clone(),
                 body,
                 key: settings.provider_key.clone(),
             }
@@ -84,7 +86,7 @@ impl<'a> Probe<'a> {
             .then(|| Processes::start(&service.instances, start, kill.clone(), client.timeout));
         let processes = processes
             .transpose()
-            .map_err(|error| anyhow!(service.redacted(&format!("{error:#}"))))?;
+            .map_err(|error| anyhow!(service.secrets.redacted(&format!("{error:#}"))))?;
         let processes = processes.map(|processes| Arc::new(Mutex::new(processes)));
         Ok(Probe { settings, sample, stage: Stage { processes, client, provider } })
     }
@@ -103,6 +105,8 @@ impl<'a> Probe<'a> {
                 law.name
             )
         }));
+        let uncalled = charges::ensure_called(&self.stage.provider, true).err();
+        let doubt = doubt.or(uncalled.map(|cause| self.explained(cause))).or(self.fallback());
         let row = |(law, outcome)| Row::new(law, outcome, profile, &checker.bench.setup, service);
         Ok(Probed { rows: outcomes.into_iter().map(row).collect(), doubt })
     }
@@ -129,19 +133,37 @@ impl<'a> Probe<'a> {
         let rows: Vec<_> = rows.collect::<Result<_>>()?;
         let unplayed = rows.iter().find(|row| row.status == Status::NotChecked);
         let doubt = unplayed.map(|row| anyhow!("the witness of {} could not be played", row.law));
-        Ok(Probed { rows, doubt })
+        Ok(Probed { rows, doubt: doubt.or(self.fallback()) })
+    }
+
+    /// A write that only a failure brings out may be a charge somewhere else. A user who names the charges has settled that.
+    fn fallback(&self) -> Option<anyhow::Error> {
+        let (provider, is_settled) = (&self.stage.provider, !self.settings.charge.is_empty());
+        let route =
+            provider.fallbacks().into_iter().find(|it| it.may_be_charge && !is_settled)?.route;
+        let named = provider
+            .charges()
+            .into_iter()
+            .map(|it| format!("--charge {}", shell::shell_word(&it.to_string())));
+        Some(anyhow!(self.stage.client.service.secrets.redacted(&format!(
+            "could not tell whether {route} is a charge: the service calls it only after the provider has failed.\n\
+             If it is none, give {}. If it is one, name it with --charge too",
+            Vec::from_iter(named).join(" ")
+        ))))
     }
 
     /// What the probe has assumed about the provider.
     pub fn notes(&self) -> Vec<String> {
         let provider = &self.stage.provider;
         let (charges, mut others) = (provider.charges(), provider.writes_watched());
+        others.extend(provider.fallbacks().into_iter().map(|it| it.route));
         others.retain(|other| !charges.iter().any(|charge| charge.covers(other)));
         let listed = |(heading, routes): (&str, Vec<Route>)| {
             let routes =
                 Vec::from_iter(routes.iter().take(MOST_LISTED).map(Route::to_string)).join(", ");
-            (!routes.is_empty())
-                .then(|| self.stage.client.service.redacted(&format!("{heading}: {routes}")))
+            (!routes.is_empty()).then(|| {
+                self.stage.client.service.secrets.redacted(&format!("{heading}: {routes}"))
+            })
         };
         let keyless = self.settings.provider_key.as_ref().filter(|_| !provider.has_seen_a_key());
         let keyless = keyless
@@ -155,7 +177,7 @@ impl<'a> Probe<'a> {
 
     fn explained(&self, cause: Stop) -> anyhow::Error {
         let Stop::Miscounted(counter, moved) = cause else {
-            return anyhow!(self.stage.client.service.redacted(&cause.to_string()));
+            return anyhow!(self.stage.client.service.secrets.redacted(&cause.to_string()));
         };
         match (counter, self.settings.effects) {
             (Counter::Provider, Some(port)) => anyhow!(

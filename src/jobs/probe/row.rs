@@ -141,7 +141,7 @@ fn caveat(Finding { found, repeats }: &Finding) -> Option<&'static str> {
     Some(match &found.deviation.kind {
         _ if !repeats => "This was seen once, and not confirmed by a second try.",
         Fault::NoEffect => {
-            "If the service makes the effect later than --timeout, raise that. If it asks the provider whether it has charged, note that every GET here is answered with 200."
+            "If the service makes the effect later than --timeout, raise that. If the wrong call was taken for the charge, name the right one with --charge. If the service asks the provider whether it has charged, note that every GET here is answered with 200."
         }
         Fault::SecondEffect if found.case.0 == [Event::plain(found.case.request(0).clone())] => {
             "One request made the same call twice. If that call is no charge, name the one that is with --charge."

@@ -7,14 +7,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use ureq::http::{HeaderName, HeaderValue, Method, Uri};
 
 use super::form;
+use super::secrets::Secrets;
 use super::settings::Settings;
 use super::shell::shell_word;
 use crate::labs::layer::bodies;
 use crate::labs::layer::changes::KEY;
 use crate::value::data::Data;
-
-/// Shorter secrets are not redacted, since they would match too much harmless text.
-const SHORTEST_SECRET: usize = 4;
 
 pub struct Service {
     /// The one that is probed comes first.
@@ -28,8 +26,7 @@ pub struct Service {
     pub fail_header: Option<Header>,
     pub runs_url: Option<Uri>,
     pub is_form: bool,
-    /// The longest first.
-    secrets: Vec<String>,
+    pub secrets: Secrets,
 }
 
 #[derive(PartialEq)]
@@ -65,10 +62,10 @@ impl Service {
             ensure!(!operations.contains(&other), "--also names one operation twice");
             operations.push(other);
         }
-        let mut secrets = Vec::new();
-        let mut headers = |lines: &[String], variable: Option<&str>| -> Result<Vec<Header>> {
+        let secrets = Secrets::default();
+        let headers = |lines: &[String], variable: Option<&str>| -> Result<Vec<Header>> {
             let each = (1..).zip(lines).map(|(number, line)| {
-                Header::parse(line, variable.map(|name| format!("{name}_{number}")), &mut secrets)
+                Header::parse(line, variable.map(|name| format!("{name}_{number}")), &secrets)
             });
             each.collect()
         };
@@ -131,13 +128,6 @@ impl Service {
             );
             instances.push(origin);
         }
-        let escaped = |secret: &String| {
-            let in_url = String::from_iter(form_urlencoded::byte_serialize(secret.as_bytes()));
-            [in_url.replace('+', "%20"), in_url, secret.replace('=', r"\u003d")]
-        };
-        secrets.extend(Vec::from_iter(secrets.iter().flat_map(escaped)));
-        secrets.retain(|secret| secret.len() >= SHORTEST_SECRET && secret != KEY);
-        secrets.sort_by_key(|secret| usize::MAX - secret.len());
         let runs_url = settings.runs_url.as_deref().map(address).transpose()?;
         Ok(Service {
             operations,
@@ -166,18 +156,11 @@ impl Service {
     pub fn write(&self, body: &Data) -> String {
         if self.is_form { form::write(body) } else { bodies::json(body) }
     }
-
-    /// Hides the credentials in `text`, since a service may echo what it was sent.
-    pub fn redacted(&self, text: &str) -> String {
-        self.secrets
-            .iter()
-            .fold(text.replace(r"\/", "/"), |text, secret| text.replace(secret, "[credential]"))
-    }
 }
 
 impl Header {
     /// With a `variable`, the value may be a credential, and that shell variable stands for it.
-    fn parse(line: &str, variable: Option<String>, secrets: &mut Vec<String>) -> Result<Header> {
+    fn parse(line: &str, variable: Option<String>, secrets: &Secrets) -> Result<Header> {
         let (name, template) = line.split_once(':').context("a header is 'NAME: VALUE'")?;
         let (spelled, template) = (name.trim(), template.trim());
         let name: HeaderName =
@@ -189,28 +172,17 @@ impl Header {
                 .split_once('}')
                 .with_context(|| format!("a `${{` in the header {name} is not closed"))?;
             let secret = env::var(variable).ok().filter(|secret| !secret.is_empty());
-            secrets.push(secret.with_context(|| {
+            let secret = secret.with_context(|| {
                 format!("the header {name} needs the environment variable {variable}")
-            })?);
-            value.extend([&secrets[secrets.len() - 1], rest]);
+            })?;
+            secrets.add(&secret);
+            value.extend([&secret, rest]);
         }
         let is_harmless =
             template == KEY || ["accept", "content-type", "user-agent"].contains(&name.as_str());
         let shown = match variable.filter(|_| !is_harmless) {
             Some(variable) => {
-                secrets.extend(
-                    value
-                        .split([' ', '=', ';', ','])
-                        .filter(|word| word.len() >= 2 * SHORTEST_SECRET)
-                        .map(String::from),
-                );
-                secrets.extend(
-                    [
-                        &value,
-                        value.rsplit([' ', '=']).find(|word| !word.is_empty()).unwrap_or_default(),
-                    ]
-                    .map(String::from),
-                );
+                secrets.add_header(&value);
                 format!("\"{}: ${variable}\"", spelled.replace(['$', '`'], ""))
             }
             None if template.contains("${") => {

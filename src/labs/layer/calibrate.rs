@@ -30,7 +30,7 @@ pub fn sample(runner: &mut Runner, setup: &Setup) -> Result<(), Stop> {
     if first.is_faulty {
         return Ok(());
     }
-    charges::ensure_called(runner, false)?;
+    charges::ensure_called(&runner.provider, false)?;
     charges::learn(runner, setup, &Request::default(), &writes)?;
     counted_once(runner, setup, &first)?;
     let second = must_succeed(runner, &Request::default(), setup)?;
@@ -112,8 +112,7 @@ pub fn variations(runner: &mut Runner, setup: &mut Setup) -> Result<(), Stop> {
         next = longest.midpoint(too_long);
     }
     setup.longest_key = longest;
-    changed_bodies(runner, setup)?;
-    charges::ensure_called(runner, true)
+    changed_bodies(runner, setup)
 }
 
 /// Also notes a request that succeeds with no effect.

@@ -3,7 +3,7 @@
 use super::case::Request;
 use super::endpoint::Stop;
 use super::observation::Counter;
-use super::provider::ProviderCall;
+use super::provider::{Provider, ProviderCall};
 use super::route::Route;
 use super::runner::Runner;
 use super::setup::Setup;
@@ -81,8 +81,9 @@ pub fn learn(
 }
 
 /// Sees that `all` the charges that the user has named have been called, or else that one has.
-pub fn ensure_called(runner: &Runner, all: bool) -> Result<(), Stop> {
-    let (charges, seen) = (runner.provider.charges(), runner.provider.writes_watched());
+pub fn ensure_called(provider: &Provider, all: bool) -> Result<(), Stop> {
+    let (charges, mut seen) = (provider.charges(), provider.writes_watched());
+    seen.extend(provider.fallbacks().into_iter().map(|it| it.route));
     let mut unseen = charges.iter().filter(|charge| !seen.iter().any(|route| charge.covers(route)));
     let is_wrong = !seen.is_empty() && (all || unseen.clone().count() == charges.len());
     let Some(charge) = unseen.next().filter(|_| is_wrong) else { return Ok(()) };

@@ -10,7 +10,7 @@ pub mod bodies;
 mod calibrate;
 pub mod case;
 pub mod changes;
-mod charges;
+pub mod charges;
 pub mod check;
 mod circumstance;
 pub mod endpoint;

@@ -18,6 +18,7 @@ use crate::value::data::Data;
 const MOST_REFUSALS: usize = 5;
 const LONGEST_OUTAGE: Duration = Duration::from_secs(2);
 const ID_DIGITS: usize = 5;
+const MOST_FALLBACKS: usize = 64;
 
 pub struct Provider {
     /// Every id starts with it.
@@ -64,6 +65,8 @@ struct State {
     /// Is `Some` while a payment is watched, and then every write is a charge.
     watched: Option<Vec<ProviderCall>>,
     writes_watched: Vec<Route>,
+    /// The writes that came only after a call had been refused or lost, or its caller killed.
+    fallbacks: Vec<Fallback>,
     latest_parameters: Option<Data>,
     has_seen_a_key: bool,
     /// The charges that came outside their script's turn, by channel.
@@ -76,6 +79,13 @@ struct State {
     channels: HashMap<usize, ChannelState>,
     opened: usize,
     turn: usize,
+}
+
+#[derive(Clone)]
+pub struct Fallback {
+    pub route: Route,
+    /// It names nothing that the provider has made, as a cancellation or a refund would.
+    pub may_be_charge: bool,
 }
 
 struct Stored {
@@ -144,6 +154,16 @@ impl Provider {
         }
         let mut closed = ChannelState::default();
         let channel = state.channels.get_mut(&number).unwrap_or(&mut closed);
+        let mut seen =
+            state.writes_watched.iter().chain(state.fallbacks.iter().map(|it| &it.route));
+        if channel.has_gone_wrong()
+            && state.fallbacks.len() < MOST_FALLBACKS
+            && !seen.any(|other| other.resembles(&route))
+        {
+            let names_an_id = self.is_id(&call.path) || self.is_id(&bodies::json(&call.parameters));
+            let may_be_charge = charge.is_none() && !names_an_id && call.method != "DELETE";
+            state.fallbacks.push(Fallback { route, may_be_charge });
+        }
         if let Some(difference) = difference.filter(|_| known.is_some()) {
             channel.log.push(Happening::KeyReused(difference));
             return Answer::KeyReused;
@@ -221,6 +241,10 @@ impl Provider {
         self.lock().writes_watched.clone()
     }
 
+    pub fn fallbacks(&self) -> Vec<Fallback> {
+        self.lock().fallbacks.clone()
+    }
+
     /// The parameters of the latest charge, once.
     pub fn take_parameters(&self) -> Option<Data> {
         self.lock().latest_parameters.take()
@@ -272,7 +296,8 @@ impl Provider {
 
     fn is_id(&self, text: &str) -> bool {
         let digits = |rest: &str| rest.bytes().take_while(u8::is_ascii_digit).count();
-        text.split_once(&self.prefix).is_some_and(|(_, rest)| digits(rest) >= ID_DIGITS)
+        text.match_indices(&self.prefix)
+            .any(|(at, prefix)| digits(&text[at + prefix.len()..]) >= ID_DIGITS)
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -307,13 +332,23 @@ impl ProviderCall {
 
 impl State {
     fn charge(&self, route: &Route) -> Option<usize> {
+        let is_usual =
+            |(charge, _): &&(Route, usize)| self.writes_watched.iter().any(|it| charge.covers(it));
         let known = self.charges.iter().find(|(charge, _)| charge.covers(route));
+        // A charge that no plain payment makes, as at a second acquirer, stands in for one that it does.
+        let usual = || self.charges.iter().find(is_usual);
+        let known = known.map(|own| Some(own).filter(is_usual).or_else(usual).unwrap_or(own));
         let is_learning = self.charges.is_empty() || self.watched.is_some();
         known.map(|(_, number)| *number).or(is_learning.then_some(0))
     }
 }
 
 impl ChannelState {
+    fn has_gone_wrong(&self) -> bool {
+        self.held.iter().any(|held| held.is_killed)
+            || self.log.iter().any(|it| matches!(it, Happening::Refusal | Happening::Lost(_)))
+    }
+
     fn refuses(&mut self) -> bool {
         let Mode::Refusing { until, left: left @ 1.. } = &mut self.mode else { return false };
         *left -= 1;

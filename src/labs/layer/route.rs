@@ -34,6 +34,20 @@ impl Route {
         self.is_like(other) && pairs.all(|(own, other)| own.is_none() || own == other)
     }
 
+    /// Whether they differ only in what may be ids, of the provider's or of the service's own.
+    pub fn resembles(&self, other: &Route) -> bool {
+        let may_be_id = |segment: &Option<String>| {
+            segment.as_ref().is_none_or(|text| {
+                // A version, such as `v1`, is none.
+                text.contains(|next: char| next.is_ascii_digit())
+                    && !(text.len() <= 3 && text.starts_with('v'))
+            })
+        };
+        let mut pairs = self.segments.iter().zip(&other.segments);
+        self.is_like(other)
+            && pairs.all(|(own, other)| own == other || (may_be_id(own) && may_be_id(other)))
+    }
+
     /// This route, left open wherever `other` differs. A service may put its own ids in the path.
     pub fn widened_to(mut self, other: &Route) -> Route {
         if self.is_like(other) {
