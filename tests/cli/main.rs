@@ -18,6 +18,7 @@ mod hunt;
 mod languages;
 mod load;
 mod load_doubts;
+mod load_doubts_later;
 mod load_duckdb;
 mod load_lab;
 mod load_postgres;

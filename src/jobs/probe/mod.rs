@@ -155,8 +155,7 @@ impl<'a> Probe<'a> {
     /// What the probe has assumed about the provider.
     pub fn notes(&self) -> Vec<String> {
         let provider = &self.stage.provider;
-        let (charges, mut others) = (provider.charges(), provider.writes_watched());
-        others.extend(provider.fallbacks().into_iter().map(|it| it.route));
+        let (charges, mut others) = (provider.charges(), provider.writes_seen());
         others.retain(|other| !charges.iter().any(|charge| charge.covers(other)));
         let listed = |(heading, routes): (&str, Vec<Route>)| {
             let routes =

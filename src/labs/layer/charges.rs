@@ -82,8 +82,7 @@ pub fn learn(
 
 /// Sees that `all` the charges that the user has named have been called, or else that one has.
 pub fn ensure_called(provider: &Provider, all: bool) -> Result<(), Stop> {
-    let (charges, mut seen) = (provider.charges(), provider.writes_watched());
-    seen.extend(provider.fallbacks().into_iter().map(|it| it.route));
+    let (charges, seen) = (provider.charges(), provider.writes_seen());
     let mut unseen = charges.iter().filter(|charge| !seen.iter().any(|route| charge.covers(route)));
     let is_wrong = !seen.is_empty() && (all || unseen.clone().count() == charges.len());
     let Some(charge) = unseen.next().filter(|_| is_wrong) else { return Ok(()) };

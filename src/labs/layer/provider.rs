@@ -236,9 +236,15 @@ impl Provider {
         self.lock().charges.iter().map(|(route, _)| route.clone()).collect()
     }
 
-    /// The route of every write that came while a payment was watched.
-    pub fn writes_watched(&self) -> Vec<Route> {
-        self.lock().writes_watched.clone()
+    /// The route of every write that came while a payment was watched, and of every fallback.
+    pub fn writes_seen(&self) -> Vec<Route> {
+        let state = self.lock();
+        state
+            .writes_watched
+            .iter()
+            .chain(state.fallbacks.iter().map(|it| &it.route))
+            .cloned()
+            .collect()
     }
 
     pub fn fallbacks(&self) -> Vec<Fallback> {

@@ -7,7 +7,8 @@ use anyhow::Result;
 use sha2::{Digest, Sha256};
 
 use super::Doubt;
-use super::spelling::{date_form, iso_time, number, option, remedy, respelled};
+use super::dates::{date_form, iso_time};
+use super::spelling::{number, option, remedy, respelled};
 use crate::facts::{Cell, Kind, Recipe};
 use crate::load::columns::Columns;
 use crate::load::row::{Key, cells, cells_at, push_cell};

@@ -1,5 +1,6 @@
 //! Where the right reading is not certain, a load stops. Every such doubt is raised through [`Doubt`].
 
+mod dates;
 pub mod envelope;
 pub mod lookalikes;
 pub mod order;

@@ -1,7 +1,8 @@
 //! Two values that `--keep` may put in the wrong order.
 
 use super::Doubt;
-use super::spelling::{date_form, is_month, is_placeholder, option};
+use super::dates::{date_form, is_month};
+use super::spelling::{is_placeholder, option};
 use crate::facts::{Cell, Rank, rank};
 
 pub fn of(column: &str, one: &Cell, other: &Cell) -> Option<Doubt> {

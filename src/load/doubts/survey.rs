@@ -4,7 +4,8 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::Doubt;
-use super::spelling::{UUID_LENGTH, date_form, respelled};
+use super::dates::date_form;
+use super::spelling::{UUID_LENGTH, respelled};
 use crate::facts::{Cell, KeyText, Kind, Recipe};
 use crate::load::Load;
 use crate::load::columns::Columns;
